@@ -1,0 +1,1 @@
+"""Scripts that make the fitted models which ship with scribe."""

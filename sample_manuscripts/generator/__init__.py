@@ -1,0 +1,1 @@
+"""Seeded generator of handwriting: the sample columns, test pages and training lines."""

@@ -1,0 +1,1 @@
+"""Pure functions from crops of ink to rows of features."""

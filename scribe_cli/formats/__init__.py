@@ -1,0 +1,1 @@
+"""Files in and out: images, PDF, PAGE, ALTO, transcriptions, manifests, IIIF."""

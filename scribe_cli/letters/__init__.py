@@ -1,0 +1,1 @@
+"""Which letter a character is: shape clusters, alignment with a transcription, recognition."""

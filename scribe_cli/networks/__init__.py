@@ -1,0 +1,1 @@
+"""Neural networks and their training: the only place that imports torch."""

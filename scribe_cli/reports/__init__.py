@@ -1,0 +1,1 @@
+"""Terminal, CSV, JSON, HTML and PDF views of the results."""

@@ -1,0 +1,75 @@
+"""Ink against its ground, and a first guess at the size of the writing."""
+
+import cv2
+import numpy as np
+
+_SURVEY_SIDE = 1400
+_FAINTEST_INK = 22  # of 255; below this is the grain of the parchment
+
+
+def shrink(image: np.ndarray, factor: float) -> np.ndarray:
+    """Scale down by area. Whole halvings come first because OpenCV does them far faster."""
+    size = max(1, round(image.shape[1] * factor)), max(1, round(image.shape[0] * factor))
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+
+
+def _halvings(image: np.ndarray, side: int) -> float:
+    return float(0.5 ** max(0, np.ceil(np.log2(max(image.shape) / side))))
+
+
+def dark_on_light(grey: np.ndarray) -> np.ndarray:
+    """Invert a negative. Ink is the minority, so it skews pixels away from their local median."""
+    small = shrink(grey, _halvings(grey, 500))
+    small = cv2.copyMakeBorder(small, 4, 4, 4, 4, cv2.BORDER_REFLECT)
+    window = 15 if min(small.shape) > 130 else min(small.shape) // 2 * 2 + 1
+    excess = small.astype(np.float32) - cv2.medianBlur(small, window)
+    lighter, darker = np.square(excess.clip(0)).sum(), np.square(excess.clip(None, 0)).sum()
+    return 255 - grey if lighter > 2 * darker else grey
+
+
+def darkness(grey: np.ndarray, reach: float) -> np.ndarray:
+    """How much darker each pixel is than its ground, 0 to 255.
+
+    The ground is what remains when marks narrower than `reach` pixels are closed over, so stains,
+    backdrops and large holes count as ground.
+    """
+    side = int(reach) // 2 * 2 + 3
+    closed = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+    ground = cv2.min(closed, cv2.blur(closed, (side, side)))
+    # On a black backdrop the ratio is only noise.
+    ground_floor = 0.45 * np.percentile(ground[::8, ::8], 90)
+    divisor = cv2.max(ground, np.full_like(ground, ground_floor))
+    return cv2.divide(cv2.subtract(ground, grey), divisor, scale=255)
+
+
+def ink_threshold(dark: np.ndarray) -> float:
+    level, _ = cv2.threshold(dark[::2], 0, 255, cv2.THRESH_OTSU)
+    return max(level, _FAINTEST_INK)
+
+
+def mark_height(grey: np.ndarray) -> float | None:
+    """The commonest height of a connected mark in pixels, or None if there are no marks."""
+    factor = _halvings(grey, _SURVEY_SIDE)
+    while True:
+        height = _modal_height(shrink(grey, factor))
+        if factor == 1 or factor * max(grey.shape) > 2 * _SURVEY_SIDE or (height and height >= 8):
+            return height and height / factor
+        factor = min(1, 2 * factor)
+
+
+def _modal_height(grey: np.ndarray) -> float | None:
+    dark = darkness(grey, max(grey.shape) / 40 if min(grey.shape) > 250 else min(grey.shape) / 2.5)
+    marks = (dark > ink_threshold(dark)).astype(np.uint8)
+    _, _, width, height, area = cv2.connectedComponentsWithStats(marks)[2][1:].T
+    letterlike = (height >= 4) & (area >= 8) & (width < 12 * height) & (height < 8 * width)
+    if not letterlike.any():
+        return None
+    # A mark counts by the ink in it, but no single picture or page edge may outweigh the writing.
+    width, height, area = width[letterlike], height[letterlike], area[letterlike]
+    ranked = np.sort(area)
+    weight = np.minimum(area, ranked[-min(len(ranked), 1 + len(ranked) // 12, 40)]) ** 0.8
+    heights = np.arange(1.3, np.log(height.max()) + 0.1, 0.03)
+    votes = np.exp(-0.5 * ((heights[:, None] - np.log(height)) / 0.25) ** 2) @ weight
+    return float(np.exp(heights[votes.argmax()]))

@@ -1,0 +1,89 @@
+"""Lines straightened into strips, at one letter height and one ink strength."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..page import BODY
+
+HEIGHT = 4 * BODY
+FULL_INK = 200
+"""The value in a strip of a well-inked stroke. Darker ink still has room above it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Strip:
+    """Pixel (u, v) of `ink` lies at `centres[u] + (v - HEIGHT / 2) * down` on the page."""
+
+    ink: np.ndarray
+    centres: np.ndarray
+    down: np.ndarray
+
+    def on_page(self, u: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        depth = v.astype(np.float32) - HEIGHT / 2
+        return self.centres[:, 0][u] + depth * self.down[0], self.centres[:, 1][u] + depth * self.down[1]
+
+
+def _sample(dark: np.ndarray, spine: np.ndarray, along: float, across: float, rows: int) -> Strip:
+    run = spine[-1] - spine[0]
+    length = max(float(np.hypot(*run)), 1e-6)
+    xs = spine[0, 0] + np.arange(np.clip(length / along, 4, 32_000)) * along * run[0] / length
+    centres = np.c_[xs, np.interp(xs, spine[:, 0], spine[:, 1])].astype(np.float32)
+    down = (np.array([-run[1], run[0]]) / length * across).astype(np.float32)
+    depth = np.arange(rows, dtype=np.float32)[:, None] - rows / 2
+    x, y = (np.ascontiguousarray(centres[:, axis]) + depth * down[axis] for axis in (0, 1))
+    return Strip(cv2.remap(dark, x, y, cv2.INTER_LINEAR), centres, down)
+
+
+def body_height(dark: np.ndarray, spine: np.ndarray, mark: float, alone: bool) -> tuple[float, float]:
+    """The height in pixels of the band that holds most of a line's ink, and the amount of that ink.
+
+    A line that is `alone` in its image takes all of it; any other stops at the valleys of ink
+    between it and its neighbours.
+    """
+    rows = 96
+    step = 2 * dark.shape[0] / rows if alone else mark / 24
+    patch = _sample(dark, spine, max(1.0, mark / 12), step, rows).ink
+    top = int(patch[rows // 4 : -rows // 4].max())
+    profile = np.square(cv2.subtract(patch, np.full_like(patch, top // 3)), dtype=np.float32).sum(1)
+    if not alone:
+        smooth = cv2.GaussianBlur(profile[:, None], (1, 0), 0, sigmaY=3)[:, 0]
+        for half, fade in ((profile[: rows // 2][::-1], smooth[: rows // 2][::-1]), (profile[rows // 2 :], smooth[rows // 2 :])):
+            rising = np.flatnonzero((np.diff(fade) >= 0) & (fade[:-1] < 0.45 * smooth[40:56].max()))
+            half[rising[0] + 1 if len(rising) else 30 :] = 0
+    if not profile.any():
+        return mark, 0.0
+    low, high = np.interp([0.15, 0.85], np.cumsum(profile) / profile.sum(), np.arange(rows))
+    return float(max(high - low, 1) * step / 0.66), float(np.sqrt(profile).sum() ** 2)
+
+
+def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    order = np.argsort(values)
+    middles = np.cumsum(weights[order]) - weights[order] / 2
+    return float(np.interp(weights.sum() / 2, middles, values[order]))
+
+
+def straighten(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float]) -> list[Strip]:
+    """A strip for each spine, with the grain of the ground at 0 and a typical stroke at FULL_INK.
+
+    Pale lines are strengthened, but only so far, or show-through would become writing.
+    """
+    strips = [_sample(dark, s, body / BODY, body / BODY, HEIGHT) for s, body in zip(spines, bodies, strict=True)]
+    band = slice((HEIGHT - BODY) // 2, (HEIGHT + BODY) // 2)
+    ground = np.percentile(np.concatenate([s.ink[band.start - 10 : band.stop + 10 : 4, ::4].ravel() for s in strips]), 30)
+    levels, amounts = np.array([_ink_level(strip.ink[band]) for strip in strips]).T
+    least = max(0.55 * weighted_median(levels, amounts), ground + 16)
+    for strip, level in zip(strips, levels, strict=True):
+        table = (np.arange(256) - ground) * FULL_INK / (max(level, least) - ground)
+        cv2.LUT(strip.ink, table.clip(0, 255).astype(np.uint8), dst=strip.ink)
+    return strips
+
+
+def _ink_level(band: np.ndarray) -> tuple[float, float]:
+    threshold, _ = cv2.threshold(band, 0, 255, cv2.THRESH_OTSU)
+    counts = np.cumsum(cv2.calcHist([band], [0], None, [256], [0, 256]).ravel()[int(threshold) + 1 :])
+    if not len(counts) or not counts[-1]:
+        return 0.0, 1e-6
+    level = threshold + 1 + np.searchsorted(counts, 0.75 * counts[-1])
+    return float(level), float(counts[-1] * level)
