@@ -69,7 +69,11 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """`digest` is a hash of the pixels, and `body` the height of a letter's body in them."""
+    """`digest` is a hash of the pixels, and `body` the height of a letter's body in them.
+
+    A `joined` script's characters are pieces of words. The characters of a `settled` page came from
+    a layout file, and are not cut again.
+    """
 
     path: str
     number: int
@@ -79,6 +83,7 @@ class Page:
     body: float
     lines: tuple[Line, ...]
     joined: bool = False
+    settled: bool = False
     label: str | None = None
     warnings: tuple[str, ...] = ()
 

@@ -102,7 +102,8 @@ def _wear(ink: Tensor) -> Tensor:
     soft = soften(ink)
     edged = torch.sigmoid((soft + 0.05 * mottle(ink, 2) - uniform(ink, 0.28, 0.55)) * 12) * (soft > 0.03)
     ink = torch.lerp(ink, edged, uniform(ink, 0, 1))
-    ink = torch.lerp(ink, soften(ink), uniform(ink, 0, 1))
+    for _ in range(2):
+        ink = torch.lerp(ink, soften(ink), uniform(ink, -0.3, 0.9).clamp(0))
     ink = ink / ink.amax((2, 3), keepdim=True).clamp(min=0.3)
     fade = mottle(ink, 3) * uniform(ink, 0, 0.22) + mottle(ink, 9) * uniform(ink, 0, 0.2)
     return ink * (uniform(ink, 0.75, 1.2) + fade + mottle(ink, 60) * uniform(ink, 0, 0.25)).clamp(0.1, 1.3)
@@ -111,7 +112,8 @@ def _wear(ink: Tensor) -> Tensor:
 def _ground(ink: Tensor) -> Tensor:
     """Grain, pores, stains, cracks and ruling."""
     grain = (mottle(ink, 1) * uniform(ink, 0, 1) + mottle(ink, 2) + mottle(ink, 5) * uniform(ink, 0, 1)) * 0.1
-    ground = ((grain + 0.06 + mottle(ink, 30) * 0.06) * uniform(ink, 0, 1) ** 1.3 * 1.6).clamp(min=0)
+    grain = grain + mottle(ink, 3).clamp(min=0) ** 2 * uniform(ink, -0.1, 0.12).clamp(0)
+    ground = ((grain + uniform(ink, 0.02, 0.14) + mottle(ink, 30) * 0.06) * uniform(ink, 0, 1) ** 1.3 * 1.6).clamp(min=0)
     ys = torch.arange(HEIGHT, device=ink.device)[:, None]
     xs = torch.arange(ink.shape[3], device=ink.device)
     for _ in range(3):
@@ -128,7 +130,7 @@ def _over(a: Tensor, b: Tensor) -> Tensor:
 
 def _neighbours(ink: Tensor) -> Tensor:
     """Other lines of the batch, one pitch above and one below."""
-    pitch, others = uniform(ink, 0.75, 1.7), torch.zeros_like(ink)
+    pitch, others = uniform(ink, 0.8, 1.55), torch.zeros_like(ink)
     for side in (-1, 1):
         grid = _wander(ink, 0.03, 0)
         grid[..., 1] += side * pitch[:, 0]
@@ -183,7 +185,8 @@ class Lessons:
             latin = torch.where(_sometimes(latin, 0.5) > 0, _wear(latin), latin)
             # All kinds share one batch, so that its statistics are those that the cutter will meet.
             strips = torch.cat([_over(own, other), self._junk(2 * few), self._pick(self.arabic, few), *latin.chunk(2, 3)])
-            strips = _over(strips, _ground(strips) * _sometimes(strips, 0.85)).clamp(0, 255 / FULL_INK)
+            strips = _over(strips, _ground(strips) * _sometimes(strips, 0.85))
+            strips = torch.lerp(strips, soften(strips), uniform(strips, -0.7, 0.7).clamp(0)).clamp(0, 255 / FULL_INK)
         marks, cells, letters = (unfold(head) for head in self.model.heads(strips))
         parts = [count, 2 * few, few, 4 * few]
         drawn, junk, arabic, halves = marks.split(parts)
@@ -216,7 +219,7 @@ def _drawn_loss(known: dict[str, Tensor], marks: Tensor, letters: Tensor) -> Ten
     writing = functional.softplus(-marks[:, 3]) * (1 - space) + functional.softplus(marks[:, 3]) * (1 - near)
     named = functional.cross_entropy(letters, known["letter"], ignore_index=-1)
     scripts = functional.cross_entropy(marks[:, 4:], script, ignore_index=-1, reduction="none")
-    return 4 * cut.mean() + writing.mean() + 0.3 * named + 0.3 * _mean(scripts, 1 - space)
+    return 4 * cut.mean() + writing.mean() + 0.5 * named + 0.3 * _mean(scripts, 1 - space)
 
 
 def _cell_loss(known: dict[str, Tensor], cells: Tensor, clean: Tensor, offset: Tensor, seen: Tensor) -> Tensor:
@@ -227,15 +230,15 @@ def _cell_loss(known: dict[str, Tensor], cells: Tensor, clean: Tensor, offset: T
     target = functional.avg_pool2d(offset * clean, cell)[:, 0] / (amount + 1e-3)
     belongs = functional.binary_cross_entropy_with_logits(owned, (mine > 0.25).float(), reduction="none")
     missed = functional.smooth_l1_loss(distance * 4, target, reduction="none")
-    return 2 * _mean(belongs, darkest**2) + 0.3 * _mean(missed, amount * (known["script"] != JOINED)[:, None, None])
+    return 2 * _mean(belongs, darkest**2) + 0.5 * _mean(missed, amount * (known["script"] != JOINED)[:, None, None])
 
 
-def main(archive: str, output: str, lines: str = "60000", epochs: str = "20") -> None:
+def main(archive: str, output: str, lines: str = "64000", epochs: str = "18") -> None:
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
     model = Cutter()
     lessons = Lessons(Path(archive), int(lines), model)
-    schedule = Schedule(epochs=int(epochs), batch=256, learning_rate=5e-3, weight_decay=0.05)
+    schedule = Schedule(epochs=int(epochs), batch=320, learning_rate=5e-3, weight_decay=0.05)
     train(model, lessons.loss, int(lines), schedule, report=print)
     export(model, torch.zeros(1, 1, HEIGHT, WIDTH), Path(output), ["marks", "cells"], free_axis=3)
 

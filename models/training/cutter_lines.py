@@ -55,9 +55,9 @@ def generated(rng: np.random.Generator) -> Drawn:
     script = rng.choice([SQUARE, MINUSCULE, UNKNOWN], p=[0.72, 0.2, 0.08])
     alphabet = invented(rng) if script == UNKNOWN else [HEBREW, LATIN][script]
     hand = new_hand(rng, alphabet, script == SQUARE).varied(rng, rng.uniform(0, 0.05))
-    hand = replace(hand, letter_gap=rng.uniform(-0.1, 0.2), word_gap=rng.uniform(0.25, 0.7))
+    hand = replace(hand, letter_gap=rng.uniform(-0.1, 0.24), word_gap=rng.uniform(0.3, 0.8))
     length = rng.uniform(60, WIDTH) if rng.random() < 0.25 else WIDTH + 80
-    glyphs = write_line(hand, random_words(rng, alphabet, 12), rng.uniform(12.5, 20.5), length, rng)
+    glyphs = write_line(hand, random_words(rng, alphabet, 12), rng.uniform(12.5, 22), length, rng)
     margin = int(rng.integers(-30, 50))
     return _lay(glyphs, WIDTH - margin if hand.right_to_left else margin, script)
 

@@ -38,18 +38,21 @@ class Hand:
 
 def new_hand(rng: np.random.Generator, alphabet: Alphabet, right_to_left: bool) -> Hand:
     """Draw a scribe at random."""
-    forms = {name: each[rng.integers(len(each))] for name, each in alphabet.items()}
+    forms = {}
+    for name, variants in alphabet.items():
+        proportions = np.exp(rng.normal(0, (0.11, 0.07)))
+        forms[name] = [stroke * proportions for stroke in variants[rng.integers(len(variants))]]
     return Hand(
         forms=forms,
         right_to_left=right_to_left,
         slant=rng.normal(0, 0.1),
-        width=rng.uniform(0.8, 1.2),
-        pen=rng.uniform(0.09, 0.2),
+        width=rng.uniform(0.8, 1.25),
+        pen=rng.uniform(0.1, 0.23),
         nib=rng.uniform(0, 0.16),
         nib_angle=rng.uniform(0.3, 1.5) * (1 if right_to_left else -1),
         letter_gap=rng.uniform(-0.06, 0.16),
         word_gap=rng.uniform(0.3, 0.75),
-        tremor=rng.uniform(0.02, 0.05),
+        tremor=rng.uniform(0.02, 0.06),
     ).varied(rng, 0.05)
 
 

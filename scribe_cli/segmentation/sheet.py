@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from ..errors import InputError
@@ -20,10 +21,14 @@ def no_writing() -> InputError:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`dark` is the image scaled by `factor` and, for vertical script, turned a quarter to the left."""
+    """`dark` is the image scaled by `factor` and, for vertical script, turned a quarter to the left.
+
+    `ink` and `holes`, the places where the ground is not the page's own, are at the tracing scale.
+    """
 
     dark: np.ndarray
     ink: np.ndarray
+    holes: np.ndarray
     mark: float
     factor: float
     turned: bool
@@ -36,12 +41,19 @@ class Sheet:
         points = np.c_[self.dark.shape[0] - 1 - points[:, 1], points[:, 0]] if self.turned else points
         return (points + 0.5) / self.factor - 0.5
 
+    def boxes(self, extents: np.ndarray) -> np.ndarray:
+        """Boxes in the image for rows of x1, y1, x2, y2, the outermost pixel centres on the sheet."""
+        a, b = self.to_image(extents[:, :2]), self.to_image(extents[:, 2:])
+        size = np.divide(self.dark.shape if self.turned else self.dark.shape[::-1], self.factor).astype(int)
+        low = np.floor(np.minimum(a, b)).clip(0, size - 1)
+        return np.c_[low, (np.rint(np.maximum(a, b)) + 1).clip(low + 1, size)].astype(int)
+
     @property
     def _reduction(self) -> np.ndarray:
         return np.divide(self.ink.shape, self.dark.shape)[::-1]
 
     def trace(self) -> list[Spine]:
-        return [replace(s, points=(s.points + 0.5) / self._reduction - 0.5) for s in spines.trace(self.ink)]
+        return [replace(s, points=(s.points + 0.5) / self._reduction - 0.5) for s in spines.trace(self.ink, self.holes)]
 
     def follow(self, line: LayoutLine) -> Spine | None:
         outline = self.from_image(line.outline)
@@ -66,6 +78,13 @@ class Sheet:
 def prepare(grey: np.ndarray, vertical: bool | None) -> Sheet:
     """`vertical` says whether the lines run downwards; None finds out."""
     grey = dark_on_light(grey)
+    sheet = _sheet(grey, bool(vertical))
+    return _sheet(grey, True) if vertical is None and spines.runs_downwards(sheet.ink) else sheet
+
+
+def _sheet(grey: np.ndarray, turned: bool) -> Sheet:
+    if turned:
+        grey = cv2.rotate(grey, cv2.ROTATE_90_COUNTERCLOCKWISE)
     mark = mark_height(grey)
     if mark is None:
         raise no_writing()
@@ -74,7 +93,6 @@ def prepare(grey: np.ndarray, vertical: bool | None) -> Sheet:
         grey, mark = shrink(grey, factor), mark * factor
     dark = darkness(grey, 0.8 * mark)
     ink = spines.reduced_ink(dark, mark)
-    turned = spines.runs_downwards(ink) if vertical is None else vertical
-    if turned:
-        dark, ink = (np.ascontiguousarray(np.rot90(image)) for image in (dark, ink))
-    return Sheet(dark, ink, mark, factor, turned)
+    ground = cv2.dilate(cv2.resize(grey, ink.shape[::-1]), np.ones((3, 3), np.uint8))
+    page = np.median(ground[ink > 0.3]) if (ink > 0.3).any() else 255
+    return Sheet(dark, ink, (ground < 0.5 * page) | (ground > 1.25 * page), mark, factor, turned)

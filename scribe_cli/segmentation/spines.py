@@ -53,7 +53,13 @@ def runs_downwards(ink: np.ndarray) -> bool:
         return False
     if min(ink.shape) < 5 * MARK:
         return ink.shape[0] > 2.5 * ink.shape[1] and ink.shape[0] > 4 * MARK
-    return _sharpest_rows(ink.T, 2)[1] > 2 * _sharpest_rows(ink, 2)[1]
+    across = _sharpest_rows(ink, 2)[1]
+    if _sharpest_rows(ink.T, 2)[1] < 1.2 * across:
+        return False
+    # The edges of a leaf make clear upright lines too, but unbroken ones.
+    edges = cv2.morphologyEx(cv2.dilate(ink, np.ones((1, 3), np.uint8)), cv2.MORPH_OPEN, np.ones((10 * MARK, 1), np.uint8))
+    broken = ink * (cv2.dilate(edges, np.ones((1, 3), np.uint8)) < 0.3)
+    return bool((broken > 0.5).any()) and _sharpest_rows(broken.T, 2)[1] > 1.2 * _sharpest_rows(broken, 2)[1]
 
 
 def _rows_contrast(ink: np.ndarray, length: float) -> np.ndarray:
@@ -80,20 +86,24 @@ def _pitch(crests: np.ndarray) -> float:
     return float(np.clip(np.median(steps), 1.3 * MARK, 5 * MARK)) if len(steps) > 4 * MARK else 3.0 * MARK
 
 
-def _gutters(written: np.ndarray) -> list[int]:
-    """The x of each upright gap that few lines cross. `written` marks the crests that lie on ink."""
-    lines = cv2.blur(written.sum(0, dtype=np.float32)[None], (MARK // 2, 1))[0]
+def gutters(crossing: np.ndarray, torn: np.ndarray) -> list[int]:
+    """The x of each upright strip of bare ground between columns.
+
+    `crossing` counts the lines that have ink at each x, and `torn` is the share that meet a hole there.
+    """
+    lines = cv2.blur(crossing.astype(np.float32)[None], (MARK // 2, 1))[0]
     reach = 7 * MARK
     around = np.lib.stride_tricks.sliding_window_view(np.pad(lines, reach), reach).max(1)
     left, right = around[: len(lines)], around[reach + 1 :]
     lower, higher = np.minimum(left, right), np.maximum(left, right)
     gap = (lines <= 0.25 * lower) & (lines <= 0.15 * higher) & (lower >= 1.5) & (higher >= 6)
+    gap &= cv2.dilate(torn.astype(np.float32)[None], np.ones((1, 2 * MARK + 1), np.uint8))[0] < 0.3
     edges = np.flatnonzero(np.diff(gap, prepend=False, append=False)).reshape(-1, 2)
-    gutters = []
+    walls = []
     for start, end in edges:
         emptiest = np.flatnonzero(lines[start:end] <= lines[start:end].min() + 0.3)
-        gutters.append(int(start + emptiest[len(emptiest) // 2]))
-    return gutters
+        walls.append(int(start + emptiest[len(emptiest) // 2]))
+    return walls
 
 
 def _segments(contrast: np.ndarray, crests: np.ndarray, typical: float) -> list[np.ndarray]:
@@ -171,7 +181,7 @@ def follow(ink: np.ndarray, outline: np.ndarray) -> np.ndarray | None:
     return _smooth(chain, patch.shape[1]) + (x, y)
 
 
-def trace(ink: np.ndarray) -> list[Spine]:
+def trace(ink: np.ndarray, holes: np.ndarray) -> list[Spine]:
     """Every crest of ink that may be a line, top to bottom in each text column, in pixels of `ink`."""
     if not (ink > 0.1).any():
         return []
@@ -193,9 +203,11 @@ def trace(ink: np.ndarray) -> list[Spine]:
     pitch = _pitch(crests & (contrast > 0.6 * typical))
     local = cv2.blur(level, (MARK // 2, MARK // 2))
     written = crests & (contrast > 0.2 * typical) & (local > 0.35 * _typical(local[strong]))
+    rows = written.sum(1) / max(written.sum(), 1)
+    torn = rows @ cv2.warpAffine(holes.view(np.uint8), np.c_[turn, shift], size.tolist())
 
     spines = []
-    for block, (left, right) in enumerate(pairwise([0, *_gutters(written), level.shape[1]])):
+    for block, (left, right) in enumerate(pairwise([0, *gutters(written.sum(0), torn), level.shape[1]])):
         contrast = _rows_contrast(level[:, left:right], 1.6)
         crests = _crests(contrast, max(0.42 * pitch, 0.7 * MARK)) & (contrast > 0.12 * typical)
         curves = [_smooth(chain, right - left) for chain in _link(_segments(contrast, crests, typical), pitch)]

@@ -1,0 +1,52 @@
+"""The cutter: a small network that reads a strip and says where its letters and spaces are.
+
+It knows no hand and names no letter. `models/cutter.md` says what it learnt from.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..shipped import onnx_session
+from .strips import FULL_INK, HEIGHT
+
+SCRIPTS = ("square", "minuscule", "joined")
+_MARGIN = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Probabilities for each column of a strip, and two maps of its pixels.
+
+    `owned` is positive where ink belongs to this line, not to a neighbour or a crack.
+    `offset` is the distance in x from a pixel to the centre of its letter.
+    """
+
+    centre: np.ndarray
+    space: np.ndarray
+    writing: np.ndarray
+    scripts: np.ndarray
+    owned: np.ndarray
+    offset: np.ndarray
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(0))
+    return odds / odds.sum(0)
+
+
+def read_strip(ink: np.ndarray) -> Reading:
+    width = ink.shape[1]
+    padded = cv2.copyMakeBorder(ink, 0, 0, _MARGIN, _MARGIN + -width % 4, cv2.BORDER_CONSTANT)
+    marks, cells = onnx_session("cutter").run(None, {"ink": padded[None, None] * np.float32(1 / FULL_INK)})
+
+    def widened(rows: np.ndarray, height: int) -> np.ndarray:
+        return cv2.resize(rows, (padded.shape[1], height))[:, _MARGIN : _MARGIN + width]
+
+    marks = widened(marks[0], marks.shape[1])
+    _, centre, space = _softmax(marks[:3])
+    writing = 0.5 + 0.5 * np.tanh(marks[3] / 2)
+    owned, offset = np.split(cells[0], 2)
+    scripts = _softmax(marks[4:]) @ (writing * (1 - space))
+    return Reading(centre, space, writing, scripts, widened(owned, HEIGHT), widened(4 * offset, HEIGHT))

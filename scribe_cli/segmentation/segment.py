@@ -1,0 +1,109 @@
+"""Segmentation from end to end: a grey image in, lines of words of characters out."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..formats.layout import Layout, LayoutLine
+from ..page import Character, Direction, Line, Word, Zone
+from .characters import Cut, cut_strip
+from .cutter import SCRIPTS, read_strip
+from .given_glyphs import given_words, glyphs_fit
+from .sheet import Sheet, no_writing, prepare
+from .spines import Spine
+from .strips import straighten
+from .text_area import CutLine, arrange, without_debris
+
+SMALLEST_BODY = 6.5
+"""Pixels. Below this the strokes of a letter run together, whatever the hand."""
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    lines: tuple[Line, ...]
+    direction: Direction
+    body: float
+    joined: bool
+    settled: bool
+
+
+def _words(line: CutLine, sheet: Sheet, backwards: bool) -> list[Word]:
+    step = -1 if backwards else 1
+    boxes = iter(sheet.boxes(np.array([cut.extent for cut in line.cuts[::step]])).tolist())
+    return [
+        Word(n, tuple(Character(k, tuple(next(boxes)), cut.ink, cut.origin) for k, cut in enumerate(word[::step], 1)))
+        for n, word in enumerate(line.words()[::step], 1)
+    ]
+
+
+def _inside(cuts: list[Cut], line: LayoutLine, sheet: Sheet) -> list[Cut]:
+    xs = sheet.from_image(line.outline)[:, 0]
+    return [cut for cut in cuts if xs.min() - 2 <= cut.middle[0] <= xs.max() + 2]
+
+
+def _spines(sheet: Sheet, layout: Layout | None) -> tuple[list[Spine], list[LayoutLine]]:
+    if layout is None:
+        return sheet.trace(), []
+    found = [(spine, line) for line in layout.lines if (spine := sheet.follow(line))]
+    return [spine for spine, _ in found], [line for _, line in found]
+
+
+def _upright(layout: Layout) -> bool:
+    width, height = np.sum([np.ptp(line.outline, axis=0) for line in layout.lines], axis=0)
+    return bool(height > 2 * width)
+
+
+def segment(
+    grey: np.ndarray, layout: Layout | None = None, direction: Direction | None = None, zone: Zone = "main"
+) -> Segmentation:
+    """The writing of one zone, in reading order. A `layout` must already be fitted to the image."""
+    vertical = direction.startswith("ttb") if direction else _upright(layout) if layout else None
+    sheet = prepare(grey, vertical)
+    if layout:
+        layout = replace(layout, lines=tuple(line for line in layout.lines if line.zone == zone))
+    spines, given = _spines(sheet, layout)
+    if not spines:
+        raise no_writing()
+    body, own_bodies = sheet.bodies(spines)
+    # Corrections and glosses are often half size, and are cut at their own.
+    bodies = [own if own < 0.72 * body and not sheet.turned else body for own in np.maximum(own_bodies, 0.45 * body)]
+    strips = straighten(sheet.dark, [spine.points for spine in spines], bodies)
+    readings = [read_strip(strip.ink) for strip in strips]
+    script = SCRIPTS[int(np.sum([reading.scripts for reading in readings], axis=0).argmax())]
+    joined = script == "joined" or sheet.turned
+    direction = direction or ("ttb-rl" if sheet.turned else "ltr" if script == "minuscule" else "rtl")
+    if body / sheet.factor < SMALLEST_BODY and len(spines) > 1:
+        written = np.mean(np.concatenate([reading.writing for reading in readings])) > 0.15
+        message = "The writing is too small to judge. Use an image in which letters are 15 pixels high or more."
+        raise InputError(message, "too_small") if written else no_writing()
+    cuts = [cut_strip(strip, reading, joined) for strip, reading in zip(strips, readings, strict=True)]
+
+    found: list[tuple[CutLine, list[Word]]] = []
+    trusted = False
+    if layout:
+        trusted = glyphs_fit(list(zip(given, cuts, strict=True)), sheet)
+        for spine, source, ours, strip, reading in zip(spines, given, cuts, strips, readings, strict=True):
+            line = CutLine(_inside(ours, source, sheet), spine.points, spine.block, zone, source.text)
+            if trusted and any(word.glyphs for word in source.words):
+                found.append((line, given_words(source, ours, strip, reading, sheet)))
+            elif line.cuts:
+                found.append((line, _words(line, sheet, direction == "rtl")))
+    else:
+        lines = [CutLine(ours, spine.points, spine.block) for spine, ours in zip(spines, cuts, strict=True)]
+        lines = without_debris(lines, body)
+        lines = [line for line in arrange(lines, sheet, body) if line.zone == zone] if lines else []
+        if direction == "ttb-lr":
+            lines.reverse()
+        lines.sort(key=lambda line: -line.block if direction == "rtl" else line.block)
+        found = [(line, _words(line, sheet, direction == "rtl")) for line in lines]
+
+    found = [(line, words) for line, words in found if words]
+    if not found:
+        raise no_writing()
+    blocks = list(dict.fromkeys(line.block for line, _ in found))
+    numbered = tuple(
+        Line(number, tuple(words), zone, blocks.index(line.block) + 1, sheet.to_image(line.spine), line.text)
+        for number, (line, words) in enumerate(found, 1)
+    )
+    return Segmentation(numbered, direction, body / sheet.factor, joined, trusted)

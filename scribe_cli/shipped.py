@@ -1,0 +1,24 @@
+"""What ships beside the code: recipes, fitted models and sample pages."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+
+def shipped(name: str) -> Path:
+    """A wheel carries `models` and `sample_manuscripts` inside the package; a checkout, beside it."""
+    package = Path(__file__).parent
+    return package / name if (package / name).exists() else package.parent / name
+
+
+@cache
+def onnx_session(name: str) -> Any:
+    """A shipped network on one thread: batches use the cores by running pages side by side."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # inputs differ in size from call to call
+    options.log_severity_level = 3
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(shipped(f"models/{name}.onnx"), options, ["CPUExecutionProvider"])
