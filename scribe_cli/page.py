@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -16,8 +16,11 @@ Box = tuple[int, int, int, int]
 Direction = Literal["rtl", "ltr", "ttb-lr", "ttb-rl"]
 Zone = Literal["main", "interlinear", "margin"]
 
+OTHER = "_other"
+"""The name of the background: all hands that are not enrolled, as one rival."""
+
 BODY = 20
-"""Pixels to the height of a letter's body in every crop, whatever the image's resolution."""
+"""Pixels to the height of a letter's body in every crop, whatever the image's resolution. Joined scripts get twice this."""
 
 
 def union(boxes: Iterable[Box]) -> Box:
@@ -97,3 +100,11 @@ class Page:
     @cached_property
     def characters(self) -> list[Character]:
         return [character for _, _, character in self.walk()]
+
+    def unlabelled(self) -> Page:
+        """The same cuts with no letters or text."""
+
+        def bare(word: Word) -> Word:
+            return Word(word.number, tuple(replace(character, letter=None) for character in word.characters))
+
+        return replace(self, lines=tuple(replace(line, words=tuple(map(bare, line.words)), text=None) for line in self.lines))

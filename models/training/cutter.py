@@ -105,8 +105,8 @@ def _wear(ink: Tensor) -> Tensor:
     for _ in range(2):
         ink = torch.lerp(ink, soften(ink), uniform(ink, -0.3, 0.9).clamp(0))
     ink = ink / ink.amax((2, 3), keepdim=True).clamp(min=0.3)
-    fade = mottle(ink, 3) * uniform(ink, 0, 0.22) + mottle(ink, 9) * uniform(ink, 0, 0.2)
-    return ink * (uniform(ink, 0.75, 1.2) + fade + mottle(ink, 60) * uniform(ink, 0, 0.25)).clamp(0.1, 1.3)
+    fade = mottle(ink, 2) * uniform(ink, -0.2, 0.35).clamp(0) + mottle(ink, 3) * uniform(ink, 0, 0.22) + mottle(ink, 9) * uniform(ink, 0, 0.2)
+    return ink * (uniform(ink, 0.6, 1.2) + fade + mottle(ink, 60) * uniform(ink, 0, 0.25)).clamp(0.1, 1.3)
 
 
 def _ground(ink: Tensor) -> Tensor:
@@ -120,8 +120,8 @@ def _ground(ink: Tensor) -> Tensor:
         path = uniform(ink, 0, ink.shape[3]) + mottle(ink[..., :1], 14) * uniform(ink, 0, 3) + uniform(ink, -0.3, 0.3) * ys
         crack = torch.exp(-(((xs - path) / uniform(ink, 0.6, 1.8)) ** 2))
         ground = ground + crack * _sometimes(ink, 0.3) * (uniform(ink, 0.2, 1) + 0.3 * mottle(ink[..., :1], 8)).clamp(0)
-    ruling = torch.exp(-((ys - uniform(ink, 22, 55)) ** 2))
-    return ground + ruling * _sometimes(ink, 0.25) * uniform(ink, 0, 0.4)
+    ruling = torch.exp(-(((ys - uniform(ink, 22, 52) - mottle(ink[:, :, :1], 30)) / uniform(ink, 1, 4)) ** 2))
+    return ground + ruling * _sometimes(ink, 0.3) * (uniform(ink, 0, 0.5) + 0.15 * mottle(ink, 4)).clamp(0)
 
 
 def _over(a: Tensor, b: Tensor) -> Tensor:
@@ -157,6 +157,7 @@ class Lessons:
         self.latin = _padded([ink for ink, _ in latin], REAL_WIDTH).to(device)
         self.lengths = torch.tensor([len(text) for _, text in latin])
         self.spellings = nn.utils.rnn.pad_sequence([torch.tensor(text) for _, text in latin], batch_first=True).to(device)
+        self.any_letter = torch.tensor([LETTERS.index("?")], device=device)
         self.junk = _padded([ink for ink, _ in real["junk"]], WIDTH // 4).to(device)
         self.arabic = _padded([ink[:, 40:] for ink, _ in real["arabic"] if ink.shape[1] > WIDTH + 80], WIDTH).to(device)
 
@@ -179,10 +180,12 @@ class Lessons:
             clean = functional.grid_sample(clean, grid, align_corners=True)
             offset = functional.grid_sample(known["offset"][:, None].float(), grid, "nearest", align_corners=True)
             own = _wear(clean)
-            other = torch.maximum(_neighbours(own), self._junk(count) * uniform(own, -0.5, 0.3).clamp(0))
+            other = torch.maximum(_neighbours(own), self._junk(count) * uniform(own, -0.3, 0.45).clamp(0))
             latin = self.latin[chosen.to(self.device)][:, None] / FULL_INK
             latin = functional.grid_sample(latin, _wander(latin, 0.03, 0.15), align_corners=True)
-            latin = torch.where(_sometimes(latin, 0.5) > 0, _wear(latin), latin)
+            latin = torch.where(_sometimes(latin, 0.3) > 0, _wear(latin), latin)
+            # Upside down, real lines stand for real writing in a script that the cutter has not met.
+            latin = torch.cat([latin[:few], latin[few:].flip(2)])
             # All kinds share one batch, so that its statistics are those that the cutter will meet.
             strips = torch.cat([_over(own, other), self._junk(2 * few), self._pick(self.arabic, few), *latin.chunk(2, 3)])
             strips = _over(strips, _ground(strips) * _sometimes(strips, 0.85))
@@ -191,23 +194,27 @@ class Lessons:
         parts = [count, 2 * few, few, 4 * few]
         drawn, junk, arabic, halves = marks.split(parts)
         total = _drawn_loss(known, drawn, letters[:count]) + _cell_loss(known, cells[:count], clean, offset, strips[:count])
-        total = total + functional.softplus(junk[:, 3]).mean() * 0.3 + _script_loss(arabic, JOINED)
+        # Some junk is writing that the layouts leave out, so no piece may cost much.
+        total = total + torch.log1p(functional.softplus(junk[:, 3])).mean() * 0.3 + _script_loss(arabic, JOINED)
         whole = torch.cat(halves.chunk(2), 2)
         kinds, spelt = whole[:, :3].log_softmax(1), torch.cat(letters[-4 * few :].chunk(2), 2).log_softmax(1)
+        spelt = torch.cat([spelt[:few], torch.full_like(spelt[few:], -30.0).index_fill(1, self.any_letter, 0)])
         frames = torch.cat([kinds[:, :1], kinds[:, 2:], kinds[:, 1:2] + spelt], 1).permute(2, 0, 1)
         steps = torch.full((2 * few,), len(frames))
         spellings = self.spellings[chosen.to(self.device)]
-        total = total + 0.25 * functional.ctc_loss(frames, spellings, steps, self.lengths[chosen], zero_infinity=True)
-        return total + _script_loss(whole, MINUSCULE)
+        spellings[few:] = torch.where(spellings[few:] > SPACE, 2 + self.any_letter, spellings[few:])
+        total = total + 0.2 * functional.ctc_loss(frames, spellings, steps, self.lengths[chosen], zero_infinity=True)
+        return total + _script_loss(whole[:few], MINUSCULE) + _script_loss(whole[few:], None)
 
 
 def _mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / (weights.sum() + 1e-3)
 
 
-def _script_loss(marks: Tensor, script: int) -> Tensor:
+def _script_loss(marks: Tensor, script: int | None) -> Tensor:
     inked = 1 - marks[:, :3].softmax(1)[:, 2].detach()
-    return 0.2 * _mean(functional.softplus(-marks[:, 3]) - marks[:, 4:].log_softmax(1)[:, script], inked)
+    named = 0 if script is None else marks[:, 4:].log_softmax(1)[:, script]
+    return 0.2 * _mean(functional.softplus(-marks[:, 3]) - named, inked)
 
 
 def _drawn_loss(known: dict[str, Tensor], marks: Tensor, letters: Tensor) -> Tensor:

@@ -20,6 +20,12 @@ Sample = tuple[str, str, np.ndarray]
 JUNK_WIDTH = 96
 
 
+def _stems(band: np.ndarray) -> bool:
+    """Whether the band has the many dark uprights of writing, which a layout may simply have left out."""
+    dark = cv2.blur(band, (1, 7))[band.shape[0] // 2] > 120
+    return np.count_nonzero(np.diff(dark)) >= 10
+
+
 def latin(file: Path) -> Iterator[Sample]:
     """Transcribed lines, and as `junk` whatever looked like a line but lies outside all of them."""
     grey = read_image(file)
@@ -43,9 +49,10 @@ def latin(file: Path) -> Iterator[Sample]:
         x, y = strip.centres.astype(int).clip(0, np.subtract(written.shape[::-1], 1)).T
         for left in range(0, len(x) - JUNK_WIDTH, JUNK_WIDTH):
             piece = slice(left, left + JUNK_WIDTH)
-            if not written[y[piece], x[piece]].any() and strip.ink[HEIGHT // 3 : -HEIGHT // 3, piece].max() > 60:
+            band = strip.ink[HEIGHT // 3 : -HEIGHT // 3, piece]
+            if not written[y[piece], x[piece]].any() and band.max() > 60 and not _stems(band):
                 junk.append(("junk", "", strip.ink[:, piece]))
-    if len(junk) < 70:  # more than this is a column of writing that the layout leaves out
+    if len(junk) < 90:  # more than this is a column of writing that the layout leaves out
         yield from junk
 
 

@@ -8,23 +8,23 @@ import numpy as np
 from ..page import Character
 
 SIDE = 32
-_RADIUS = 8.2  # of gyration, on the canvas
+_RADIUS = 0.256  # of gyration, as a share of the side
 
 
-def canvases(inks: Sequence[np.ndarray]) -> np.ndarray:
-    """N x SIDE x SIDE, with ink near 1. Each character is centred, sized and toned by its own ink alone."""
-    out = np.zeros((len(inks), SIDE, SIDE), np.uint8)
-    middle = (SIDE - 1) / 2
+def canvases(inks: Sequence[np.ndarray], side: int = SIDE) -> np.ndarray:
+    """N x side x side, with ink near 1. Each character is centred, sized and toned by its own ink alone."""
+    out = np.zeros((len(inks), side, side), np.uint8)
+    middle = (side - 1) / 2
     for ink, canvas in zip(inks, out, strict=True):
         m = cv2.moments(ink)
         if not m["m00"]:
             continue
-        scale = _RADIUS / max(((m["mu20"] + m["mu02"]) / m["m00"]) ** 0.5, 3)
+        scale = _RADIUS * side / max(((m["mu20"] + m["mu02"]) / m["m00"]) ** 0.5, 3)
         x, y = m["m10"] / m["m00"], m["m01"] / m["m00"]
         source = ink if scale > 0.7 else cv2.GaussianBlur(np.pad(ink, ((0, 2), (0, 2))), (0, 0), 0.4 / scale)
         move = np.array([[scale, 0, middle - scale * x], [0, scale, middle - scale * y]])
-        cv2.warpAffine(source, move, (SIDE, SIDE), canvas)
-    flat = out.reshape(len(inks), SIDE * SIDE).astype(np.float32)
+        cv2.warpAffine(source, move, (side, side), canvas)
+    flat = out.reshape(len(inks), side * side).astype(np.float32)
     square = flat * flat
     tone = np.einsum("ij,ij->i", square, flat) / (square.sum(1) + 1)
     return (flat / np.maximum(tone, 1)[:, None]).reshape(out.shape)
@@ -39,3 +39,12 @@ def compose(characters: Sequence[Character]) -> tuple[np.ndarray, tuple[int, int
         patch = ink[c.origin[1] - top :, c.origin[0] - left :][: c.ink.shape[0], : c.ink.shape[1]]
         np.maximum(patch, c.ink, out=patch)
     return ink, (left, top)
+
+
+def letterbox(ink: np.ndarray, height: int, width: int) -> np.ndarray:
+    """The ink as large as fits, undistorted, in the middle of a blank image."""
+    scale = min(height / ink.shape[0], width / ink.shape[1])
+    size = max(1, int(ink.shape[1] * scale)), max(1, int(ink.shape[0] * scale))
+    fitted = cv2.resize(ink, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    top, left = (height - size[1]) // 2, (width - size[0]) // 2
+    return np.pad(fitted, ((top, height - size[1] - top), (left, width - size[0] - left)))

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
-from ..limits import TEXT_BYTES, read_limited
+from ..limits import read_limited
 
 
-def read_text(file: Path, limit: int = TEXT_BYTES) -> str:
+def read_text(file: Path, limit: int) -> str:
     try:
         return read_limited(file, limit).decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -30,7 +30,8 @@ def replacing(file: Path) -> Iterator[Path]:
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
-            scratch.replace(file)
+            if scratch.exists():  # a block that removes it has nothing to save
+                scratch.replace(file)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..errors import InputError
+from ..limits import TRAJECTORY_BYTES
 from .files import read_text
 
 SUFFIXES = (".txt", ".json", ".traj")
@@ -24,7 +25,7 @@ def samples(file: Path) -> list[str]:
 
 @lru_cache(maxsize=1)  # a file holds thousands of pages, each read in turn
 def _samples(file: Path, _modified: int) -> list[str]:
-    found = _POINTS.findall(read_text(file))
+    found = _POINTS.findall(read_text(file, TRAJECTORY_BYTES))
     if not found:
         raise InputError(f"{file} holds no pen trajectory. If it is a transcription, give its image instead.")
     return found

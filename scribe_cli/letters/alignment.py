@@ -13,7 +13,7 @@ import numpy as np
 from ..descriptors.canvas import canvases
 from ..descriptors.shape import gradient_maps
 from ..formats.transcription import Token, tokens
-from ..page import Character, Line, Page, Word
+from ..page import BODY, Character, Line, Page, Word
 from .lattice import CONSUMES, FIRST_HALF, MERGED, SECOND_HALF, WHOLE, Lattice, Move, in_order
 from .recut import halves, merged
 
@@ -23,6 +23,8 @@ _DIMENSIONS = 36
 _DRIFT = 5  # lines that may be missing on both sides at once
 _LONGEST_LINE = 600
 _IMPOSSIBLE = -50.0
+_SHORT_TEXT = 150  # characters; too few to learn templates from
+_LEAST_ODDS = 0.5  # a wrong text, bent to fit as well as it can, stays under this mean
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def _views(page: Page) -> list[list[Character | None]]:
     parts: list[tuple[Character, Character] | None] = [None] * len(whole)
     if not page.direction.startswith("ttb"):
         pairs = [
-            merged(a, b) if b and abs(a.origin[0] - b.origin[0]) < 30 else None
+            merged(a, b) if b and abs(a.origin[0] - b.origin[0]) < BODY * (6 if page.joined else 1.5) else None
             for line in page.lines
             for a, b in zip(line.characters, [*line.characters[1:], None], strict=True)
         ]
@@ -149,15 +151,18 @@ class _Aligner:
             self.fit[:, fold == held_out] = _template_odds(samples, sign[use], len(self.kinds), rows)
         self.fit[~self.exists] = _IMPOSSIBLE
 
+    def odds(self, text: int, steps: list[_Step]) -> np.ndarray:
+        return np.array([0 if s.sign is None else self.fit[s.view, s.character, self.signs[text][s.sign]] for s in steps])
+
     def trusted(self, text: int, steps: list[_Step]) -> np.ndarray:
         """A letter is kept when it and its neighbours look right, or when every word of a short text fits."""
-        odds = np.array([0 if s.sign is None else self.fit[s.view, s.character, self.signs[text][s.sign]] for s in steps])
+        odds = self.odds(text, steps)
         paired = np.array([step.sign is not None for step in steps])
-        if len(self.opens) < 150:
+        if len(self.opens) < _SHORT_TEXT:
             opens = [(self.opens[s.character], s.view, s.sign) for s in steps]
             return paired & (opens == [(token.opens_word, WHOLE, n) for n, token in enumerate(self.texts[text])])
         near = np.convolve(np.pad(odds, 3, "reflect"), np.ones(7) / 7, "valid")
-        return paired & (odds > -2.5) & (near + 0.3 * odds > 0.1) & (odds.mean() > 0.3)
+        return paired & (odds > -3.4) & (near + 0.2 * odds > -0.4) & (odds.mean() > 0)
 
     def relabel(self, line: Line, text: int, steps: list[_Step], trusted: np.ndarray) -> Line:
         """The line recut and labelled where the alignment is trusted, and left as it was elsewhere."""
@@ -208,8 +213,9 @@ def align(page: Page, transcription: list[str] | None = None) -> Page:
         steps = aligner.align(pairs)
         aligner.learn(pairs, steps)
     trusted = [aligner.trusted(text, each) for (_, text), each in zip(pairs, steps, strict=True)]
-    if sum(map(np.sum, trusted)) < 0.3 * min(len(page.characters), sum(map(len, texts))):
-        return misfit if len(page.characters) >= 150 else page
+    odds = np.concatenate([aligner.odds(text, each) for (_, text), each in zip(pairs, steps, strict=True)])
+    if len(page.characters) >= _SHORT_TEXT and odds.mean() < _LEAST_ODDS:
+        return misfit
     lines = list(page.lines)
     for (line, text), each, sure in zip(pairs, steps, trusted, strict=True):
         if sure.any():

@@ -107,9 +107,13 @@ def lift(strip: Strip, reading: Reading, rows: np.ndarray, columns: np.ndarray, 
     labels[rows, columns] = owner + 1
     fringe = cv2.dilate(labels, np.ones((3, 3), np.uint8))
     fringe[rows, columns] = owner + 1
+    source = strip.ink if strip.fine is None else strip.fine
+    if strip.fine is not None:
+        fringe = cv2.resize(fringe, source.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    frames = np.c_[(x1 - 1).clip(0), (y1 - 1).clip(0), x2 + 2, y2 + 2] * (len(source) // HEIGHT)
     cuts = []
-    for index, (u1, v1, u2, v2) in enumerate(np.c_[(x1 - 1).clip(0), (y1 - 1).clip(0), x2 + 2, y2 + 2].tolist()):
-        ink = strip.ink[v1:v2, u1:u2] * (fringe[v1:v2, u1:u2] == index + 1)
+    for index, (u1, v1, u2, v2) in enumerate(frames.tolist()):
+        ink = source[v1:v2, u1:u2] * (fringe[v1:v2, u1:u2] == index + 1)
         cuts.append(Cut(ink, (u1, v1), extents[index], writing[index], spaces[index]))
     return cuts
 

@@ -11,7 +11,8 @@ import numpy as np
 from ..shipped import onnx_session
 from .strips import FULL_INK, HEIGHT
 
-SCRIPTS = ("square", "minuscule", "joined")
+# Only the minuscule was learnt from worn, real pages, so wear alone leans the cutter towards it.
+_SCRIPTS = {"square": 2.0, "minuscule": 1.0, "joined": 1.5}
 _MARGIN = 16
 
 
@@ -50,3 +51,8 @@ def read_strip(ink: np.ndarray) -> Reading:
     owned, offset = np.split(cells[0], 2)
     scripts = _softmax(marks[4:]) @ (writing * (1 - space))
     return Reading(centre, space, writing, scripts, widened(owned, HEIGHT), widened(4 * offset, HEIGHT))
+
+
+def likeliest_script(readings: list[Reading]) -> str:
+    votes = np.sum([reading.scripts for reading in readings], axis=0) * list(_SCRIPTS.values())
+    return list(_SCRIPTS)[votes.argmax()]

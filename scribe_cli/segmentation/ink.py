@@ -49,6 +49,14 @@ def ink_threshold(dark: np.ndarray) -> float:
     return max(level, _FAINTEST_INK)
 
 
+def without_rules(dark: np.ndarray) -> np.ndarray:
+    """Erase free-standing ruled lines, such as a form's border, which would outweigh one word's ink."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((dark > ink_threshold(dark) / 2).view(np.uint8))
+    ruled = stats[:, cv2.CC_STAT_WIDTH] > 14 * stats[:, cv2.CC_STAT_HEIGHT]
+    ruled[0] = False
+    return dark * ~ruled[labels]
+
+
 def mark_height(grey: np.ndarray) -> float | None:
     """The commonest height of a connected mark in pixels, or None if there are no marks."""
     factor = _halvings(grey, _SURVEY_SIDE)

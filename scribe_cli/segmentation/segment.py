@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..formats.layout import Layout, LayoutLine
 from ..page import Character, Direction, Line, Word, Zone
 from .characters import Cut, cut_strip
-from .cutter import SCRIPTS, read_strip
+from .cutter import likeliest_script, read_strip
 from .given_glyphs import given_words, glyphs_fit
 from .sheet import Sheet, no_writing, prepare
 from .spines import Spine
@@ -55,9 +55,16 @@ def _upright(layout: Layout) -> bool:
 
 
 def segment(
-    grey: np.ndarray, layout: Layout | None = None, direction: Direction | None = None, zone: Zone = "main"
+    grey: np.ndarray,
+    layout: Layout | None = None,
+    direction: Direction | None = None,
+    zone: Zone = "main",
+    spoken: Direction | None = None,
 ) -> Segmentation:
-    """The writing of one zone, in reading order. A `layout` must already be fitted to the image."""
+    """The writing of one zone, in reading order. A `layout` must already be fitted to the image.
+
+    `spoken` is the direction of the transcription's alphabet, a surer guide than the look of the ink.
+    """
     vertical = direction.startswith("ttb") if direction else _upright(layout) if layout else None
     sheet = prepare(grey, vertical)
     if layout:
@@ -70,13 +77,15 @@ def segment(
     bodies = [own if own < 0.72 * body and not sheet.turned else body for own in np.maximum(own_bodies, 0.45 * body)]
     strips = straighten(sheet.dark, [spine.points for spine in spines], bodies)
     readings = [read_strip(strip.ink) for strip in strips]
-    script = SCRIPTS[int(np.sum([reading.scripts for reading in readings], axis=0).argmax())]
-    joined = script == "joined" or sheet.turned
-    direction = direction or ("ttb-rl" if sheet.turned else "ltr" if script == "minuscule" else "rtl")
+    script = likeliest_script(readings)
+    joined = (script == "joined" and spoken != "ltr") or sheet.turned
+    direction = direction or ("ttb-rl" if sheet.turned else spoken or ("ltr" if script == "minuscule" else "rtl"))
     if body / sheet.factor < SMALLEST_BODY and len(spines) > 1:
         written = np.mean(np.concatenate([reading.writing for reading in readings])) > 0.15
         message = "The writing is too small to judge. Use an image in which letters are 15 pixels high or more."
         raise InputError(message, "too_small") if written else no_writing()
+    if joined:
+        strips = [strip.finer(sheet.dark) for strip in strips]
     cuts = [cut_strip(strip, reading, joined) for strip, reading in zip(strips, readings, strict=True)]
 
     found: list[tuple[CutLine, list[Word]]] = []

@@ -8,11 +8,12 @@ import numpy as np
 from ..errors import InputError
 from ..formats.layout import LayoutLine
 from . import spines
-from .ink import dark_on_light, darkness, mark_height, shrink
+from .ink import dark_on_light, darkness, mark_height, shrink, without_rules
 from .spines import MARK, Spine
 from .strips import body_height, weighted_median
 
-_WORKING_MARK = 30
+_WORKING_MARK = 44
+_CROP_PIXELS = 300_000
 
 
 def no_writing() -> InputError:
@@ -88,10 +89,12 @@ def _sheet(grey: np.ndarray, turned: bool) -> Sheet:
     mark = mark_height(grey)
     if mark is None:
         raise no_writing()
-    factor = _WORKING_MARK / mark if mark > 1.5 * _WORKING_MARK else 1.0
+    factor = _WORKING_MARK / mark if mark > 1.4 * _WORKING_MARK else 1.0
     if factor < 1:
         grey, mark = shrink(grey, factor), mark * factor
     dark = darkness(grey, 0.8 * mark)
+    if dark.size < _CROP_PIXELS:
+        dark = without_rules(dark)
     ink = spines.reduced_ink(dark, mark)
     ground = cv2.dilate(cv2.resize(grey, ink.shape[::-1]), np.ones((3, 3), np.uint8))
     page = np.median(ground[ink > 0.3]) if (ink > 0.3).any() else 255

@@ -1,6 +1,6 @@
 """Lines straightened into strips, at one letter height and one ink strength."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -8,32 +8,48 @@ import numpy as np
 from ..page import BODY
 
 HEIGHT = 4 * BODY
+_LONGEST = 32_000  # OpenCV's limit
 FULL_INK = 200
 """The value in a strip of a well-inked stroke. Darker ink still has room above it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Strip:
-    """Pixel (u, v) of `ink` lies at `centres[u] + (v - HEIGHT / 2) * down` on the page."""
+    """Pixel (u, v) of `ink` lies at `centres[u] + (v - HEIGHT / 2) * down` on the page.
+
+    `tone` is the table that took the page's darkness to the strip's.
+    """
 
     ink: np.ndarray
     centres: np.ndarray
     down: np.ndarray
+    tone: np.ndarray
+    fine: np.ndarray | None = None
+
+    def finer(self, dark: np.ndarray) -> "Strip":
+        """With a `fine` copy at twice the resolution, for scripts whose strokes are thin for their height."""
+        centres = cv2.resize(self.centres, (2, 2 * len(self.centres)))
+        ink = _remap(dark, centres - self.down / 4, self.down / 2, 2 * HEIGHT)
+        return replace(self, fine=cv2.LUT(ink, self.tone))
 
     def on_page(self, u: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         depth = v.astype(np.float32) - HEIGHT / 2
         return self.centres[:, 0][u] + depth * self.down[0], self.centres[:, 1][u] + depth * self.down[1]
 
 
+def _remap(dark: np.ndarray, centres: np.ndarray, down: np.ndarray, rows: int) -> np.ndarray:
+    depth = np.arange(rows, dtype=np.float32)[:, None] - rows / 2
+    x, y = (np.ascontiguousarray(centres[:, axis]) + depth * down[axis] for axis in (0, 1))
+    return cv2.remap(dark, x, y, cv2.INTER_LINEAR)
+
+
 def _sample(dark: np.ndarray, spine: np.ndarray, along: float, across: float, rows: int) -> Strip:
     run = spine[-1] - spine[0]
     length = max(float(np.hypot(*run)), 1e-6)
-    xs = spine[0, 0] + np.arange(np.clip(length / along, 4, 32_000)) * along * run[0] / length
+    xs = spine[0, 0] + np.arange(np.clip(length / along, 4, _LONGEST // 2 - 1)) * along * run[0] / length
     centres = np.c_[xs, np.interp(xs, spine[:, 0], spine[:, 1])].astype(np.float32)
     down = (np.array([-run[1], run[0]]) / length * across).astype(np.float32)
-    depth = np.arange(rows, dtype=np.float32)[:, None] - rows / 2
-    x, y = (np.ascontiguousarray(centres[:, axis]) + depth * down[axis] for axis in (0, 1))
-    return Strip(cv2.remap(dark, x, y, cv2.INTER_LINEAR), centres, down)
+    return Strip(_remap(dark, centres, down, rows), centres, down, np.arange(256, dtype=np.uint8))
 
 
 def body_height(dark: np.ndarray, spine: np.ndarray, mark: float, alone: bool) -> tuple[float, float]:
@@ -69,6 +85,8 @@ def straighten(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float]) 
 
     Pale lines are strengthened, but only so far, or show-through would become writing.
     """
+    if (step := min(bodies) / BODY) > 1.6:  # thin strokes would fall between the samples
+        dark = cv2.GaussianBlur(dark, (0, 0), 0.3 * step)
     strips = [_sample(dark, s, body / BODY, body / BODY, HEIGHT) for s, body in zip(spines, bodies, strict=True)]
     band = slice((HEIGHT - BODY) // 2, (HEIGHT + BODY) // 2)
     ground = np.percentile(np.concatenate([s.ink[band.start - 10 : band.stop + 10 : 4, ::4].ravel() for s in strips]), 30)
@@ -76,7 +94,8 @@ def straighten(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float]) 
     least = max(0.55 * weighted_median(levels, amounts), ground + 16)
     for strip, level in zip(strips, levels, strict=True):
         table = (np.arange(256) - ground) * FULL_INK / (max(level, least) - ground)
-        cv2.LUT(strip.ink, table.clip(0, 255).astype(np.uint8), dst=strip.ink)
+        strip.tone[:] = table.clip(0, 255)
+        cv2.LUT(strip.ink, strip.tone, dst=strip.ink)
     return strips
 
 

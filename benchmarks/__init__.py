@@ -1,0 +1,1 @@
+"""Every figure in the docs, measured on real manuscripts: python -m benchmarks"""

@@ -1,0 +1,53 @@
+"""The data, and the Isaiah protocol."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from models.training.corpus import SETS, seen_hands
+from scribe_cli.api.references import Material, read_material
+from scribe_cli.api.workers import Batch
+from scribe_cli.choices import Writing
+from scribe_cli.evaluation.protocols import Split, by_folds
+from scribe_cli.formats.manifest import read_hands
+from scribe_cli.results import Evaluation
+from scribe_cli.scoring.recipes import load_recipe
+from scribe_cli.scoring.training_set import Specimen
+
+DATA = Path(os.environ.get("SCRIBE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+_LAST_COLUMNS = [7, 15, 22, 27, 33, 40, 46, 54]  # of the runs that are held out, one of A's with one of B's
+
+
+@cache
+def material(name: str, recipe: str = "default", unseen: bool = True) -> Material:
+    """A data set. Only Isaiah's references keep their sidecars, and `unseen` drops hands that shipped models saw."""
+    references = read_hands(DATA / name / "hands.csv")
+    if name in SETS and unseen:
+        seen = seen_hands(DATA, name)
+        references = [reference for reference in references if reference.scribe not in seen]
+    return read_material(references, load_recipe(recipe), Writing(sidecars=name == "isaiah"), Batch(), both=True)
+
+
+def column(specimen: Specimen) -> int:
+    return int(Path(specimen.described.page.path).stem[-2:])
+
+
+def isaiah_splits(recipe: str = "default", transcribed: bool = True) -> list[Split]:
+    isaiah = material("isaiah", recipe)
+    folds = (np.searchsorted(_LAST_COLUMNS, [column(specimen) for specimen in isaiah.bare]) % 4).tolist()
+    return by_folds(isaiah.labelled if transcribed else isaiah.bare, isaiah.bare, folds)
+
+
+def accuracies(evaluation: Evaluation) -> str:
+    return "  ".join(f"{name} {v.balanced_accuracy:.3f} ({v.correct}/{v.n})" for name, v in evaluation.levels.items())
+
+
+def share(hits: object) -> str:
+    flags = np.asarray(hits, bool)
+    return f"{flags.sum()}/{flags.size} ({flags.mean():.1%})"
+
+
+def show(name: str, figure: object) -> None:
+    print(f"{name}: {figure}", flush=True)

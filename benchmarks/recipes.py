@@ -1,0 +1,46 @@
+"""One recipe on one data set: python -m benchmarks.recipes DATASET RECIPE [EPOCHS [PROTOCOL]]"""
+
+import sys
+import time
+
+from scribe_cli.evaluation.protocols import splits, uncalibrated
+from scribe_cli.evaluation.summary import evaluate_splits
+from scribe_cli.scoring.model import fit_model
+from scribe_cli.scoring.recipes import load_recipe
+from scribe_cli.scoring.training_set import Run
+
+from .common import accuracies, isaiah_splits, material, show
+
+
+def measure(data: str, name: str, epochs: str = "", protocol: str = "blocks") -> None:
+    """Networks learn from the references alone, so they get every writer; `default` only those it never saw."""
+    recipe = load_recipe(name, int(epochs) if epochs else None)
+    pages = material(data, name, unseen=name == "default" or data == "isaiah")
+    found = isaiah_splits(name) if data == "isaiah" else splits(protocol, pages.labelled, pages.bare, 0)  # type: ignore[arg-type]
+    started = time.perf_counter()
+    failed = [hand for _, hand in pages.failures]
+    result = evaluate_splits(recipe, found, pages.hands, Run(), protocol=protocol, calibrated=False, failed=failed)[0]
+    seconds = (time.perf_counter() - started) / len(found)
+    figures = f"{accuracies(result)}; top-5 {result.levels['page'].top5:.3f}; epochs {result.epochs}; {seconds:.0f} s a fold"
+    show(f"{data} ({len(pages.hands)} hands, {protocol}), {name}", figures)
+
+
+def scoring_time(name: str) -> None:
+    """Layer 0 on one Isaiah column, on the CPU. The time does not depend on how long a network was trained."""
+    recipe = load_recipe(name)
+    recipe = load_recipe(name, 1) if recipe.is_network else recipe
+    pages = material("isaiah", name)
+    model = fit_model(recipe, [pages.labelled[10], pages.labelled[30]], 2, 2, Run())
+    for _ in range(2):
+        started = time.perf_counter()
+        uncalibrated(model, pages.bare[20].described, pages.hands, "cpu")
+    show(f"{name}, classifying one column on the CPU", f"{time.perf_counter() - started:.2f} s")
+
+
+def main() -> None:
+    for data in ("medieval", "ahawp-paragraphs", "ahawp-words"):
+        measure(data, "default")
+
+
+if __name__ == "__main__":
+    scoring_time(sys.argv[2]) if sys.argv[1] == "time" else measure(*sys.argv[1:])

@@ -1,0 +1,14 @@
+name: default
+description: One linear discriminant a letter, on the writer encoder's features, grey shape and hinge. Start here.
+unit: character
+features:
+  - {kind: code, weight: 0.4}
+  - {kind: shape, weight: 2.0, cells: 6}
+  - {kind: hinge, weight: 0.5, legs: [3, 6, 10], bins: 12, root: true}
+classifier:
+  kind: discriminant
+  shrinkage: 0.1
+  pooled_mean: 20
+  pooled_scatter: 1000
+vote: soft
+folds: 4

@@ -1,0 +1,125 @@
+"""Make the background and the scales fitted on it: python -m models.training.background DATA"""
+
+import sys
+from dataclasses import replace
+from itertools import combinations, groupby
+from pathlib import Path
+
+import cv2
+import msgspec
+import numpy as np
+
+from sample_manuscripts.generator.alphabets import HEBREW
+from sample_manuscripts.generator.column import write_column
+from sample_manuscripts.generator.hand import new_hand
+from scribe_cli.choices import Writing
+from scribe_cli.decision.calibration import Prior, noise_variance
+from scribe_cli.decision.pairs import apart, harmonic
+from scribe_cli.formats.sources import Source
+from scribe_cli.letters.recognition import class_means, learn_kinds
+from scribe_cli.page import Page
+from scribe_cli.profiles.background import GREY_STEP, Card, PairScale
+from scribe_cli.profiles.folds import divide
+from scribe_cli.profiles.signatures import signature
+from scribe_cli.reading.pages import read_page
+from scribe_cli.scoring.features import Described, describe, widen
+from scribe_cli.scoring.training_set import Specimen
+from scribe_cli.scoring.typicality import learn_typicality, whitening
+from scribe_cli.segmentation.segment import segment
+
+from .corpus import rows
+
+Pages = list[tuple[str, Described]]
+EXCERPT = {"minuscule": 110, "square": 110, "joined": 45}  # characters of each page that ship
+
+
+def real(data: Path, name: str) -> Pages:
+    listed = rows(data, name, seen=True)
+    return [(r["scribe"], describe(read_page(Source(r["path"], Path(r["path"])), Writing(sidecars=False)))) for r in listed]
+
+
+def generated() -> Pages:
+    rng, pages = np.random.default_rng(5), []
+    for number in range(24):
+        hand = new_hand(rng, HEBREW, True)
+        hand = replace(hand, letter_gap=max(hand.letter_gap, 0.03))
+        for page in range(2):
+            column = write_column([hand.varied(rng, 0.01)] * 14, seed=1000 + 2 * number + page)
+            found = segment(cv2.cvtColor(column.image, cv2.COLOR_RGB2GRAY), direction="rtl")
+            pages.append((f"generated-{number + 1}", describe(Page("", 1, (0, 0), "", "rtl", found.body, found.lines))))
+    return pages
+
+
+def excerpts(script: str, pages: Pages) -> dict[str, np.ndarray]:
+    table, pixels = [], []
+    for number, (_, described) in enumerate(pages):
+        walk = list(described.page.walk())
+        for line, word, c in walk[max(0, (len(walk) - EXCERPT[script]) // 2) :][: EXCERPT[script]]:
+            table.append((number, line.number, word.number, *c.origin, *c.ink.shape))
+            pixels.append(np.rint(c.ink.ravel() / GREY_STEP).astype(np.uint8))
+    arrays = {"table": np.array(table, np.int16), "pixels": np.concatenate(pixels), "hands": np.array([h for h, _ in pages])}
+    return {f"{script}_{name}": array for name, array in arrays.items()}
+
+
+def codebook(scripts: dict[str, Pages]) -> dict[str, np.ndarray]:
+    """Clusters of each script's shapes, found after each page's own mean is taken away."""
+    features, kinds, residuals, count = [], [], [], 0
+    for pages in scripts.values():
+        each = [widen(d.standard[:: 1 + len(d.standard) // 400]) for _, d in pages]
+        level = np.concatenate([rows_ - rows_.mean(0) for rows_ in each])
+        recogniser = learn_kinds(level, np.full(len(level), None), seed=0, most=28)
+        kind = recogniser.kinds(level)
+        residuals.append(level - class_means(level, kind, len(recogniser.names))[kind])
+        features.append(np.concatenate(each))
+        kinds.append(kind + count)
+        count += len(recogniser.names)
+    means = class_means(np.concatenate(features), np.concatenate(kinds), count)
+    whiten = whitening(np.concatenate(residuals), 96)
+    centres = means @ whiten
+    return {"weights": whiten @ centres.T, "bias": -0.5 * np.square(centres).sum(1), "whiten": whiten, "centres": centres}
+
+
+def _level(values: list[float]) -> tuple[float, float]:
+    """The median, and the spread of logs above it: the side on which false rejections lie."""
+    median, upper = np.percentile(values, [50, 84])
+    return round(float(median), 4), round(float(np.log(upper / median)), 3)
+
+
+def misfit_prior(pages: Pages) -> Prior:
+    misfits, noises = [], []
+    for _, group in groupby(pages, key=lambda page: page[0]):
+        hand = [widen(described.standard) for _, described in group]
+        for held in range(len(hand) if len(hand) > 1 else 0):
+            features = np.concatenate(hand[:held] + hand[held + 1 :])
+            recogniser = learn_kinds(features, np.full(len(features), None), seed=0)
+            typical = learn_typicality(features, recogniser.kinds(features), len(recogniser.names), np.zeros(len(features), int), 1)
+            count = len(hand[held])
+            whole, parts = typical.misfit(hand[held], recogniser.kinds(hand[held]), np.zeros(count), np.arange(count) // 60)
+            misfits.append(np.nanmean(whole))
+            departures = [np.nanmean(parts[n : n + 60]) - misfits[-1] for n in range(0, count - 60, 60)]
+            noises.append(np.mean(np.square(departures)) / noise_variance(1.0, np.array(60)))
+    return Prior(*_level(misfits), round(float(np.nanmedian(noises)), 5))
+
+
+def pair_scale(pages: Pages, others: Pages, book: dict[str, np.ndarray]) -> PairScale:
+    signed = [(hand, signature(described, book)) for hand, described in pages + others]
+    same = [float(apart(a, b)) for (x, a), (y, b) in combinations(signed[: len(pages)], 2) if x == y]
+    noises = []
+    for (x, a), (y, b) in zip(pages + others, (pages + others)[1:], strict=False):
+        if x == y and min(len(a.page.lines), len(b.page.lines)) >= 12:
+            whole = apart(signature(a, book), signature(b, book))
+            parts = [[signature(part.described, book) for part in divide(Specimen(d, 0, ""), 6)] for d in (a, b)]
+            noises += [(apart(p, q) - whole) ** 2 / noise_variance(1.0, harmonic(p, q)) for p, q in zip(*parts, strict=True)]
+    return PairScale(*_level(same), round(float(np.mean(noises)), 5), len(signed))
+
+
+if __name__ == "__main__":
+    data, folder = Path(sys.argv[1]), Path(__file__).parents[1]
+    scripts = {"minuscule": real(data, "medieval"), "joined": real(data, "ahawp-paragraphs"), "square": generated()}
+    book = codebook(scripts)
+    arrays = {f"codebook_{name}": array.astype(np.float32) for name, array in book.items()}
+    for script, pages in scripts.items():
+        arrays |= excerpts(script, pages)
+    np.savez_compressed(folder / "background.npz", **arrays)
+    card = Card(misfit_prior(scripts["minuscule"]), pair_scale(scripts["minuscule"], scripts["joined"], book))
+    (folder / "background.json").write_bytes(msgspec.json.format(msgspec.json.encode(card)) + b"\n")

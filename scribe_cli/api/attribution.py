@@ -1,0 +1,194 @@
+"""`verify` and `identify`: one path from pixels to scores, and two ways of reading them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, get_args
+
+from .. import __version__
+from ..choices import Device, Sentences, Vote, Writing
+from ..decision.records import identification, verification
+from ..decision.scores import Scores
+from ..errors import UsageError
+from ..formats.manifest import read_hands, scribe_name
+from ..formats.sources import PathLike, Source, expand
+from ..page import Page
+from ..profiles.archive import open_profile, trusting
+from ..profiles.profile import Profile, check_claim
+from ..reading import selection
+from ..reading.pages import read_page
+from ..results import Failure, Identification, Provenance, Verification
+from ..scoring.features import Described, describe
+from ..scoring.recipes import load_recipe
+from ..scoring.training_set import Run, Specimen
+from .outputs import Job, as_list, identity
+from .references import input_files, is_profile, profile_for
+from .workers import Batch, each_page, failure, grouped
+
+REST = "the rest of the page"
+Answer = Verification | Identification
+
+
+def rest_of_page(source: Source, writing: Writing, chosen: Page) -> Profile:
+    """The main text of a page, less the chosen writing, enrolled as one hand."""
+    from ..profiles.enrolment import enrol
+
+    whole = read_page(source, Writing(writing.direction, writing.sidecars))
+    if writing.region:
+        outline = selection.parse_region(writing.region)
+        whole = selection.keep(whole, lambda _, __, character: not selection.within(outline, character))
+    elif writing.zone == "main":
+        taken = {(line.number, word.number) for line, word, _ in chosen.walk()}
+        whole = selection.keep(whole, lambda line, word, _: (line.number, word.number) not in taken)
+    recipe = load_recipe("default")
+    rest = Specimen(describe(replace(whole, digest="rest"), recipe.features), 0, "rest")
+    return enrol(recipe, [rest], (REST,), Run(), same_page=True, gallery=False)
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked of every page. Without a `claim` it is who wrote it; without a `profile`, the rest of its page."""
+
+    profile: str | None
+    claim: str | None
+    vote: Vote | None
+    sentences: Sentences
+    writing: Writing
+    device: str
+    job: str
+    options: tuple[str, ...]
+
+    def answer(self, scores: Scores, profile: Profile, source: Source | None) -> Answer:
+        vote, reference = self.vote or profile.contents.recipe.vote, profile.reference(scores.pixels)
+        judge, circular = profile.variant(scores.pixels).judge, reference is not None and reference.fold is None
+        if self.claim is None:
+            result: Answer = identification(scores, vote, judge, circular)
+        else:
+            result = verification(scores, self.claim, vote, None if self.writing.select else self.sentences, judge, circular)
+        result.reference, result.notes = reference is not None, profile.notes(self.claim, scores.pixels)
+        result.provenance = Provenance(
+            version=__version__,
+            job=self.job,
+            recipe=profile.contents.recipe.name,
+            profile=profile.path,
+            profile_sha256=profile.sha256,
+            writing=self.writing,
+            sentences=self.sentences,
+            command=["scribe", "identify" if self.claim is None else "verify", scores.path, *self.options],
+            pixels_sha256=scores.pixels,
+        )
+        if source:
+            result.provenance.image, result.provenance.layout = str(source.file), source.layout and str(source.layout)
+            result.provenance.only, result.provenance.text = source.only, source.text
+        return result
+
+    def score(self, profile: Profile, pages: list[Described]) -> Scores:
+        letters = selection.parse_letters(self.writing.letters) if self.writing.letters else None
+        with trusting(profile.path):
+            return profile.score(pages, self.device, letters)
+
+    def read(self, source: Source) -> tuple[Answer, Described]:
+        page = read_page(source, self.writing)
+        profile = open_profile(Path(self.profile)) if self.profile else rest_of_page(source, self.writing, page)
+        described = describe(page, profile.contents.recipe.features)
+        result = self.answer(self.score(profile, [described]), profile, source)
+        result.warnings = list(page.warnings)
+        return result, described
+
+    def __call__(self, source: Source) -> Answer:
+        return self.read(source)[0]
+
+    def pooled(self, sources: list[Source], batch: Batch) -> Iterator[Answer | Failure]:
+        """A record for each piece, then one for all as a single body of writing."""
+        pieces = []
+        for found in each_page(self.read, sources, batch, "Scoring"):
+            yield found if isinstance(found, Failure) else found[0]
+            if not isinstance(found, Failure):
+                pieces.append(found[1])
+        # The same piece twice is no more evidence than once.
+        pieces = list({(p.page.digest, p.page.lines[0].number): p for p in pieces}.values())
+        profile, paths = open_profile(Path(self.profile or "")), [piece.page.path for piece in pieces]
+        whole = Source(" + ".join(paths), Path())
+        if len({r.fold for piece in pieces if (r := profile.reference(piece.page.digest))}) > 1:
+            yield failure(whole, "reference", "These pieces are references from different folds, so no model is free of them all.")
+        elif pieces:
+            result = self.answer(replace(self.score(profile, pieces), path=whole.path, label=None), profile, None)
+            result.together = paths
+            if result.provenance:
+                result.provenance.command[2:3] = [*paths, "--together"]
+            yield result
+
+
+def _options(writing: Writing, **named: object) -> tuple[str, ...]:
+    """The options that reproduce a result."""
+    chosen = {name: value for name, value in vars(writing).items() if value != getattr(Writing, name) and name != "sidecars"}
+    given = [part for name, value in (named | chosen).items() if value is not None for part in (f"--{name}", str(value))]
+    return (*given, *["--no-sidecars"] * (not writing.sidecars))
+
+
+def attribute(
+    pages: PathLike | Iterable[PathLike],
+    hands: PathLike | None,
+    claim: str | None,
+    *,
+    vote: Vote | None = None,
+    sentences: Sentences = "lines",
+    together: bool = False,
+    against_rest: bool = False,
+    recipe: PathLike | None = None,
+    others: PathLike | None = None,
+    device: Device = "auto",
+    writing: Writing = Writing(),
+    batch: Batch = Batch(),
+) -> Job[Answer | Failure]:
+    """`verify`, or without a claim `identify`, as a stream: for more pages than are wanted in memory."""
+    selection.check(writing)
+    if vote not in (None, *get_args(Vote)) or sentences not in get_args(Sentences):
+        raise UsageError(f"Unknown vote or kind of sentence: {vote}, {sentences}.")
+    if together and batch.shard:
+        raise UsageError("--together pools all its pages, so it cannot be sharded.")
+    named = as_list(pages)
+    sources = list(batch.share(expand(named)))
+    inputs = [*map(Path, named), *input_files(sources)]
+    spoken = {"vote": vote, "sentences": None if sentences == "lines" else sentences}
+    if against_rest:
+        if hands or claim or together or not (writing.select or writing.region or writing.zone != "main"):
+            raise UsageError("--against-rest needs --select, --region or --zone, and takes no --hands, --claim or --together.")
+        file, sha256, claim, options, warnings = None, "", REST, ("--against-rest", *_options(writing, **spoken)), []
+    else:
+        if hands is None:
+            raise UsageError("Give the reference hands with --hands: a profile, a CSV or a folder.")
+        claim = claim and scribe_name(claim)
+        profile = profile_for(hands, batch, claim=claim, recipe=recipe, others=others, writing=writing, device=device)
+        if claim is not None:
+            check_claim(claim, profile.contents.hands)
+        file, sha256, warnings = profile.path, profile.sha256, [] if is_profile(hands) else profile.contents.warnings
+        options = _options(writing, hands=os.fspath(hands), claim=claim, recipe=recipe, others=others, **spoken)
+        inputs += [Path(hands), *([] if is_profile(hands) else input_files(r.source for r in read_hands(Path(hands))))]
+        if profile.contents.recipe.is_network and device != "cpu" and batch.jobs is None:
+            batch = replace(batch, jobs=1)  # torch spreads one page over the GPU or the cores itself
+    job = identity(sha256, claim, vote, sentences, writing, together)
+    question = Question(file, claim, vote, sentences, writing, device, job, options)
+
+    def results(skip: int) -> Iterator[Answer | Failure]:
+        if together:
+            return islice(question.pooled(sources, batch), skip, None)
+        return each_page(question, sources[skip:], batch, "Scoring")
+
+    return Job(job, inputs, lambda: ((s.path, s.page) for s in sources), results, len(sources) + together, warnings)
+
+
+def verify(
+    pages: PathLike | Iterable[PathLike], hands: PathLike | None = None, claim: str | None = None, **options: Any
+) -> list[Verification | Failure]:
+    """Did this scribe write these pages? `options` are those of `attribute`, `Writing` and `Batch`."""
+    if claim is None and not options.get("against_rest"):
+        raise UsageError("Name the scribe with --claim, or use identify.")
+    return list(attribute(pages, hands, claim, **grouped(options)).results(0))  # type: ignore[arg-type]
+
+
+def identify(pages: PathLike | Iterable[PathLike], hands: PathLike, **options: Any) -> list[Identification | Failure]:
+    """Which of these scribes, if any, wrote these pages? `options` are as for `verify`."""
+    return list(attribute(pages, hands, None, **grouped(options)).results(0))  # type: ignore[arg-type]

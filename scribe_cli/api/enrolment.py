@@ -1,0 +1,66 @@
+"""`enroll`, `info` and `recipes`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..choices import Device
+from ..formats.manifest import read_hands
+from ..formats.sources import PathLike
+from ..profiles.archive import open_profile, save_profile
+from ..profiles.profile import ALL
+from ..results import HandInfo, ProfileInfo, RecipeInfo
+from ..scoring.recipes import load_recipe, recipe_files
+from .outputs import protect
+from .references import build_profile, input_files, read_others, training_run
+from .workers import split_options
+
+
+def enroll(
+    hands: PathLike,
+    output: PathLike,
+    *,
+    recipe: PathLike = "default",
+    epochs: int | None = None,
+    seed: int = 0,
+    others: PathLike | None = None,
+    device: Device = "auto",
+    **options: Any,
+) -> ProfileInfo:
+    """Learn the hands in a CSV or a folder, and save them as a profile."""
+    writing, batch = split_options(options)
+    chosen, run = load_recipe(recipe, epochs), training_run(seed, device, batch)
+    references, background = read_hands(Path(hands)), read_others(others)
+    protect([hands, recipe, others or hands, *input_files(r.source for r in references + background)], output)
+    save_profile(build_profile(references, background, chosen, writing, run, batch), Path(output))
+    return info(output)
+
+
+def info(profile: PathLike) -> ProfileInfo:
+    """What is in a profile, and how its hands fared when held out."""
+    opened = open_profile(Path(profile))
+    contents, hands = opened.contents, []
+    for hand, name in enumerate(contents.hands):
+        pages = [page for page in contents.references if page.hand == hand]
+        scores = [page.score for page in pages if page.score is not None]
+        held_out = round(float(np.mean(scores)), 4) if scores else None
+        hands.append(HandInfo(name, len(pages), sum(p.characters for p in pages), sum(p.transcribed for p in pages), held_out))
+    return ProfileInfo(
+        path=str(profile),
+        sha256=opened.sha256,
+        format=contents.format,
+        version=contents.version,
+        recipe=contents.recipe.name,
+        hands=hands,
+        letters=[name for name in opened.variant().model.recogniser.names if name[:1].isalpha()],
+        placebo=contents.controls[ALL],
+        notes=opened.notes(),
+        warnings=contents.warnings,
+    )
+
+
+def recipes() -> list[RecipeInfo]:
+    """The recipes that ship with scribe."""
+    found = [(load_recipe(name), file) for name, file in recipe_files().items()]
+    return [RecipeInfo(name=r.name, unit=r.unit, description=r.description, file=str(file)) for r, file in found]

@@ -1,0 +1,196 @@
+"""From HANDS to specimens, and from `--hands` to a profile."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from .. import __version__
+from ..choices import Writing
+from ..errors import InputError, UsageError
+from ..formats.manifest import Reference, check_names, read_hands
+from ..formats.sources import PathLike, Source, beside, expand, images_in
+from ..profiles.archive import open_profile, save_profile
+from ..profiles.profile import Profile, check_claim
+from ..reading.pages import read_both
+from ..reading.selection import check
+from ..results import Failure
+from ..scoring.classifiers.network import require
+from ..scoring.features import Described, describe
+from ..scoring.recipes import Recipe, load_recipe
+from ..scoring.training_set import Run, Specimen
+from .workers import Batch, each_page
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("SCRIBE_CACHE") or user_cache_path("scribe"))
+
+
+def training_run(seed: int, device: str, batch: Batch) -> Run:
+    check_device(device)
+    if seed < 0:
+        raise UsageError("--seed must not be negative.")
+    return Run(seed, device, cache_folder() / "checkpoints", lambda text: batch.progress(text, 0, None))
+
+
+def check_device(device: str) -> None:
+    if device not in ("auto", "cpu"):
+        require("torch", "networks")
+        from ..networks.devices import choose_device
+
+        choose_device(device)
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """Pages that were read. `bare` are the same without transcriptions, if those were asked for."""
+
+    hands: tuple[str, ...]
+    labelled: list[Specimen]
+    bare: list[Specimen]
+    failures: list[tuple[Failure, int]]
+    warnings: list[str]
+
+
+def _describe(recipe: Recipe, writing: Writing, both: bool, source: Source) -> tuple[Described, Described]:
+    cut, labelled = read_both(source, writing)
+    described = describe(labelled, recipe.features)
+    if not both:
+        return described, described
+    if cut is labelled and not any(character.letter for character in cut.characters):
+        return described, described
+    return describe(cut.unlabelled(), recipe.features), described
+
+
+def _only_once(specimens: list[Specimen], hands: tuple[str, ...]) -> list[bool]:
+    """Which specimens to keep. The same writing twice is dropped; under two names, it is an error."""
+    seen: dict[str, list[Specimen]] = {}
+    kept = []
+    for specimen in specimens:
+        page, repeated = specimen.described.page, False
+        for earlier in seen.setdefault(page.digest, []):
+            if {line.number for line in page.lines} & {line.number for line in earlier.described.page.lines}:
+                repeated = True
+                if earlier.hand != specimen.hand:
+                    first = earlier.described.page.path
+                    names = page.path if first == page.path else f"{first} (the same picture as {page.path})"
+                    raise InputError(f"{names} is listed under both {hands[earlier.hand]} and {hands[specimen.hand]}.", "bad_table")
+        kept.append(not repeated)
+        seen[page.digest].append(specimen)
+    return kept
+
+
+def read_material(
+    references: list[Reference], recipe: Recipe, writing: Writing, batch: Batch, both: bool = False, hands: tuple[str, ...] = ()
+) -> Material:
+    check(writing)
+    hands = hands or tuple(dict.fromkeys(reference.scribe for reference in references))
+    warnings, failures = check_names(list(hands)), []
+    labelled: list[Specimen] = []
+    bare: list[Specimen] = []
+    groups: dict[str, str] = {}  # copies of one picture stay together, whatever their names
+    pages = each_page(partial(_describe, recipe, writing, both), [r.source for r in references], batch, "Reading the references")
+    for reference, found in zip(references, pages, strict=True):
+        hand = hands.index(reference.scribe)
+        if isinstance(found, Failure):
+            failures.append((found, hand))
+            continue
+        group = groups.setdefault(found[1].page.digest, reference.group)
+        bare.append(Specimen(found[0], hand, group))
+        labelled.append(Specimen(found[1], hand, group))
+        warnings += [f"{reference.source.path}: {warning}" for warning in found[1].page.warnings]
+    kept = _only_once(labelled, hands)
+    labelled, bare = ([s for s, keep in zip(each, kept, strict=True) if keep] for each in (labelled, bare))
+    return Material(hands, labelled, bare, failures, warnings)
+
+
+def complete(material: Material) -> Material:
+    """A profile that silently lacked some references would mislead, so only blank leaves are passed over."""
+    if broken := [failure for failure, _ in material.failures if failure.error.code != "no_writing"]:
+        more = f" ({len(broken) - 1} more cannot be used: {', '.join(f.path for f in broken[1:6])})" * (len(broken) > 1)
+        raise InputError(f"Reference {broken[0].path}: {broken[0].error.message}{more}", broken[0].error.code)
+    if empty := set(range(len(material.hands))) - {specimen.hand for specimen in material.labelled}:
+        raise InputError(f"No writing was found on any page of {material.hands[min(empty)]}.", "no_writing")
+    material.warnings.extend(f"{failure.path} has no writing, and was passed over." for failure, _ in material.failures)
+    return material
+
+
+def build_profile(
+    references: list[Reference], others: list[Reference], recipe: Recipe, writing: Writing, run: Run, batch: Batch
+) -> Profile:
+    from ..profiles.enrolment import enrol
+
+    material = complete(read_material(references, recipe, writing, batch))
+    background = complete(read_material(others, recipe, writing, batch)).labelled if others else []
+    if shared := {s.described.page.digest for s in material.labelled} & {s.described.page.digest for s in background}:
+        path = next(s.described.page.path for s in background if s.described.page.digest in shared)
+        raise InputError(f"{path} is both a reference and one of --others.", "bad_table")
+    profile = enrol(recipe, material.labelled, material.hands, run, background)
+    profile.contents.warnings.extend(material.warnings)
+    return profile
+
+
+def read_others(others: PathLike | None) -> list[Reference]:
+    """The scholar's own background: HANDS, or simply a folder or list of pages by no enrolled hand."""
+    if others is None:
+        return []
+    if Path(others).is_dir() and not images_in(Path(others)):
+        return read_hands(Path(others))
+    return [Reference(source, "others", str(source.file)) for source in expand(others)]
+
+
+def input_files(sources: Iterable[Source]) -> Iterable[Path]:
+    for source in sources:
+        if source.problem is None:
+            yield from filter(None, (source.file, source.layout, beside(source.file, [".txt"]), beside(source.file, [".xml"])))
+
+
+def _fingerprint(references: list[Reference], *settings: object) -> str:
+    job = hashlib.sha256(repr((__version__, settings)).encode())
+    groups = {group: n for n, group in enumerate(dict.fromkeys(r.group for r in references))}
+    for r in references:
+        s = r.source
+        job.update(repr((r.scribe, groups[r.group], s.file.name, s.page, s.only, s.text, s.label, s.problem)).encode())
+    for file in dict.fromkeys(input_files(r.source for r in references)):
+        with file.open("rb") as stream:
+            job.update(hashlib.file_digest(stream, "sha256").digest())
+    return job.hexdigest()[:32]
+
+
+def is_profile(hands: PathLike) -> bool:
+    return not Path(hands).is_dir() and Path(hands).suffix.lower() not in (".csv", ".tsv", ".txt")
+
+
+def profile_for(
+    hands: PathLike,
+    batch: Batch,
+    *,
+    claim: str | None = None,
+    recipe: PathLike | None = None,
+    others: PathLike | None = None,
+    writing: Writing = Writing(),
+    device: str = "auto",
+) -> Profile:
+    """The profile that `hands` is, or one enrolled from it on the spot and cached by the content of its files."""
+    check_device(device)
+    if is_profile(hands):
+        profile = open_profile(Path(hands))
+        if others is not None or (recipe is not None and load_recipe(recipe).name != profile.contents.recipe.name):
+            raise UsageError("--recipe and --others are fixed when a profile is made. Give them to scribe enroll.")
+        return profile
+    references, background, chosen = read_hands(Path(hands)), read_others(others), load_recipe(recipe or "default")
+    names = list(dict.fromkeys(reference.scribe for reference in references))
+    check_names(names)
+    if claim is not None:
+        check_claim(claim, names)
+    writing = Writing(writing.direction, writing.sidecars)
+    file = cache_folder() / f"{_fingerprint(references + background, len(background), chosen, writing)}.scribe"
+    try:
+        return open_profile(file)
+    except InputError:
+        save_profile(build_profile(references, background, chosen, writing, training_run(0, device, batch), batch), file)
+        return open_profile(file)

@@ -1,0 +1,26 @@
+"""The choices that commands offer, apart from the code that acts on them, which is slow to import."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .page import Zone
+
+Vote = Literal["soft", "majority", "weighted"]
+Sentences = Literal["lines", "punctuation"]
+Device = Literal["auto", "cpu", "cuda", "mps"]
+Protocol = Literal["blocks", "pages", "samples"]
+Format = Literal["text", "json", "jsonl", "csv"]
+Paper = Literal["a4", "letter"]
+DirectionChoice = Literal["auto", "rtl", "ltr", "ttb-lr", "ttb-rl"]
+
+
+@dataclass(frozen=True)
+class Writing:
+    """Which writing on a page to read, and how."""
+
+    direction: DirectionChoice = "auto"
+    sidecars: bool = True
+    zone: Zone = "main"
+    region: str | None = None
+    select: str | None = None
+    letters: str | None = None

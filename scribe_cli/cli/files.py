@@ -1,0 +1,48 @@
+"""The commands that fetch pages and print reports."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import scribe_cli
+
+from . import options as o
+from .session import say, session
+
+app = typer.Typer()
+_PANEL = "Files"
+
+
+@app.command(rich_help_panel=_PANEL, epilog="Example: scribe report col27.json -o col27.pdf")
+def report(
+    result: Annotated[Path, typer.Argument(metavar="RESULT.json", help="Saved with --format json or jsonl.")],
+    target: o.Target, hands: o.OptionalHands = None, figures: o.Figures = None, paper: o.Paper = "a4", quiet: o.Quiet = False,
+) -> None:  # fmt: skip
+    """A PDF or HTML report from a saved result. Give --hands if the profile has moved."""
+    for warning in scribe_cli.report(result, target, hands=hands, figures=figures, paper=paper):
+        say(f"Warning: {warning}")
+
+
+@app.command(rich_help_panel=_PANEL, epilog="Example: scribe download https://example.org/manifest.json -o codex --pages 3-40")
+def download(
+    url: Annotated[str, typer.Argument(metavar="URL", help="A IIIF Presentation 2 or 3 manifest.")], target: o.Target,
+    pages: Annotated[str | None, typer.Option(metavar="1-18,21-", help="Which pages, counted from 1.")] = None,
+    form: o.Format = None, quiet: o.Quiet = False, resume: o.Resume = False,
+) -> None:  # fmt: skip
+    """The pages of a IIIF manifest. Pages already there are always kept."""
+    with session(locals()) as s:
+        s.show(scribe_cli.download(url, target, pages=pages, batch=s.batch), "written")
+
+
+@app.command(rich_help_panel=_PANEL, epilog="Example: scribe demo first-try")
+def demo(folder: Annotated[Path, typer.Argument(metavar="DIR")], form: o.Format = None, quiet: o.Quiet = False) -> None:
+    """Write generated sample manuscripts into a folder, and run a first example."""
+    with session(locals()) as s:
+        results = scribe_cli.demo(folder, batch=s.batch)
+        s.close()
+        if not quiet:
+            say(f"In {folder}: the sample pages, report.pdf and report.html. These commands were run there:")
+            say("  scribe enroll hands.csv -o samples.scribe")
+            say("  scribe verify questioned.jpg --hands samples.scribe --claim A --report report.pdf\n")
+        s.show(results, "verify")

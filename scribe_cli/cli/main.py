@@ -1,0 +1,43 @@
+"""The `scribe` command."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from ..errors import ExitCode, ScribeError
+from . import blocks, files, hands, questions
+from .session import say
+
+app = typer.Typer(
+    help="Did this scribe write this page? Start with: scribe demo first-try",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (questions, hands, blocks, files):
+    app.add_typer(group.app)
+
+
+@app.callback(invoke_without_command=True)
+def _version(version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False) -> None:
+    if version:
+        print(f"scribe {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    # Results are UTF-8 with their own line ends, whatever the console's code page.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace", newline="")  # type: ignore[union-attr]
+    try:
+        app()
+    except ScribeError as error:
+        say(f"scribe: {error}")
+        sys.exit(error.exit_code)
+    except OSError as error:
+        say(f"scribe: {error.filename or 'The output'}: {error.strerror}.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try to flush it again
+        sys.exit(ExitCode.BAD_INPUT)

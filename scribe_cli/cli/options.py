@@ -1,0 +1,60 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from .. import choices, page
+
+_WRITING, _OUTPUT, _RUNNING, _LEARNING = "Choosing the writing", "Output", "Running", "Learning"
+
+Pages = Annotated[
+    list[str],
+    Argument(metavar="PAGE...", help="Images, PDFs, PAGE or ALTO files, folders, a CSV with a path column, or - for standard input."),
+]
+HandsArgument = Annotated[
+    Path, Argument(metavar="HANDS", help="A CSV with the columns path and scribe, or a folder with one folder a scribe.")
+]
+Crops = Annotated[Path, Argument(metavar="DIR", help="A folder that scribe crop wrote.")]
+_HANDS = Option("--hands", metavar="H", help="A .scribe profile, or a CSV or folder of references to enrol on the spot.")
+Hands = Annotated[Path, _HANDS]
+OptionalHands = Annotated[Path | None, _HANDS]
+_CLAIM = Option("--claim", metavar="NAME", help="The scribe who is said to have written it.")
+Claim = Annotated[str, _CLAIM]
+OptionalClaim = Annotated[str | None, _CLAIM]
+Vote = Annotated[choices.Vote | None, Option(help="The vote that the verdict draws on. Default: the recipe's.")]
+Sentences = Annotated[choices.Sentences, Option(help="What a sentence is. Punctuation needs a transcription.")]
+Together = Annotated[bool, Option("--together", help="The pages are pieces of one fragment: add a pooled result.")]
+Check = Annotated[bool, Option("--check", help="Exit with 1 unless every claim is supported.")]
+
+
+def _option(panel: str, text: str, *names: str, metavar: str | None = None) -> object:
+    return Option(*names, help=text, rich_help_panel=panel, metavar=metavar)
+
+
+Direction = Annotated[choices.DirectionChoice, _option(_WRITING, "The direction of writing.", metavar="auto|rtl|ltr|ttb-lr|ttb-rl")]
+Select = Annotated[str | None, _option(_WRITING, "From line:word to line:word, as one sentence.", metavar="3:2-4:5")]
+Region = Annotated[str | None, _option(_WRITING, "A box or a polygon, in pixels.", metavar="X,Y,X,Y")]
+Zone = Annotated[page.Zone, _option(_WRITING, "The main text, or what is written around it.")]
+Letters = Annotated[str | None, _option(_WRITING, "Keep only these letters.", metavar="a,b,c")]
+NoSidecars = Annotated[bool, _option(_WRITING, "Ignore any .txt or .xml beside an image.", "--no-sidecars")]
+
+Format = Annotated[choices.Format | None, _option(_OUTPUT, "Default: text, or what -o ends in.", "--format")]
+Output = Annotated[Path | None, _option(_OUTPUT, "Write the results here.", "-o", "--output", metavar="FILE")]
+Target = Annotated[Path, _option(_OUTPUT, "Where to write.", "-o", "--output")]
+Report = Annotated[Path | None, _option(_OUTPUT, "Also print a report.", metavar="FILE.pdf|.html")]
+Figures = Annotated[Path | None, _option(_OUTPUT, "Save the report's figures, at 300 dpi and as SVG.", metavar="DIR")]
+Paper = Annotated[choices.Paper, _option(_OUTPUT, "The size of a PDF's pages.")]
+Quiet = Annotated[bool, _option(_OUTPUT, "No progress and no warnings.", "--quiet", "-q")]
+
+Jobs = Annotated[int | None, _option(_RUNNING, "Pages at a time. Default: one for each core.", "--jobs", "-j", metavar="N")]
+Device = Annotated[choices.Device, _option(_RUNNING, "Where network recipes run.")]
+Resume = Annotated[bool, _option(_RUNNING, "Go on from where an interrupted run stopped.", "--resume")]
+Cluster = Annotated[str | None, _option(_RUNNING, "Run on a Dask scheduler.", metavar="ADDRESS")]
+Shard = Annotated[str | None, _option(_RUNNING, "Do only part I of N.", metavar="I/N")]
+
+Recipe = Annotated[str | None, _option(_LEARNING, "See scribe recipes.", metavar="NAME|FILE.yaml")]
+Others = Annotated[Path | None, _option(_LEARNING, "Your own background: pages by none of the enrolled hands.")]
+Epochs = Annotated[int | None, _option(_LEARNING, "For a recipe that trains a network.", metavar="N")]
+Seed = Annotated[int, _option(_LEARNING, "For every random choice.", metavar="N")]

@@ -1,0 +1,119 @@
+"""What every command does around its one call to the API: progress, results, report and exit code."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+import typer
+
+from ..choices import Format, Writing
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from ..api.outputs import Job
+    from ..results import Record
+
+_BY_SUFFIX: dict[str, Format] = {".json": "json", ".jsonl": "jsonl", ".csv": "csv"}
+
+
+def say(text: str) -> None:
+    from ..reports.terminal import printable
+
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+class Session:
+    """`options` are a command's parameters by name; those that it lacks take their defaults."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        from ..api.workers import Batch
+
+        self.options = {name: value for name, value in options.items() if value is not None}
+        chosen = {name: self.options[name] for name in Writing.__dataclass_fields__ if name in self.options}
+        self.writing = Writing(**chosen, sidecars=not self.options.get("no_sidecars"))
+        self.batch = Batch(*map(self.options.get, ("jobs", "cluster", "shard")), self._progress)
+        self.outputs = tuple(self.options.get(name) for name in ("output", "report"))
+        self._bar: Progress | None = None
+        if "report" in self.options:
+            from ..api.reporting import check_report
+
+            check_report(self.options["report"])
+
+    def _progress(self, doing: str, done: int, total: int | None) -> None:
+        if self.options.get("quiet") or not sys.stderr.isatty() or total == 1:
+            return
+        if self._bar is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
+            self._bar.start()
+        if not self._bar.tasks or self._bar.tasks[0].total != total:
+            for task in self._bar.task_ids:
+                self._bar.remove_task(task)
+            self._bar.add_task(doing, total=total)
+        self._bar.update(self._bar.task_ids[0], description=doing, completed=done)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def _warn(self, found: "Record") -> None:
+        from ..api.delivery import failures_in
+        from ..reports.wording import title
+
+        for failure in failures_in(found):
+            message, name = failure["error"]["message"], Path(failure["path"]).name
+            say(f"scribe: {message}" if name in message else f"scribe: {title(failure)}: {message}")
+        for warning in () if self.options.get("quiet") else found.get("warnings", ()):
+            say(f"Warning: {title(found)}: {warning}")
+
+    def stream(self, job: "Job[Any]", kind: str) -> None:
+        from ..api.delivery import deliver
+        from ..api.outputs import protect
+
+        output, report, figures = (self.options.get(name) for name in ("output", "report", "figures"))
+        protect(job.inputs, output, report)
+        for warning in () if self.options.get("quiet") else job.warnings:
+            say(f"Warning: {warning}")
+        form = self.options.get("form") or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
+        resume = bool(self.options.get("resume") and job.identity)
+        # Looked up at each write, because a progress bar swaps standard output while it shows.
+        target = output or cast(Any, _Stdout())
+        try:
+            outcome = deliver(job, kind, form, target, resume=resume, keep=bool(report or figures), seen=self._warn)
+        except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit from None
+        self.close()
+        if (report or figures) and outcome.usable:
+            from ..api.reporting import report as write_report
+
+            for warning in write_report(outcome.kept, report, figures=figures, paper=self.options.get("paper", "a4")):
+                say(f"Warning: {warning}")
+        raise typer.Exit(outcome.exit_code(self.options.get("check", False)))
+
+    def show(self, results: Sequence[Any], kind: str, inputs: Sequence[Path] = ()) -> None:
+        from ..api.outputs import Job
+
+        self.close()
+        self.stream(Job("", list(inputs), list, lambda _: iter(results), len(results)), kind)
+
+
+class _Stdout:
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.stdout, name)
+
+
+@contextmanager
+def session(options: dict[str, Any]) -> Iterator[Session]:
+    opened = Session(options)
+    try:
+        yield opened
+    finally:
+        opened.close()

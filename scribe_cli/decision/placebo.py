@@ -1,0 +1,51 @@
+"""The placebo control: are two hands further apart than the early and late pages of each?
+
+Any classifier tells the halves of one scribe's work apart. So each hand is halved, and the nearest
+halves of two hands, which in one manuscript are neighbours, are set beside the halves of each.
+Under steady drift the three distances are alike.
+"""
+
+from itertools import combinations
+
+import numpy as np
+
+from ..results import Control
+from .distances import Forms, distance
+
+FEWEST_PAGES = 6
+_CLEARLY_MORE = 1.7
+
+
+def placebo(pages: dict[str, Forms]) -> list[Control]:
+    """`pages` has each hand's pages, stacked in manuscript order. Hands with too few get no control."""
+    halves = {}
+    for name, forms in pages.items():
+        if (count := len(forms.counts)) >= FEWEST_PAGES:
+            halves[name] = Forms.stack([forms[: count // 2].total(), forms[count // 2 :].total()])
+    drift = {name: float(distance(both[0], both[1])) for name, both in halves.items()}
+    controls = []
+    for a, b in combinations(halves, 2):
+        separation = float(min(distance(halves[a][n], halves[b]).min() for n in (0, 1)))
+        distinct = bool(separation > _CLEARLY_MORE * max(np.mean([drift[a], drift[b]]), 0.002))
+        controls.append(Control((a, b), round(separation, 4), (round(drift[a], 4), round(drift[b], 4)), distinct))
+    return controls
+
+
+def in_words(hands: list[str], controls: list[Control]) -> list[str]:
+    """What the control found, for a reader: every pair that failed it, or else the closest that passed."""
+    if len(hands) < 2:
+        return []
+    if not controls:
+        return [f"The placebo control is unavailable: it needs {FEWEST_PAGES} pages of each of two hands."]
+
+    def times(control: Control) -> float:
+        return max(control.separation, 0) / max(sum(control.drift) / 2, 0.002)
+
+    failed = [control for control in controls if not control.distinct]
+    notes = [
+        f"Placebo control: {c.hands[0]} and {c.hands[1]} are {times(c):.1f} times as far apart as the early and late "
+        + ("pages of each, so they are distinct hands." if c.distinct else "pages of each. That could be one hand drifting.")
+        for c in failed[:5] or [min(controls, key=times)]
+    ]
+    untested = len(hands) - len({name for control in controls for name in control.hands})
+    return notes + [f"The control is unavailable for {untested} hand(s) with under {FEWEST_PAGES} pages."] * bool(untested)

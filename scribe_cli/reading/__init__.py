@@ -1,0 +1,1 @@
+"""From a source to a Page: decoding, sidecars, segmentation, alignment and the choice of writing."""

@@ -1,0 +1,58 @@
+"""Pictures for checking a segmentation: the page with its cuts, and a contact sheet of each letter."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from ..descriptors.canvas import letterbox
+from ..page import Page
+
+_LONGEST_SIDE = 3500
+_BLUE, _ORANGE, _GREEN = (0, 90, 181), (213, 80, 0), (0, 120, 70)
+_ON_A_SHEET, _ACROSS, _CELL = 200, 20, 48
+
+
+def overlay(image: np.ndarray, page: Page) -> Image.Image:
+    """Characters boxed in two colours by turns, words underlined and numbered, lines numbered where they begin."""
+    scale = min(max(1, 26 / page.body), _LONGEST_SIDE / max(page.size))
+    body = max(page.body * scale, 14)
+    margin = int(2 * body)
+    picture = Image.fromarray(image).resize([max(1, round(side * scale)) for side in page.size], reducing_gap=2)
+    sheet = Image.new("RGB", (picture.width + 2 * margin, picture.height + 2 * margin), "white")
+    sheet.paste(picture.point(lambda value: 70 + value * 185 // 255), (margin, margin))
+    pen = ImageDraw.Draw(sheet)
+    large, small = (ImageFont.load_default(max(10, share * body)) for share in (0.8, 0.45))
+    for line in page.lines:
+        for word in line.words:
+            for character in word.characters:
+                pen.rectangle([margin + v * scale for v in character.box], outline=(_BLUE, _ORANGE)[character.number % 2])
+            x1, y1, x2, y2 = (margin + v * scale for v in word.box)
+            pen.line([x1, y2 + 2, x2, y2 + 2], _GREEN, 2)
+            pen.text(((x1 + x2) / 2, y2 + 3), str(word.number), _GREEN, small, "ma", stroke_width=1, stroke_fill="white")
+        x1, y1, x2, y2 = (margin + v * scale for v in line.words[0].box)
+        spots = {"rtl": ((x2 + 6, (y1 + y2) / 2), "lm"), "ltr": ((x1 - 6, (y1 + y2) / 2), "rm")}
+        spot, anchor = spots.get(page.direction, (((x1 + x2) / 2, y1 - 6), "mb"))
+        pen.text(spot, str(line.number), "black", large, anchor, stroke_width=2, stroke_fill="white")
+    return sheet
+
+
+class ContactSheets:
+    """A fair random sample of each letter, drawn as pages stream past."""
+
+    def __init__(self) -> None:
+        self._drawn: dict[str, list[tuple[float, np.ndarray]]] = {}
+        self._rng = np.random.default_rng(0)
+
+    def add(self, letters: list[tuple[str, np.ndarray]]) -> None:
+        for letter, ink in letters:
+            self._drawn.setdefault(letter, []).append((self._rng.random(), ink))
+        for drawn in self._drawn.values():
+            drawn[:] = sorted(drawn, key=lambda each: each[0])[:_ON_A_SHEET]
+
+    def sheets(self) -> Iterator[tuple[str, Image.Image]]:
+        for letter, drawn in self._drawn.items():
+            sheet = Image.new("L", (_ACROSS * _CELL, -(-len(drawn) // _ACROSS) * _CELL), 255)
+            for n, (_, ink) in enumerate(drawn):
+                sheet.paste(Image.fromarray(255 - letterbox(ink, _CELL - 8, _CELL - 8)), (n % _ACROSS * _CELL + 4, n // _ACROSS * _CELL + 4))
+            yield letter, sheet

@@ -1,0 +1,319 @@
+"""What the commands return. `record` gives the JSON form, in which UNSET fields are absent."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import UNSET, Struct, UnsetType
+
+from .choices import Sentences, Vote, Writing
+from .page import Box
+
+Verdict = Literal["supported", "rejected", "inconclusive"]
+Record = dict[str, Any]
+
+
+class Result(Struct, kw_only=True):
+    schema: Literal[1] = 1
+
+
+def record(result: Result) -> Record:
+    found: Record = msgspec.to_builtins(result)
+    return {"schema": found.pop("schema"), **found}
+
+
+class Problem(Struct):
+    code: str
+    message: str
+
+
+class Failure(Result):
+    """A page that could not be used."""
+
+    path: str
+    page: int
+    error: Problem
+    label: str | None = None
+
+
+class Provenance(Struct, kw_only=True):
+    """How a result was made. `job` is a hash of all that must be alike for two runs to be one."""
+
+    version: str
+    job: str
+    recipe: str
+    profile: str
+    profile_sha256: str
+    writing: Writing
+    sentences: Sentences
+    command: list[str]
+    image: str | None = None
+    pixels_sha256: str | None = None
+    layout: str | None = None
+    only: str | None = None
+    text: str | None = None
+
+
+class CharacterScore(Struct, kw_only=True):
+    box: Box | UnsetType = UNSET
+    letter: str | None
+    p: float
+
+
+class Votes(Struct, kw_only=True):
+    soft: float
+    majority: float
+    weighted: float
+
+
+class WordScore(Votes, kw_only=True):
+    line: int
+    word: int
+    box: Box | UnsetType = UNSET
+    text: str | None
+    characters: list[CharacterScore]
+
+
+class SentenceScore(Votes, kw_only=True):
+    log10_lr: float | UnsetType = UNSET
+    verdict: Verdict | UnsetType = UNSET
+    words: list[WordScore]
+
+
+class Evidence(Struct, kw_only=True):
+    """The two tests behind a ratio, each as an uncapped log10 ratio, and the amount of validation."""
+
+    nearer: float
+    typical: float | None
+    misfit: float | None
+    usual_misfit: float
+    same_hand_pages: int
+    different_hand_pages: int
+    capped: bool
+
+
+class Verification(Result, kw_only=True):
+    path: str
+    page: int
+    label: str | None = None
+    claim: str
+    verdict: Verdict | UnsetType = UNSET
+    reason: str | UnsetType | None = UNSET
+    log10_lr: float | UnsetType = UNSET
+    interval: tuple[float, float] | UnsetType = UNSET
+    band: str | UnsetType = UNSET
+    score: float
+    runner_up: str
+    margin: float
+    vote: Vote
+    soft: float
+    majority: float
+    weighted: float
+    n_characters: int
+    reference: bool = False
+    together: list[str] | UnsetType = UNSET
+    weighed_against: list[str]
+    evidence: Evidence | UnsetType = UNSET
+    odd_lines: tuple[int, int] | None = None
+    notes: list[str] = []
+    warnings: list[str] = []
+    provenance: Provenance | UnsetType = UNSET
+    sentences: list[SentenceScore]
+
+
+class Ranked(Votes, kw_only=True):
+    scribe: str
+    score: float
+    log10_lr: float
+    verdict: Verdict
+
+
+class Identification(Result, kw_only=True):
+    path: str
+    page: int
+    label: str | None = None
+    status: Literal["identified", "none", "inconclusive"]
+    best: str | None
+    reason: str | None
+    n_characters: int
+    reference: bool
+    together: list[str] | UnsetType = UNSET
+    ranking: list[Ranked]
+    notes: list[str] = []
+    warnings: list[str] = []
+    provenance: Provenance | UnsetType = UNSET
+
+
+class Comparison(Result, kw_only=True):
+    a: str
+    b: str
+    a_page: int
+    b_page: int
+    a_label: str | None
+    b_label: str | None
+    verdict: Literal["same", "different", "inconclusive"]
+    reason: str | None
+    log10_lr: float
+    score: float
+    n_characters: int
+    job: str
+
+
+class Place(Struct):
+    path: str
+    page: int
+    line: int
+
+
+class Stint(Struct):
+    hand: int
+    start: Place = msgspec.field(name="from")
+    to: Place
+
+
+class Change(Struct):
+    """`strength` is in standard errors, and `step` how many times further apart pages lie across it than by drift."""
+
+    path: str
+    page: int
+    line: int
+    strength: float
+    step: float
+
+
+class SurveyedPage(Struct):
+    """`step` is the change curve at the top of this page."""
+
+    path: str
+    page: int
+    label: str | None
+    image: str
+    pixels_sha256: str
+    lines: int
+    step: float | None
+    only: str | None = None
+    layout: str | None = None
+
+
+class Survey(Result, kw_only=True):
+    hands: int
+    stints: list[Stint]
+    changes: list[Change]
+    insertions: list[Stint]
+    errors: list[Failure]
+    pages: list[SurveyedPage]
+    similarity: list[list[float]]
+    writing: Writing
+
+
+class Rate(Struct):
+    """`interval` is 95%, from resampling runs of pages."""
+
+    count: int
+    of: int
+    rate: float | None
+    interval: tuple[float, float] | None
+
+
+class Level(Struct):
+    n: int
+    balanced_accuracy: float
+    top1: float
+    top5: float
+    macro_f1: float
+    eer: float
+    correct: int
+    interval: tuple[float, float]
+    spread: float | None = None
+
+
+class Verdicts(Struct):
+    true_support: Rate
+    false_support: Rate
+    false_rejection: Rate
+    true_rejection: Rate
+    cllr: float
+    same_hand_log10_lr: list[float]
+    different_hand_log10_lr: list[float]
+
+
+class LetterScore(Struct):
+    letter: str
+    count: int
+    training: float
+    held_out: float
+    gap: float
+
+
+class Control(Struct):
+    """How far apart two hands are, beside how far the early and late pages of each are."""
+
+    hands: tuple[str, str]
+    separation: float
+    drift: tuple[float, float]
+    distinct: bool
+
+
+class TestedPage(Struct):
+    path: str
+    page: int
+    scribe: str
+    guess: str | None
+    score: float | None
+
+
+class Evaluation(Result, kw_only=True):
+    protocol: str
+    recipe: str
+    vote: Vote
+    hands: list[str]
+    folds: int
+    seeds: int
+    epochs: list[int]
+    levels: dict[str, Level]
+    verdicts: Verdicts | None
+    confusion: list[list[int]]
+    cmc: list[float]
+    det: list[tuple[float, float]]
+    letters: list[LetterScore] | None
+    placebo: list[Control]
+    pages: list[TestedPage]
+    errors: list[Failure]
+    notes: list[str]
+
+
+class HandInfo(Struct):
+    name: str
+    pages: int
+    characters: int
+    transcribed: int
+    held_out_score: float | None
+
+
+class ProfileInfo(Result, kw_only=True):
+    path: str
+    sha256: str
+    format: int
+    version: str
+    recipe: str
+    hands: list[HandInfo]
+    letters: list[str]
+    placebo: list[Control]
+    notes: list[str]
+    warnings: list[str]
+
+
+class RecipeInfo(Result, kw_only=True):
+    name: str
+    unit: str
+    description: str
+    file: str
+
+
+class Written(Result, kw_only=True):
+    """What `crop`, `features`, `score` or `download` saved of one page."""
+
+    path: str
+    page: int
+    output: str
+    counts: dict[str, int] = {}
+    warnings: list[str] = []

@@ -1,0 +1,46 @@
+"""One shrinkage linear discriminant for each letter. Rare letters lean on the model pooled over all."""
+
+import numpy as np
+
+from ...letters.recognition import class_means, with_ridge
+from ...settings import Count, Share
+from ..features import Described, widen
+from ..training_set import Arrays, Classifier, TrainingSet, Unit, by_kind
+
+
+class Discriminant(Classifier, frozen=True, tag="discriminant"):
+    """The pooled model counts as `pooled_mean` samples of each letter and hand, `pooled_scatter` of each letter."""
+
+    shrinkage: Share = 0.1
+    pooled_mean: Count = 20
+    pooled_scatter: Count = 1000
+
+    def fit(self, training: TrainingSet) -> Arrays:
+        from scipy.linalg import cho_factor, cho_solve
+
+        rows, hand, hands, kinds = training.features, training.hand, training.hands, len(training.kind_names)
+        centres = class_means(rows, training.kinds, kinds)
+        rows -= centres[training.kinds]
+        habits = class_means(rows, hand, hands, prior=1)
+        means, scatters = np.tile(habits, (kinds, 1, 1)), {}
+        for kind, which in by_kind(training.kinds):
+            own = rows[which] - habits[hand[which]]
+            departures = class_means(own, hand[which], hands, self.pooled_mean)
+            means[kind] += departures
+            own -= departures[hand[which]]
+            scatters[kind] = own.T @ own, len(which)
+        total = np.sum([scatter for scatter, _ in scatters.values()], axis=0)
+        pooled = total / len(rows)
+        ridge = with_ridge(total, len(rows), self.shrinkage) - pooled
+        weights, bias = np.zeros((kinds, rows.shape[1], hands), np.float32), np.zeros((kinds, hands), np.float32)
+        for kind, (scatter, count) in scatters.items():
+            covariance = (scatter + self.pooled_scatter * pooled) / (count + self.pooled_scatter) + ridge
+            weights[kind] = cho_solve(cho_factor(covariance, check_finite=False), means[kind].T)
+            bias[kind] = -((centres[kind] + means[kind] / 2) * weights[kind].T).sum(1)
+        return {"weights": weights, "bias": bias}
+
+    def logits(self, arrays: Arrays, described: Described, kinds: np.ndarray, unit: Unit, device: str) -> np.ndarray:
+        rows, logits = widen(described.recipe), arrays["bias"][kinds]
+        for kind, which in by_kind(kinds):
+            logits[which] += rows[which] @ arrays["weights"][kind]
+        return logits
