@@ -29,6 +29,7 @@ from scribe_cli.segmentation.segment import segment
 
 from .corpus import rows
 
+_CHI_SQUARE_MEDIAN = 0.455
 Pages = list[tuple[str, Described]]
 EXCERPT = {"minuscule": 110, "square": 110, "joined": 45}  # characters of each page that ship
 
@@ -79,17 +80,11 @@ def codebook(scripts: dict[str, Pages]) -> dict[str, np.ndarray]:
     return {"weights": whiten @ centres.T, "bias": -0.5 * np.square(centres).sum(1), "whiten": whiten, "centres": centres}
 
 
-def _level(values: list[float]) -> tuple[float, float]:
-    """The median, and the spread of logs above it: the side on which false rejections lie."""
-    median, upper = np.percentile(values, [50, 84])
-    return round(float(median), 4), round(float(np.log(upper / median)), 3)
-
-
 def misfit_prior(pages: Pages) -> Prior:
-    misfits, noises = [], []
-    for _, group in groupby(pages, key=lambda page: page[0]):
+    misfits, noises, strangers, spreads = [], [], [], []
+    for name, group in groupby(pages, key=lambda page: page[0]):
         hand = [widen(described.standard) for _, described in group]
-        for held in range(len(hand) if len(hand) > 1 else 0):
+        for held in range(len(hand) if len(hand) > 2 else 0):
             features = np.concatenate(hand[:held] + hand[held + 1 :])
             recogniser = learn_kinds(features, np.full(len(features), None), seed=0)
             typical = learn_typicality(features, recogniser.kinds(features), len(recogniser.names), np.zeros(len(features), int), 1)
@@ -98,7 +93,12 @@ def misfit_prior(pages: Pages) -> Prior:
             misfits.append(np.nanmean(whole))
             departures = [np.nanmean(parts[n : n + 60]) - misfits[-1] for n in range(0, count - 60, 60)]
             noises.append(np.mean(np.square(departures)) / noise_variance(1.0, np.array(60)))
-    return Prior(*_level(misfits), round(float(np.nanmedian(noises)), 5))
+            others = [widen(described.standard) for other, described in pages if other != name][held::6]
+            strangers += [np.nanmean(typical.misfit(x, recogniser.kinds(x), np.zeros(len(x)))[0]) for x in others]
+        if len(hand) > 2:
+            spreads.append(np.log(np.clip(misfits[-len(hand) :], 1e-3, None)).std(ddof=1))
+    figures = np.median(misfits), np.percentile(strangers, 5), np.median(spreads), np.nanmedian(noises)
+    return Prior(*(round(float(figure), 4) for figure in figures))
 
 
 def pair_scale(pages: Pages, others: Pages, book: dict[str, np.ndarray]) -> PairScale:
@@ -110,7 +110,10 @@ def pair_scale(pages: Pages, others: Pages, book: dict[str, np.ndarray]) -> Pair
             whole = apart(signature(a, book), signature(b, book))
             parts = [[signature(part.described, book) for part in divide(Specimen(d, 0, ""), 6)] for d in (a, b)]
             noises += [(apart(p, q) - whole) ** 2 / noise_variance(1.0, harmonic(p, q)) for p, q in zip(*parts, strict=True)]
-    return PairScale(*_level(same), round(float(np.mean(noises)), 5), len(signed))
+    different = [float(apart(a, b)) for (x, a), (y, b) in combinations(signed[: len(pages)], 2) if x != y]
+    usual, upper = np.percentile(same, [50, 84])  # the upper side is where false rejections lie
+    figures = usual, np.percentile(different, 10), np.log(upper / usual), np.median(noises) / _CHI_SQUARE_MEDIAN
+    return PairScale(*(round(float(figure), 4) for figure in figures), len(signed))
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ REST = "the rest of the page"
 Answer = Verification | Identification
 
 
-def rest_of_page(source: Source, writing: Writing, chosen: Page) -> Profile:
+def rest_of_page(source: Source, writing: Writing, chosen: Page, gallery: bool = False) -> Profile:
     """The main text of a page, less the chosen writing, enrolled as one hand."""
     from ..profiles.enrolment import enrol
 
@@ -44,7 +44,7 @@ def rest_of_page(source: Source, writing: Writing, chosen: Page) -> Profile:
         whole = selection.keep(whole, lambda line, word, _: (line.number, word.number) not in taken)
     recipe = load_recipe("default")
     rest = Specimen(describe(replace(whole, digest="rest"), recipe.features), 0, "rest")
-    return enrol(recipe, [rest], (REST,), Run(), same_page=True, gallery=False)
+    return enrol(recipe, [rest], (REST,), Run(), same_page=True, gallery=gallery)
 
 
 @dataclass(frozen=True)

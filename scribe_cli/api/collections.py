@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import __version__
 from ..choices import Writing
-from ..decision.calibration import against_colleague, noise_variance
+from ..decision.calibration import COLLEAGUE, against_rival, noise_variance
 from ..decision.pairs import Signature, apart, harmonic
 from ..decision.stints import Leaf, Spot, divide, similarity
 from ..decision.verdicts import FEWEST_CHARACTERS, FEWEST_LINES, FEWEST_WORDS, UNDECIDED
@@ -45,7 +45,9 @@ def _pairs(first: Source, later: list[Source], own: Signature, others: Signature
     noise = noise_variance(scale.noise, harmonic(own, others))
     characters, words = np.minimum(own.characters, others.characters), np.minimum(own.words, others.words)
     short, cap = (characters < FEWEST_CHARACTERS) | (words < FEWEST_WORDS), np.log10(scale.pages + 1)
-    ratios = against_colleague(distances, scale.usual, scale.spread**2, noise).clip(-cap, cap)
+    # No real hands in square script were measured, so there the rival is taken to be a close colleague.
+    rival = np.where(own.square & others.square, COLLEAGUE * scale.usual, scale.rival)
+    ratios = against_rival(distances, scale.usual, rival, scale.spread**2, noise).clip(-cap, cap)
     ratios = np.trunc(np.where(short, ratios.clip(-UNDECIDED, UNDECIDED), ratios) * 1000) / 1000
     scores = (-np.log((distances + 2 * np.sqrt(noise)).clip(1e-3) / (scale.usual + 2 * np.sqrt(noise)))).round(4)
     for second, ratio, score, count, few in zip(later, ratios.tolist(), scores.tolist(), characters.tolist(), short, strict=True):

@@ -43,7 +43,7 @@ def info(profile: PathLike) -> ProfileInfo:
     contents, hands = opened.contents, []
     for hand, name in enumerate(contents.hands):
         pages = [page for page in contents.references if page.hand == hand]
-        scores = [page.score for page in pages if page.score is not None]
+        scores = [page.votes[hand] for page in pages if page.votes]
         held_out = round(float(np.mean(scores)), 4) if scores else None
         hands.append(HandInfo(name, len(pages), sum(p.characters for p in pages), sum(p.transcribed for p in pages), held_out))
     return ProfileInfo(

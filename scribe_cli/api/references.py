@@ -102,7 +102,8 @@ def read_material(
         group = groups.setdefault(found[1].page.digest, reference.group)
         bare.append(Specimen(found[0], hand, group))
         labelled.append(Specimen(found[1], hand, group))
-        warnings += [f"{reference.source.path}: {warning}" for warning in found[1].page.warnings]
+        if not any(character.letter for character in found[1].page.characters):  # a few odd lines are no concern
+            warnings += [f"{reference.source.path}: {warning}" for warning in found[1].page.warnings]
     kept = _only_once(labelled, hands)
     labelled, bare = ([s for s, keep in zip(each, kept, strict=True) if keep] for each in (labelled, bare))
     return Material(hands, labelled, bare, failures, warnings)

@@ -46,7 +46,7 @@ def evaluate(
     """How well does a recipe do on these hands?"""
     with session(locals()) as s:
         found = scribe_cli.evaluate(
-            hands, recipe=recipe or "default", protocol=protocol, test=test, by_letter=by_letter, verdicts=verdicts,
+            hands, recipe=recipe or "default", protocol=protocol, test=test, by_letter=by_letter or bool(report), verdicts=verdicts,
             epochs=epochs, seed=seed, seeds=seeds, device=device, outputs=s.outputs, writing=s.writing, batch=s.batch,
         )  # fmt: skip
         s.show([found], "evaluate")

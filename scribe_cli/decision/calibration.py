@@ -20,18 +20,22 @@ from .scores import Scores, mean_misfit
 from .voting import margins, vote_runs
 
 SIZES = (6, 20, 60, 180, 540)
-COLLEAGUE = 2.6
+COLLEAGUE = 2.8
 _RESAMPLES = 24
-_PRIOR_PAGES = 1.5
+_PRIOR_PAGES = 1.0
 _SPREAD_PRIOR_PAGES = 6
 _FEW_PAIRS = 60  # characters; below this, noise grows faster because few letters recur
 _LN10 = np.log(10)
 
 
 class Prior(Settings, frozen=True):
-    """Misfit in the background's hands: its usual level, its spread from page to page in logs, and its noise."""
+    """Misfit in the background's hands: its usual level, its spread from page to page in logs, and its noise.
+
+    `stranger` is the misfit of the nearest twentieth of other hands' pages.
+    """
 
     misfit: float
+    stranger: float
     spread: float
     noise: float
 
@@ -57,17 +61,17 @@ def noise_variance(noise: np.ndarray | float, characters: np.ndarray) -> np.ndar
     return noise * (1 + _FEW_PAIRS / characters) / characters
 
 
-def against_colleague(
-    found: np.ndarray, usual: np.ndarray | float, doubt: np.ndarray | float, noise: np.ndarray
+def against_rival(
+    found: np.ndarray, usual: np.ndarray | float, rival: np.ndarray | float, doubt: np.ndarray | float, noise: np.ndarray
 ) -> np.ndarray:
-    """The log10 ratio for a distance that is `usual` within a hand, and COLLEAGUE times that between two.
+    """The log10 ratio for a distance that is `usual` within a hand, and `rival` between two.
 
     `doubt` is the variance of its log from page to page, and `noise` its variance from sampling.
     """
     # The offset keeps noise, which is additive, from running the log off to minus infinity.
     offset = 2 * np.sqrt(noise)
     variance = (doubt * usual**2 + noise) / (usual + offset) ** 2
-    shift = np.log((COLLEAGUE * usual + offset) / (usual + offset))
+    shift = np.log((np.maximum(rival, usual) + offset) / (usual + offset))
     seen = np.log((found + offset).clip(0.2 * (usual + offset)) / (usual + offset))
     return shift * (shift / 2 - seen) / variance / _LN10
 
@@ -101,13 +105,14 @@ def summarise(scores: Scores, misfits: list[np.ndarray], hand: int, run: int, op
 class Calibration:
     """The first axis of all but `sizes` is the estimate, then its bootstrap resamples.
 
-    `slope` is votes x sizes, the log ratio for each unit of margin. `misfit` and `doubt`, the variance
-    of its log, have a value for each hand.
+    `slope` is votes x sizes, the log ratio for each unit of margin. `misfit`, the `rival`'s,
+    and `doubt`, the variance of their logs, have a value for each hand.
     """
 
     sizes: np.ndarray
     slope: np.ndarray
     misfit: np.ndarray
+    rival: np.ndarray
     doubt: np.ndarray
     noise: np.ndarray
 
@@ -120,7 +125,7 @@ class Calibration:
     def typical(self, misfit: np.ndarray, characters: np.ndarray, parts: np.ndarray | int = 1) -> np.ndarray:
         """Resamples x runs x hands, as log10 ratios. The misfit may be a mean over `parts` judged apart."""
         noise = (noise_variance(self.noise[:, None], characters / parts) / parts)[..., None]
-        return against_colleague(misfit, self.misfit[:, None], self.doubt[:, None], noise)
+        return against_rival(misfit, self.misfit[:, None], self.rival[:, None], self.doubt[:, None], noise)
 
 
 def _slopes(pages: list[HeldOut], columns: np.ndarray) -> np.ndarray:
@@ -133,7 +138,7 @@ def _slopes(pages: list[HeldOut], columns: np.ndarray) -> np.ndarray:
     return 2 * (mean - 0.5 * np.sqrt(variance / count)).clip(0) / variance
 
 
-def _misfits(pages: list[HeldOut], hands: int, prior: Prior) -> tuple[np.ndarray, np.ndarray, float]:
+def _misfits(pages: list[HeldOut], hands: int, prior: Prior) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     noise = float(np.mean([prior.noise, *(page.noise for page in pages if not np.isnan(page.noise))]))
     judged = [page for page in pages if not np.isnan(page.misfit)]
     hand = np.array([page.hand for page in judged], int)
@@ -148,7 +153,9 @@ def _misfits(pages: list[HeldOut], hands: int, prior: Prior) -> tuple[np.ndarray
     level = (np.bincount(hand, weight * logs, hands) + _PRIOR_PAGES * pooled) / amounts
     squares = np.minimum((logs - level[hand]) ** 2, 9 * prior.spread**2)
     variance = (weight @ squares + _SPREAD_PRIOR_PAGES * prior.spread**2) / (weight.sum() + _SPREAD_PRIOR_PAGES)
-    return np.exp(level), variance * (1 + 0.5 / amounts), noise
+    # However widely a hand varies, that puts strangers no further from it than they are from any.
+    usual = np.exp(level)
+    return usual, np.minimum(COLLEAGUE * usual, np.maximum(prior.stranger, 1.6 * usual)), variance * (1 + 0.5 / amounts), noise
 
 
 def calibrate(pages: list[HeldOut], hands: int, prior: Prior, seed: int = 0) -> Calibration:

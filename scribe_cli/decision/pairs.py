@@ -6,30 +6,32 @@ import numpy as np
 
 from .distances import Forms, distance
 
-_STYLE_SHARE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
 class Signature:
-    """A page's letter forms and the direction of its mean style code. Arrays may have a leading axis of pages."""
+    """A page's letter forms and the direction of its mean style code. Arrays may have a leading axis of pages.
+
+    `square` says that it is in square Hebrew script, or one that looks like it.
+    """
 
     forms: Forms
     style: np.ndarray
     characters: np.ndarray | int
     words: np.ndarray | int
+    square: np.ndarray | bool
 
     @classmethod
     def stack(cls, pages: list["Signature"]) -> "Signature":
-        style, characters, words = (np.array([getattr(p, name) for p in pages]) for name in ("style", "characters", "words"))
-        return cls(Forms.stack([page.forms for page in pages]), style, characters, words)
+        columns = zip(*(list(vars(page).values())[1:] for page in pages), strict=True)
+        return cls(Forms.stack([page.forms for page in pages]), *map(np.array, columns))
 
     def after(self, index: int) -> "Signature":
-        rest = slice(index + 1, None)
-        return Signature(self.forms[rest], self.style[rest], np.asarray(self.characters)[rest], np.asarray(self.words)[rest])
+        return Signature(*(column[index + 1 :] for column in vars(self).values()))
 
 
 def apart(a: Signature, b: Signature) -> np.ndarray:
-    return distance(a.forms, b.forms) + _STYLE_SHARE * (1 - b.style @ a.style)
+    return (distance(a.forms, b.forms) + 1 - b.style @ a.style) / 2
 
 
 def harmonic(a: Signature, b: Signature) -> np.ndarray:

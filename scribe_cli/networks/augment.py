@@ -1,5 +1,7 @@
 """Changes to canvases, made on the device, that a hand survives: ink spread, blur, tone and grain."""
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -18,6 +20,14 @@ def jitter(images: Tensor, amount: float) -> Tensor:
     """A small random shift, scale, shear and turn."""
     noise = torch.randn(len(images), 2, 3, device=images.device)
     return warp(images, torch.eye(2, 3, device=images.device) + amount * noise)
+
+
+def tilt(images: Tensor, share: float) -> Tensor:
+    """`share` of the ranges of Abushahla and others: 15 degrees of turn, 30% of zoom, 0.3 of shear, 20% of shift."""
+    reaches = math.radians(15), 0.3, math.radians(0.3), 0.4, 0.4
+    turn, zoom, shear, dx, dy = (uniform(images, -share * reach, share * reach).flatten() for reach in reaches)
+    cos, sin, aspect = turn.cos() * (1 + zoom), turn.sin() * (1 + zoom), images.shape[2] / images.shape[3]
+    return warp(images, torch.stack([cos, (shear - sin) * aspect, dx, sin / aspect, cos, dy], 1).view(-1, 2, 3))
 
 
 def reink(images: Tensor, strength: float = 1.0, run: int = 1) -> Tensor:

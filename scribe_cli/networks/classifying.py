@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .augment import tilt
 from .devices import choose_device
 from .schedule import Schedule
 from .training import History, train
@@ -19,12 +20,13 @@ class HandNetwork(nn.Module):
     """Images run from 0 to 1. `forward` gives an embedding, and `classify` the hands' logits from it."""
 
     head: nn.Linear
+    tilting = 0.0
 
     def classify(self, embedding: Tensor, kinds: Tensor) -> Tensor:
         return self.head(embedding)
 
     def augment(self, images: Tensor) -> Tensor:
-        return images
+        return tilt(images, self.tilting) if self.tilting else images
 
     def side_loss(self, embedding: Tensor, kinds: Tensor) -> Tensor | float:
         return 0.0
@@ -52,12 +54,14 @@ def fit(
     seed: int,
     device: str,
     checkpoint: Path | None,
+    tilting: float = 0.0,
     say: Callable[[str], None],
 ) -> tuple[dict[str, np.ndarray], int]:
     """The weights, and the number of epochs run. Hands weigh alike however much each wrote."""
     place = choose_device(device)
     torch.manual_seed(seed)
     model = build().to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model.tilting = tilting
     images, hands, letters = (torch.tensor(array[~held_out], device=place) for array in (tiles, hand, kinds))
     # Shifting the logits by the priors in training leaves them free of priors afterwards.
     priors = torch.bincount(hands, minlength=model.head.out_features).clamp(min=1).log()

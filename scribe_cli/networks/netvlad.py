@@ -9,9 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..errors import InputError
-from .augment import warp
 from .classifying import HandNetwork
-from .layers import uniform
 
 BACKBONES = {
     "resnet50": ("resnet50.a1_in1k", 2048),
@@ -104,11 +102,3 @@ class LineNetwork(HandNetwork):
 
     def classify(self, embedding: Tensor, kinds: Tensor) -> Tensor:
         return self.head(embedding * _SOFTMAX_SCALE)
-
-    def augment(self, images: Tensor) -> Tensor:
-        """The paper's ranges: 15 degrees of turn, 30% of zoom, 0.3 degrees of shear, 20% of shift."""
-        turn, zoom, shear, dx, dy = (
-            uniform(images, -reach, reach).flatten() for reach in (math.radians(15), 0.3, math.radians(0.3), 0.4, 0.4)
-        )
-        cos, sin = turn.cos() * (1 + zoom), turn.sin() * (1 + zoom)
-        return warp(images, torch.stack([cos, shear - sin, dx, sin, cos, dy], 1).view(-1, 2, 3))

@@ -14,9 +14,10 @@ GREY_STEP = 17
 
 
 class PairScale(Settings, frozen=True):
-    """The distance between two pages of one hand, and the number of pages that showed it."""
+    """The distance between two pages of one hand, that of the nearest tenth of other pairs, and the pages seen."""
 
     usual: float
+    rival: float
     spread: float
     noise: float
     pages: int

@@ -11,7 +11,7 @@ from ..decision.distances import Forms
 from ..decision.placebo import FEWEST_PAGES, placebo
 from ..decision.scores import Scores
 from ..decision.verdicts import Judge, weigh
-from ..decision.voting import vote_runs, winners
+from ..decision.voting import winners
 from ..errors import InputError
 from ..page import OTHER
 from ..results import Control
@@ -87,24 +87,25 @@ def controls_of(model: Model, specimens: list[Specimen], hands: tuple[str, ...])
         if specimen.hand < len(hands) and counts[specimen.hand] >= FEWEST_PAGES and (counts >= FEWEST_PAGES).sum() > 1:
             features = widen(specimen.described.standard)
             kinds = model.recogniser.kinds(features)
-            forms = Forms.of(features @ typical.whiten - common[kinds], kinds, len(common))
+            read = typical.counts.any(1)[kinds]
+            forms = Forms.of((features @ typical.whiten - common[kinds])[read], kinds[read], len(common))
             pages.setdefault(hands[specimen.hand], []).append(forms)
     return placebo({name: Forms.stack(forms) for name, forms in pages.items()})
 
 
 def _reference(specimen: Specimen, trials: list[Trial], judge: Judge, recipe: Recipe) -> ReferencePage:
     page, hand = specimen.described.page, specimen.hand
-    score = misfit = own = rival = None
+    votes, misfits, own, rival = [], [], None, None
     if trials:
         scores = Scores.joined([trial.scores for trial in trials])
         weighing = weigh(judge, scores, recipe.vote)
-        score, own = float(vote_runs(scores).soft[0, hand]), float(weighing.ratio[0, hand])
-        misfit = None if np.isnan(weighing.misfit[0, hand]) else float(weighing.misfit[0, hand])
+        votes, own = weighing.tally.soft[0].round(4).tolist(), float(weighing.ratio[0, hand])
+        misfits = [] if np.isnan(weighing.misfit[0]).any() else weighing.misfit[0].round(4).tolist()
         rival = float(np.delete(weighing.ratio[0], hand).max()) if len(judge.hands) > 1 else None
     fold = trials[0].fold if len(trials) == 1 and trials[0].specimen is specimen else None
     transcribed = sum(character.letter is not None for character in page.characters)
     name = PurePath(page.path.replace("\\", "/")).name  # a profile is shared, and the folders are the scholar's own
-    return ReferencePage(name, page.number, hand, page.digest, fold, len(page.characters), transcribed, score, misfit, own, rival)
+    return ReferencePage(name, page.number, hand, page.digest, fold, len(page.characters), transcribed, votes, misfits, own, rival)
 
 
 def with_background(specimens: list[Specimen], hands: int, recipe: Recipe, others: list[Specimen]) -> list[Specimen]:

@@ -23,7 +23,7 @@ ALL = "all"
 
 
 class ReferencePage(Settings, frozen=True):
-    """`score` and `misfit` are as held out. A page with no `fold` could not be held out whole."""
+    """Its soft `votes` and `misfits`, one for each hand, are as held out. A page with no `fold` could not be held out whole."""
 
     name: str
     page: int
@@ -32,8 +32,8 @@ class ReferencePage(Settings, frozen=True):
     fold: int | None
     characters: int
     transcribed: int
-    score: float | None
-    misfit: float | None
+    votes: list[float]
+    misfits: list[float]
     log10_lr: float | None
     rival_log10_lr: float | None
 
@@ -130,7 +130,7 @@ class Profile:
     def fitted(self, name: str) -> Variant:
         if name not in self._variants:
             contents, arrays = self.contents, self.load(name)
-            pages = [page for page in contents.references if f"fold{page.fold}" != name and page.score is not None]
+            pages = [page for page in contents.references if f"fold{page.fold}" != name and page.votes]
             own = np.bincount([page.hand for page in pages], minlength=len(contents.hands))
             same = np.full(len(own), len(pages) + contents.background_pages)
             different = len(pages) - own + contents.background_pages + contents.others * contents.own_background

@@ -42,21 +42,16 @@ def _by_line(record: Record) -> list[str]:
     return [f"The {vote} vote line by line{key}:", *(" ".join(row).rstrip() for row in rows), *more]
 
 
-def _notes(record: Record) -> list[str]:
-    reference = ["This page is one of the references, so it was scored without its own run of pages."] * record["reference"]
-    return _wrapped([*reference, *record["notes"]])
-
-
 def _verify(record: Record) -> list[str]:
     votes = f"Votes for {record['claim']}: soft {record['soft']:.3f}, majority {record['majority']:.3f}, weighted {record['weighted']:.3f}"
     words = sum(len(sentence["words"]) for sentence in record["sentences"])
     amount = f"Weighed against {wording.listing(record['weighed_against'])}, on {record['n_characters']:,} characters in {words:,} words."
     head = [conclusion(record), *([wording.strength(record)] if "verdict" in record else [])]
-    return [title(record), *_wrapped(head), "", votes, *_wrapped([amount]), "", *_by_line(record), "", *_notes(record)]
+    return [title(record), *_wrapped(head), "", votes, *_wrapped([amount]), "", *_by_line(record), "", *_wrapped(wording.notes(record))]
 
 
 def _identify(record: Record) -> list[str]:
-    return [title(record), *_wrapped([conclusion(record)]), "", *_table(wording.ranking_rows(record, 10)), "", *_notes(record)]
+    return [title(record), *_wrapped([conclusion(record)]), "", *_table(wording.ranking_rows(record, 10)), "", *_wrapped(wording.notes(record))]
 
 
 def _compare(record: Record) -> list[str]:

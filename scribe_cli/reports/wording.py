@@ -1,5 +1,7 @@
 """The plain sentences of a result, the same in the terminal and in print. All views take JSON records."""
 
+from collections import Counter
+
 from ..page import OTHER
 from ..results import Record
 
@@ -41,11 +43,24 @@ def times(log10_lr: float) -> str:
     return f"{ratio:.1f}" if ratio < 9.95 else f"{ratio:,.0f}"
 
 
+def claimed(record: Record) -> str:
+    of_rest = "--against-rest" in record.get("provenance", {}).get("command", ())
+    return f"{'the hand of ' * of_rest}{record['claim']}"
+
+
+def notes(record: Record) -> list[str]:
+    held_out = ["This page is one of the references, so it was scored without its own run of pages."]
+    return held_out * record["reference"] + record["notes"]
+
+
+def tally(results: list[str], noun: str) -> str:
+    return f"{count(len(results), noun)}: " + "; ".join(f"{name}, {n}" for name, n in Counter(results).most_common(8)) + "."
+
+
 def conclusion(record: Record) -> str:
     kind = kind_of(record)
     if kind == "verify":
-        claim = record["claim"]
-        who = f"the hand of {claim}" if "--against-rest" in record.get("provenance", {}).get("command", ()) else claim
+        claim, who = record["claim"], claimed(record)
         if "verdict" not in record:
             return f"The {record['vote']} vote for {claim} is {record[record['vote']]:.3f}. A verdict needs --hands."
         ratio = record["log10_lr"]

@@ -61,6 +61,8 @@ def fit_model(recipe: Recipe, specimens: list[Specimen], hands: int, enrolled: i
     recogniser = learn_kinds(features[own], np.array(labels, object)[own], run.seed)
     kinds = recogniser.kinds(features)
     typicality = learn_typicality(features[own], kinds[own], len(recogniser.names), hand[own], enrolled)
+    # Worn and broken ink says much of a page's condition and little of its hand.
+    typicality.counts[np.array(recogniser.names) == UNREAD] = 0
     del features
     training = TrainingSet(specimens, hands, rows, kinds, recogniser.names, recipe.unit, run)
     return Model(recipe, recogniser, typicality, recipe.classifier.fit(training))

@@ -19,7 +19,10 @@ _MOST_PARTNERS = 1500
 
 @dataclass(frozen=True, eq=False)
 class Typicality:
-    """`means` is kinds x hands x dimensions after `whiten`, and `counts` the samples behind each."""
+    """`means` is kinds x hands x dimensions after `whiten`, and `counts` the samples behind each.
+
+    A kind with no samples is not judged.
+    """
 
     whiten: np.ndarray
     means: np.ndarray
@@ -30,6 +33,8 @@ class Typicality:
         points = features @ self.whiten
         results = [np.full((len(kinds), self.counts.shape[1]), np.nan, np.float32) for _ in passages]
         for kind, all_of_kind in by_kind(kinds):
+            if not self.counts[kind].any():
+                continue
             centre = self.means[kind].mean(0)
             means = self.means[kind] - centre
             size = np.square(means).sum(1)

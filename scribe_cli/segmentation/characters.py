@@ -30,7 +30,7 @@ class Cut:
 
 def _centres(reading: Reading) -> np.ndarray:
     mass = cv2.GaussianBlur(reading.centre[None], (0, 1), 1.2)
-    peaks = (mass >= cv2.dilate(mass, np.ones((1, 7), np.uint8))) & (mass > 0.2)
+    peaks = (mass >= cv2.dilate(mass, np.ones((1, 7), np.uint8))) & (mass > 0.28)
     return np.flatnonzero(peaks[0])
 
 

@@ -36,7 +36,8 @@ def darkness(grey: np.ndarray, reach: float) -> np.ndarray:
     backdrops and large holes count as ground.
     """
     side = int(reach) // 2 * 2 + 3
-    closed = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+    grain = max(3, int(reach / 14) * 2 + 1)
+    closed = cv2.morphologyEx(cv2.blur(grey, (grain, grain)), cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
     ground = cv2.min(closed, cv2.blur(closed, (side, side)))
     # On a black backdrop the ratio is only noise.
     ground_floor = 0.45 * np.percentile(ground[::8, ::8], 90)

@@ -61,13 +61,14 @@ def without_debris(lines: list[CutLine], body: float) -> list[CutLine]:
     if not lines:
         return []
     best = np.percentile([cut.writing for line in lines for cut in line.cuts], 80)
-    bar = max(_LEAST_WRITING, 0.5 * best) / (8 if len(lines) == 1 else 1)
+    crop = len(lines) == 1 or sum(len(line.cuts) for line in lines) < 12
+    bar = max(_LEAST_WRITING, 0.5 * best) / (8 if crop else 1)
     kept = []
     for line in lines:
         extents = np.array([cut.extent for cut in line.cuts])
         gains = np.log(np.array([cut.writing for cut in line.cuts]) / bar + 1e-9).clip(-1, 1)
         gaps = (extents[1:, 0] - extents[:-1, 2]) / body
-        ends = 0.0 if len(lines) == 1 else 0.9
+        ends = 0.0 if crop else 0.9
         fees = np.r_[ends, np.interp(gaps, [0.3, 1.5], [4, ends]), ends]
         if cuts := list(compress(line.cuts, _likely_run(gains, fees))):
             kept.append(replace(line, cuts=cuts))

@@ -10,6 +10,7 @@ from ...errors import UsageError
 from ...letters.recognition import class_means
 from ...networks.schedule import Schedule
 from ...page import Page
+from ...settings import Share
 from ..features import Described
 from ..training_set import Arrays, Classifier, TrainingSet, Unit, nested, under
 from ..units import unit_inks
@@ -34,7 +35,10 @@ def watched(training: TrainingSet) -> set[str]:
 
 
 class Network(Classifier, frozen=True):
+    """`tilting` is how much word and line images are turned, zoomed and shifted in training, from 0 to 1."""
+
     schedule: Schedule = Schedule()
+    tilting: Share = 0.0
 
     def build(self, hands: int, kinds: int, fresh: bool) -> "HandNetwork":
         """`fresh` is true when the network is to be trained, false when stored weights will fill it."""
@@ -74,7 +78,7 @@ class Network(Classifier, frozen=True):
         shape = training.hands, len(training.kind_names)
         weights, epochs = classifying.fit(
             lambda: self.build(*shape, True), tiles, hand, kinds, held_out, self.schedule, seed=run.seed, device=run.device,
-            checkpoint=run.checkpoints and run.checkpoints / f"{job.hexdigest()[:32]}.pt", say=run.say,
+            checkpoint=run.checkpoints and run.checkpoints / f"{job.hexdigest()[:32]}.pt", say=run.say, tilting=self.tilting,
         )  # fmt: skip
         return nested("network", weights) | {"shape": np.array(shape), "epochs": np.array(epochs)}, tiles, source
 

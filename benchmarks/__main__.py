@@ -1,0 +1,14 @@
+"""python -m benchmarks [PART...] [--peer FILE]"""
+
+import argparse
+from importlib import import_module
+
+PARTS = ("segmentation", "isaiah", "core_paper", "verdicts", "collections", "recipes", "speed", "scale")
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--peer", help="a copy of the peer's hinge_feature_extraction.py, to time beside scribe")
+    arguments = parser.parse_args()
+    for part in arguments.parts or PARTS:
+        import_module(f"benchmarks.{part}").main(*[arguments.peer] * (part == "speed"))

@@ -1,0 +1,83 @@
+"""The Isaiah protocol, the reading of letters, and the checks against shortcuts."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from scribe_cli.choices import Writing
+from scribe_cli.decision.voting import vote_runs
+from scribe_cli.evaluation.protocols import Tested
+from scribe_cli.evaluation.summary import evaluate_splits
+from scribe_cli.formats.sources import Source
+from scribe_cli.reading.pages import read_page
+from scribe_cli.scoring.features import describe
+from scribe_cli.scoring.recipes import load_recipe
+from scribe_cli.scoring.training_set import Run
+
+from .common import DATA, accuracies, column, isaiah_splits, show
+from .segmentation import MEDIAL, transcription
+
+
+def protocol(recipe: str, transcribed: bool = True, calibrated: bool = False) -> list[Tested]:
+    found = isaiah_splits(recipe, transcribed)
+    result, tested = evaluate_splits(load_recipe(recipe), found, ("A", "B"), Run(), protocol="isaiah", calibrated=calibrated)
+    wrong = [page.path for page in result.pages if page.guess != page.scribe]
+    show(f"Isaiah, {recipe}, {'with' if transcribed else 'no'} transcriptions", f"{accuracies(result)}; wrong: {wrong}")
+    if v := result.verdicts:
+        rates = {"true support": v.true_support, "false support": v.false_support, "false rejection": v.false_rejection}
+        show("  claims", ", ".join(f"{name} {rate.count}/{rate.of}" for name, rate in rates.items()) + f", Cllr {v.cllr}")
+    return tested
+
+
+def edit_distance(a: str, b: str) -> int:
+    row, other = np.arange(len(b) + 1), np.array(list(b))
+    for letter in a:
+        row = np.r_[row[0] + 1, np.minimum(row[1:] + 1, row[:-1] + (other != letter))]
+        row = np.minimum.accumulate(row - np.arange(len(row))) + np.arange(len(row))
+    return int(row[-1])
+
+
+def reading(tested: list[Tested]) -> None:
+    errors = []
+    for page in tested:
+        truth = "".join(token.sign for line in transcription(page.specimen) for token in line).translate(MEDIAL)
+        errors.append((edit_distance("".join(filter(None, page.scores.letter)).translate(MEDIAL), truth), len(truth)))
+    rates = np.divide(*np.transpose(errors))
+    show("Character error rate", f"{np.divide(*np.sum(errors, 0)):.1%} overall, {np.median(rates):.1%} in the median column")
+
+
+def altered(page: Tested, change: object) -> float:
+    """The soft vote for A after `change` has been applied to the image."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "altered.bmp"
+        change(Image.open(DATA / "isaiah" / page.specimen.described.page.path)).save(file)
+        described = describe(read_page(Source("", file), Writing()))
+    return float(vote_runs(page.profile.score([described])).soft[0, 0])
+
+
+def rescaled(factor: float) -> object:
+    return lambda image: image.resize([round(side * factor) for side in image.size], Image.Resampling.LANCZOS)
+
+
+def shortcuts(tested: list[Tested]) -> None:
+    changes = {
+        "tinted": lambda image: Image.fromarray((np.asarray(image) * (0.75, 0.9, 1.0)).astype(np.uint8)),
+        "lightened (gamma 0.8)": lambda image: image.point(lambda value: 255 * (value / 255) ** 0.8),
+        "scaled by 0.75": rescaled(0.75),
+        "scaled by 2": rescaled(2),
+    }
+    some = sorted(tested, key=lambda page: column(page.specimen))[2::4]
+    for name, change in changes.items():
+        moves = np.abs([altered(page, change) - vote_runs(page.scores).soft[0, 0] for page in some])
+        show(f"Soft vote of {len(some)} columns {name}", f"moves by {moves.mean():.3f} on average, {moves.max():.3f} at most")
+
+
+def main() -> None:
+    tested = protocol("default", calibrated=True)
+    reading(tested)
+    shortcuts(tested)
+    protocol("default", transcribed=False)
+    protocol("hinge-svm")
+    protocol("edge-svm")

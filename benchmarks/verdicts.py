@@ -1,0 +1,93 @@
+"""Unknown hands, short passages and the placebo control."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from scribe_cli.decision.records import identification, verification
+from scribe_cli.evaluation.protocols import by_folds
+from scribe_cli.profiles.enrolment import enrol
+from scribe_cli.profiles.folds import assign
+from scribe_cli.profiles.profile import Profile
+from scribe_cli.reading.selection import keep
+from scribe_cli.scoring.features import Described
+from scribe_cli.scoring.recipes import load_recipe
+from scribe_cli.scoring.training_set import Run, Specimen
+
+from .common import isaiah_splits, material, share, show
+
+
+def enrolled(specimens: list[Specimen]) -> Profile:
+    hands = list(dict.fromkeys(specimen.hand for specimen in specimens))
+    renumbered = [replace(specimen, hand=hands.index(specimen.hand)) for specimen in specimens]
+    return enrol(load_recipe("default"), renumbered, tuple(map(str, hands)), Run(), gallery=False)
+
+
+def ratios(profile: Profile, pages: list[Described]) -> np.ndarray:
+    """Pages x hands: the log10 ratio that `verify` gives each claim."""
+    scores = [profile.score([page]) for page in pages]
+    claims = profile.contents.hands
+    return np.array([[verification(s, c, "soft", None, profile.variant(s.pixels).judge).log10_lr for c in claims] for s in scores])
+
+
+def pages_of(specimens: list[Specimen], hand: int | None = None) -> list[Described]:
+    return [specimen.described for specimen in specimens if hand in (None, specimen.hand)]
+
+
+def scrolls() -> None:
+    isaiah, others = material("isaiah"), pages_of(material("other-scrolls").bare)
+    show("A and B enrolled: claims on other scrolls supported", share(ratios(enrolled(isaiah.labelled), others) >= 1))
+    for hand in (0, 1):
+        alone, name = enrolled([s for s in isaiah.labelled if s.hand == hand]), "AB"[hand]
+        show(f"{name} alone: other scrolls rejected", share(ratios(alone, others) <= -1))
+        show(f"{name} alone: the colleague's columns supported", share(ratios(alone, pages_of(isaiah.bare, 1 - hand)) >= 1))
+        show(f"{name} alone: own columns supported, held out", share(ratios(alone, pages_of(isaiah.bare, hand)) >= 1))
+
+
+def halves() -> None:
+    isaiah = material("isaiah")
+    for hand in (0, 1):
+        own = [[s for s in each if s.hand == hand] for each in (isaiah.labelled, isaiah.bare)]
+        labelled, bare = ([replace(s, hand=2 * n // len(each)) for n, s in enumerate(each)] for each in own)
+        found = [ratios(enrolled(split.training), pages_of(split.test)) for split in by_folds(labelled, bare, assign(labelled, 4))]
+        show(f"Halves of {'AB'[hand]} as two scribes: claims decided", share(np.abs(np.concatenate(found)) >= 1))
+
+
+def passages() -> None:
+    rng, found = np.random.default_rng(0), {size: [] for size in (20, 50, 150, 400)}
+    for split in isaiah_splits():
+        profile = enrolled(split.training)
+        for specimen in split.test:
+            page = specimen.described.page
+            for size, rows in found.items():
+                for start in rng.integers(len(page.characters) - size, size=5):
+                    wanted = set(page.characters[start : start + size])
+                    part = specimen.described.part(keep(page, lambda _, __, c, wanted=wanted: c in wanted))
+                    rows.append(ratios(profile, [part])[0, [specimen.hand, 1 - specimen.hand]])
+    for size, rows in found.items():
+        true, false = np.transpose(rows)
+        show(f"Passages of {size}", f"true support {share(true >= 1)}, false support {share(false >= 1)}, false rejection {share(true <= -1)}")
+
+
+def codices() -> None:
+    pages = material("medieval").bare
+    hands, own, others = sorted({s.hand for s in pages}), [], []
+    for hand in hands:
+        its = [s for s in pages if s.hand == hand]
+        if len(its) > 1:
+            profile = enrolled(its[: (len(its) + 1) // 2])
+            own += list(ratios(profile, pages_of(its[(len(its) + 1) // 2 :]))[:, 0])
+            others += list(ratios(profile, [s.described for s in pages if s.hand != hand][hand % 3 :: 3])[:, 0])
+    show("One medieval manuscript: own pages supported", f"{share(np.array(own) >= 1)}, rejected {share(np.array(own) <= -1)}")
+    show("One medieval manuscript: others' pages supported", share(np.array(others) >= 1))
+    named = []
+    for third in range(3):
+        profile = enrolled([s for s in pages if s.hand % 3 != third])
+        scores = [profile.score([s.described]) for s in pages if s.hand % 3 == third]
+        named += [identification(each, "soft", profile.variant().judge).best is not None for each in scores]
+    show(f"{len(profile.contents.hands)} medieval hands: other manuscripts' pages given a name", share(named))
+
+
+def main() -> None:
+    for part in (scrolls, halves, passages, codices):
+        part()

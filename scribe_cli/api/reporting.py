@@ -1,0 +1,196 @@
+"""`report`: find again what a result was made from, and print it."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+
+from .. import results
+from ..choices import Paper, Writing
+from ..errors import InputError, UsageError
+from ..formats.files import read_text
+from ..formats.images import read_image
+from ..formats.sources import PathLike, Source, pages_of
+from ..limits import TABLE_BYTES
+from ..page import Page, union
+from ..profiles.profile import Profile
+from ..reading.pages import read_page
+from ..reports import wording
+from ..results import Record, Result, record
+from ..scoring.features import describe, widen
+from .attribution import REST, rest_of_page
+from .outputs import protect
+from .references import profile_for
+from .workers import Batch
+
+if TYPE_CHECKING:
+    from ..reports.document import Document
+    from ..reports.exhibit import Exhibit
+
+_TYPES: dict[str, type[Result]] = {
+    "verify": results.Verification,
+    "identify": results.Identification,
+    "compare": results.Comparison,
+    "survey": results.Survey,
+    "evaluate": results.Evaluation,
+    "failure": results.Failure,
+}
+_MOST_CHANGES, _LINES_A_SIDE = 12, 3
+
+
+def check_report(output: PathLike) -> None:
+    if Path(output).suffix.lower() not in (".pdf", ".html", ".htm"):
+        raise UsageError(f"A report is a .pdf or an .html file, and {output} is neither.")
+
+
+def _load(file: Path) -> list[Record]:
+    text = read_text(file, TABLE_BYTES).strip()
+    try:
+        found = msgspec.json.decode(text) if text.startswith("[") else msgspec.json.Decoder().decode_lines(text)
+        return [record(msgspec.convert(each, _TYPES[wording.kind_of(each)])) for each in found]
+    except (msgspec.MsgspecError, KeyError, StopIteration, TypeError, RecursionError) as error:
+        raise InputError(f"{file} is not a result saved by scribe with --format json or jsonl.", "bad_result") from error
+
+
+def _find(path: str, page: int, made: Record, writing: Writing, warnings: list[str], transcribed: bool = True) -> tuple[Source, Page] | None:
+    """The page where it was, or else where its path now leads, if its pixels are the same."""
+    file = next((Path(each) for each in (made.get("image"), path) if each and os.path.isfile(each)), None)
+    if file is None:
+        warnings.append(f"The image {path} has moved or is missing, so its pictures are left out.")
+        return None
+    layout = Path(made["layout"]) if made.get("layout") else None
+    source = next(pages_of(Source(path, file, layout=layout, only=made.get("only"), text=made.get("text")), str(page)))
+    try:
+        found = read_page(source, writing, transcribed)
+        if made.get("pixels_sha256") in (None, found.digest):
+            return source, found
+    except InputError:
+        pass
+    warnings.append(f"The image {path} has changed since this result was made, so its pictures are left out.")
+    return None
+
+
+def _profile(made: Record, hands: PathLike | None, warnings: list[str]) -> Profile | None:
+    if not made.get("profile") and not hands:
+        return None
+    try:
+        profile = profile_for(hands or made["profile"], Batch())
+        if profile.sha256 == made.get("profile_sha256"):
+            return profile
+    except InputError:
+        pass
+    warnings.append("The profile has moved or changed, so the references are not shown. Give it with --hands.")
+    return None
+
+
+def _exhibit(found: Record, source: Source, page: Page, profile: Profile) -> "Exhibit":
+    from ..reports.exhibit import Exhibit
+
+    variant, described = profile.variant(), describe(page, profile.contents.recipe.features)
+    if "claim" in found:
+        names = found["claim"], found["runner_up"]
+        p = {tuple(c["box"]): c["p"] for s in found["sentences"] for w in s["words"] for c in w["characters"]}
+    else:
+        names = (*(each["scribe"] for each in found["ranking"]), profile.columns[-1])[:2]
+        scores = profile.score([described])
+        p = dict(zip([c.box for c in page.characters] if scores.boxes is None else map(tuple, scores.boxes.tolist()), scores.p[:, profile.columns.index(names[0])], strict=True))
+    return Exhibit(
+        page,
+        read_image(source.file, source.page, "RGB"),
+        variant.model.recogniser.kinds(widen(described.standard)),
+        np.array([p.get(character.box, np.nan) for character in page.characters]),
+        variant.model.recogniser.names,
+        variant.kind_weights,
+        profile.load("gallery"),
+        (profile.columns.index(names[0]), profile.columns.index(names[1])),
+        (names[0], "the background" if names[1] not in profile.contents.hands else names[1]),
+    )
+
+
+def _attribution(records: list[Record], hands: PathLike | None, warnings: list[str]) -> "Document":
+    from ..reports import attribution
+
+    first = next(each for each in records if "error" not in each)
+    if "claim" in first and "verdict" not in first:
+        raise UsageError("A report needs a verdict. Run scribe vote with --hands.")
+    made = first.get("provenance", {})
+    profile = _profile(made, hands, warnings)
+    if len(records) > 1:
+        return attribution.batch(records, profile, warnings)
+    writing, exhibit = Writing(**made.get("writing", {})), None
+    boxed = "claim" not in first or "box" in first["sentences"][0]["words"][0]
+    if boxed and (found := _find(first["path"], first["page"], made, writing, warnings)):
+        if first.get("claim") == REST and not profile:
+            profile = rest_of_page(found[0], writing, found[1], gallery=True)
+        exhibit = profile and _exhibit(first, *found, profile)
+    return attribution.one_page(first, profile, exhibit, warnings)
+
+
+def _survey(found: Record, warnings: list[str]) -> "Document":
+    from ..reports import collections
+    from ..reports.exhibit import around
+
+    pages, sides = {(page["path"], page["page"]): page for page in found["pages"]}, {}
+    strongest = sorted(range(len(found["changes"])), key=lambda n: -found["changes"][n]["strength"])[:_MOST_CHANGES]
+    for n in sorted(strongest):
+        pictures = []
+        for spot, step in ((found["stints"][n]["to"], -1), (found["stints"][n + 1]["from"], 1)):
+            if again := _find(spot["path"], spot["page"], pages[spot["path"], spot["page"]], Writing(**found["writing"]), warnings, False):
+                source, page = again
+                lines = [line for line in page.lines if 0 <= (line.number - spot["line"]) * step < _LINES_A_SIDE] or list(page.lines)
+                box = union(line.box for line in lines if line.block == lines[min(step, 0)].block)
+                pictures.append(around(read_image(source.file, source.page, "RGB"), box, page.body / 3)[0])
+        if len(pictures) == 2:
+            sides[n] = pictures
+    return collections.survey(found, sides, warnings)
+
+
+def _document(records: list[Record], hands: PathLike | None, warnings: list[str]) -> "Document":
+    from ..reports import collections
+
+    good = [each for each in records if "error" not in each and each.get("hands") != 0]
+    kinds = {wording.kind_of(each) for each in good}
+    if len(kinds) != 1 or len({each.get("claim") for each in good}) > 1:
+        raise InputError("A report needs the results of one command and claim, with at least one page in them.", "bad_result")
+    if kinds == {"evaluate"}:
+        return collections.evaluation(good[0])
+    if kinds == {"survey"}:
+        return _survey(good[0], warnings)
+    if kinds == {"compare"}:
+        again = [_find(good[0][side], good[0][f"{side}_page"], {}, Writing(), warnings, False) for side in "ab" if len(good) == 1]
+        pages = [(page, read_image(source.file, source.page, "RGB")) for source, page in filter(None, again)]
+        return collections.comparison(records, pages, warnings)
+    return _attribution(records, hands, warnings)
+
+
+def report(
+    result: PathLike | Result | Iterable[Result | Record],
+    output: PathLike | None = None,
+    *,
+    hands: PathLike | None = None,
+    figures: PathLike | None = None,
+    paper: Paper = "a4",
+) -> list[str]:
+    """Print results, or a file of them, as a PDF or HTML report. Returns what could not be shown, and why."""
+    from ..reports import printing
+
+    if output is not None:
+        check_report(output)
+    if isinstance(result, str | os.PathLike):
+        records = _load(Path(result))
+        images = [each.get("provenance", each).get("image") or each.get("path") or each.get("a") for each in records]
+        protect([result, *filter(None, images)], output)
+    else:
+        records = [record(each) if isinstance(each, Result) else each for each in ([result] if isinstance(result, Result) else result)]
+    warnings: list[str] = []
+    document = _document(records, hands, warnings)
+    if output is not None and Path(output).suffix.lower() == ".pdf":
+        printing.write_pdf(document, Path(output), paper)
+    elif output is not None:
+        printing.write_html(document, Path(output))
+    if figures is not None:
+        printing.write_figures(document, Path(figures))
+    return warnings

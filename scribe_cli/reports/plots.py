@@ -1,0 +1,144 @@
+"""Charts. Users' names stay out of them and go in the captions, where right-to-left text is set properly.
+
+Blue and orange are told apart under colour blindness, and shape or shade repeats each for greyscale.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from ..results import Record
+
+FOR, AGAINST, NEUTRAL = "#0b5cad", "#e69500", "#777777"
+_HANDS = ("#0b5cad", "#e69500", "#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#d55e00")
+_HATCHES = ("", "///", "...", "xxx", "\\\\\\")
+
+
+def _chart(height: float, across: str, up: str = "") -> tuple[Figure, Axes]:
+    figure = Figure((6.5, height), layout="constrained")
+    return figure, _dressed(figure.add_subplot(), across, up)
+
+
+def _dressed(axes: Axes, across: str, up: str) -> Axes:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=7.5)
+    axes.set_xlabel(across, fontsize=8)
+    axes.set_ylabel(up, fontsize=8)
+    return axes
+
+
+def _counted(axes: Axes) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def _legend(axes: Axes) -> None:
+    axes.legend(fontsize=7.5, frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
+
+
+def along_text(sentences: list[Record], even: float) -> Figure:
+    figure, axes = _chart(1.9, "Sentence", "Vote for the claim")
+    numbers = np.arange(1, len(sentences) + 1)
+    axes.axhline(even, color=NEUTRAL, lw=0.6)
+    axes.plot(numbers, [s["soft"] for s in sentences], "o-", color=FOR, ms=3, lw=1, label="soft")
+    axes.plot(numbers, [s["majority"] for s in sentences], "s--", color=AGAINST, mfc="white", ms=3, lw=1, label="majority")
+    axes.set_ylim(-0.04, 1.04)
+    _counted(axes)
+    _legend(axes)
+    return figure
+
+
+def among_references(own: Sequence[float], others: Sequence[float], page: float, across: str) -> Figure:
+    figure, axes = _chart(1.25, across)
+    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(own) + len(others))
+    axes.plot(own, 1 + jitter[: len(own)], "o", color=FOR, ms=3.5)
+    axes.plot(others, jitter[len(own) :], "s", color=AGAINST, mfc="white", ms=3.5)
+    axes.axvline(page, color="black", lw=1.2)
+    axes.annotate("this page", (page, 1), xycoords=("data", "axes fraction"), ha="center", va="bottom", fontsize=7.5)
+    axes.set_yticks([0, 1], ["other enrolled hands" if len(others) else "", "the hand's own pages"])
+    axes.set_ylim(-0.5, 1.5)
+    return figure
+
+
+def manuscript_strip(hands: Sequence[int | None], ratios: Sequence[float]) -> Figure:
+    """`hands` has the number, from 0, of each page's hand, or None where none is named."""
+    figure = Figure((6.5, 2.0), layout="constrained")
+    strip, axes = figure.subplots(2, sharex=True, height_ratios=(1, 4))
+    numbers = np.arange(1, len(hands) + 1)
+    _bands(strip, [(n - 0.5, n + 0.5, hand) for n, hand in zip(numbers, hands, strict=True)])
+    _dressed(axes, "Page, in the order of the table", "log10 ratio").bar(numbers, ratios, color=NEUTRAL)
+    for level in (-1, 1):
+        axes.axhline(level, color="black", lw=0.6, ls=":")
+    _counted(axes)
+    return figure
+
+
+def _bands(axes: Axes, spans: list[tuple[float, float, int | None]]) -> None:
+    runs: list[tuple[float, float, int | None]] = []
+    for start, end, hand in spans:
+        runs.append((runs.pop()[0] if runs and runs[-1][2] == hand else start, end, hand))
+    for start, end, hand in runs:
+        colour, hatch = ("white", "") if hand is None else (_HANDS[hand % len(_HANDS)], _HATCHES[hand % len(_HATCHES)])
+        axes.axvspan(start, end, facecolor=colour, hatch=hatch, edgecolor="black", lw=0.4)
+        if hand is not None and end - start > (runs[-1][1] - runs[0][0]) / 60:
+            box = {"fc": "white", "lw": 0, "pad": 1}
+            axes.text((start + end) / 2, 0.5, str(hand + 1), ha="center", va="center", fontsize=7, bbox=box)
+    axes.set_axis_off()
+
+
+def change_curve(steps: Sequence[float | None], spans: list[tuple[float, float, int | None]]) -> Figure:
+    figure = Figure((6.5, 2.2), layout="constrained")
+    strip, axes = figure.subplots(2, sharex=True, height_ratios=(1, 5))
+    _bands(strip, spans)
+    _dressed(axes, "Page", "Step, in times drift").plot(np.arange(len(steps)) + 0.5, np.array(steps, float), "o-", color=FOR, ms=2.5, lw=1)
+    axes.axhline(1, color=NEUTRAL, lw=0.6)
+    for start, _, _ in spans[1:]:
+        axes.axvline(start, color="black", lw=0.8, ls="--")
+    _counted(axes)
+    return figure
+
+
+def matrix(values: np.ndarray, across: str, up: str, scale: str, counts: bool = False) -> Figure:
+    figure, axes = _chart(3.4, across, up)
+    edge = len(values) + 0.5
+    image = axes.imshow(values, cmap="Blues", extent=(0.5, edge, edge, 0.5), interpolation="nearest")
+    bar = figure.colorbar(image, ax=axes, shrink=0.8)
+    bar.set_label(scale, fontsize=8)
+    bar.ax.tick_params(labelsize=7.5)
+    for (row, column), value in np.ndenumerate(values if counts and len(values) <= 12 else np.zeros((0, 0))):
+        axes.text(column + 1, row + 1, str(value), ha="center", va="center", fontsize=8, color="white" if value > values.max() / 2 else "black")
+    _counted(axes)
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    return figure
+
+
+def det(points: list[list[float]]) -> Figure:
+    from scipy.special import ndtri
+
+    figure, axes = _chart(2.5, "False claims accepted", "True claims refused")
+    ticks = np.array([0.001, 0.01, 0.05, 0.2, 0.5, 0.8])
+    axes.plot(*ndtri(np.clip(points, ticks[0], ticks[-1])).T, color=FOR, lw=1.5, clip_on=False)
+    axes.plot(ndtri(ticks), ndtri(ticks), color=NEUTRAL, lw=0.6, ls=":")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks(ndtri(ticks), ["≤0.1%", *(f"{tick:.0%}" for tick in ticks[1:])])
+    return figure
+
+
+def tippett(same: list[float], different: list[float]) -> Figure:
+    figure, axes = _chart(2.3, "log10 likelihood ratio", "Share of claims at or above it")
+    for values, colour, style, name in ((same, FOR, "-", "true claims"), (different, AGAINST, "--", "false claims")):
+        axes.step([values[0], *values], np.linspace(1, 0, len(values) + 1), style, color=colour, where="post", label=name)
+    for level in (-1, 1):
+        axes.axvline(level, color=NEUTRAL, lw=0.6, ls=":")
+    _legend(axes)
+    return figure
+
+
+def cmc(shares: list[float]) -> Figure:
+    figure, axes = _chart(2.0, "Rank", "Pages matched")
+    axes.plot(range(1, len(shares) + 1), shares, "o-", color=FOR, ms=3)
+    axes.set_ylim(0, 1.04)
+    _counted(axes)
+    return figure

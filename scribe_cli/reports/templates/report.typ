@@ -1,0 +1,46 @@
+#let report = json("report.json")
+#set document(title: report.title)
+#set page(paper: report.paper, margin: (x: 22mm, y: 20mm), numbering: "1")
+#set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10pt, number-width: "tabular", hyphenate: false)
+#show heading: set text(size: 12pt, weight: "regular")
+#show heading: it => block(above: 15pt, below: 8pt, sticky: true, smallcaps(it.body))
+
+// A path or a hash has no spaces to break at, so long runs are given places.
+#show regex("[!-~]{40,}"): it => it.text.clusters().chunks(8).map(array.join).join(sym.zws)
+
+#let cell(value) = if type(value) == str { value } else {
+  stack(spacing: 3pt, image(value.file, height: value.height * 1pt), ..if value.text != "" { (text(7.5pt, value.text),) })
+}
+
+#let ruled(rows, header) = {
+  set text(size: 9pt)
+  table(
+    columns: rows.at(0).len(),
+    align: left + if header { horizon } else { top },
+    inset: (x: 5pt, y: 2.8pt),
+    stroke: none,
+    table.hline(stroke: 0.6pt),
+    ..if header { (table.header(..rows.at(0).map(it => emph(cell(it))), table.hline(stroke: 0.3pt)),) },
+    ..rows.slice(int(header)).flatten().map(it => table.cell(breakable: false, cell(it))),
+    table.hline(stroke: 0.6pt),
+  )
+}
+
+#text(size: 18pt, report.title)
+
+#for part in report.blocks {
+  if part.kind == "heading" { heading(part.text) }
+  else if part.kind == "lead" { block(stroke: (left: 2pt), inset: (left: 9pt, y: 3pt), text(12.5pt, part.text)) }
+  else if part.kind == "text" { block(sticky: part.text.ends-with(":"), part.text) }
+  else if part.kind == "note" { block(text(8.5pt, part.text)) }
+  else if part.kind == "code" { block(text(8pt, font: ("DejaVu Sans Mono", "DejaVu Sans"), part.text)) }
+  else if part.kind == "break" { pagebreak(weak: true) }
+  else if part.kind == "table" { block(breakable: part.rows.len() > 12, ruled(part.rows, part.header)) }
+  else if part.height < 0 {
+    block(height: 1fr, width: 100%, image(part.file, width: 100%, height: 100%, fit: "contain"))
+    block(text(8.5pt, part.text))
+  } else {
+    let size = if part.height > 0 { (height: part.height * 1pt, fit: "contain") } else { (:) }
+    block(breakable: false, { image(part.file, width: 100%, ..size); text(8.5pt, part.text) })
+  }
+}

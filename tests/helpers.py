@@ -1,0 +1,64 @@
+import json
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from sample_manuscripts.generator.column import write_column
+from sample_manuscripts.generator.samples import scribes
+from scribe_cli.choices import Writing
+from scribe_cli.formats.sources import expand
+from scribe_cli.reading.pages import read_page
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "sample_manuscripts"
+QUESTIONED = SAMPLES / "questioned.jpg"
+COMMAND = [sys.executable, "-m", "scribe_cli"]
+
+
+def scribe(*arguments, code=0, **options):
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", check=False, **options)
+    assert "Traceback" not in done.stderr
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def records(*arguments, **options):
+    return json.loads(scribe(*arguments, "--format", "json", **options).stdout)
+
+
+@cache
+def column(hands="A" * 14, seed=7, **options):
+    return write_column([scribes()[name] for name in hands], seed, **options)
+
+
+def saved(image, file, **options):
+    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, **options)
+    return file
+
+
+def read(file, **writing):
+    return read_page(expand(file)[0], Writing(**writing))
+
+
+def references(*numbers):
+    return [SAMPLES / "references" / f"col{number:02}.jpg" for number in numbers]
+
+
+def manifest(file, **hands):
+    file.write_text("path,scribe\n" + "".join(f"{page},{name}\n" for name, pages in hands.items() for page in pages), "utf-8")
+    return file
+
+
+def matches(letters, characters):
+    """For each known letter, the character that overlaps it by half or more, or None."""
+    boxes, found = np.array([character.box for character in characters]), []
+    for letter in letters:
+        x1, y1, x2, y2 = letter.box
+        shared = (np.minimum((x2, y2), boxes[:, 2:]) - np.maximum((x1, y1), boxes[:, :2])).clip(0).prod(1)
+        overlap = shared / ((x2 - x1) * (y2 - y1) + (boxes[:, 2:] - boxes[:, :2]).prod(1) - shared)
+        found.append(characters[overlap.argmax()] if overlap.max() >= 0.5 else None)
+    return found

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from helpers import column, matches, read, saved
+from PIL import Image, ImageDraw
+
+from scribe_cli.descriptors.contours import edge_direction, hinge, trace_contours
+from scribe_cli.descriptors.measures import measure
+from scribe_cli.page import Character, Line, Page, Word
+
+
+@pytest.mark.parametrize("body", [14, 22, 50])
+def test_known_lines_words_and_letters_are_found_at_any_size(tmp_path, body):
+    known = column(body=body, length=34 * body)
+    page = read(saved(known.image, tmp_path / "page.png"))
+    assert (page.direction, len(page.lines)) == ("rtl", 14)
+    assert sum(len(line.words) for line in page.lines) == pytest.approx(len(" ".join(known.text).split()), rel=0.05)
+    found = matches(known.letters, page.characters)
+    assert np.mean([each is not None for each in found]) > 0.95
+    order = [page.characters.index(each) for each in found if each]
+    assert order == sorted(order)
+
+
+@pytest.mark.parametrize("hebrew_order", [True, False])
+def test_lines_never_cross_a_gutter(tmp_path, hebrew_order):
+    left, right = column().image, column("B" * 14).image
+    page = read(saved(np.hstack([left, right]), tmp_path / "spread.png"), direction="rtl" if hebrew_order else "ltr")
+    sides = [{word.box[0] > left.shape[1] for word in line.words} for line in page.lines]
+    assert sides == [{hebrew_order}] * 14 + [{not hebrew_order}] * 14
+
+
+def test_a_sliver_of_the_next_column_is_dropped(tmp_path):
+    own = column().image
+    page = read(saved(np.hstack([own, column("B" * 14).image[:, 40:190]]), tmp_path / "sliver.png"))
+    assert len(page.lines) == 14
+    assert max(character.box[2] for character in page.characters) < own.shape[1]
+
+
+def test_a_tear_is_neither_ink_nor_a_gutter(tmp_path):
+    image = Image.fromarray(np.pad(column().image, ((90, 90), (90, 90), (0, 0))))
+    ImageDraw.Draw(image).rectangle((500, 0, 580, image.height), "black")
+    page = read(saved(image, tmp_path / "fragment.png"))
+    assert len(page.lines) == 14
+    assert not [c for c in page.characters if 500 < (c.box[0] + c.box[2]) / 2 < 580]
+
+
+@pytest.mark.parametrize(("direction", "step"), [("ttb-rl", -1), ("ttb-lr", 1), ("auto", -1)])
+def test_vertical_lines_come_in_their_order(tmp_path, direction, step):
+    page = read(saved(np.rot90(column().image, -1), tmp_path / "upright.png"), direction=direction)
+    xs = [line.box[0] for line in page.lines]
+    assert (len(xs), xs) == (14, sorted(xs)[::step])
+    assert all(line.words[0].box[1] < line.words[-1].box[1] for line in page.lines)
+
+
+def test_pen_trajectories_are_pages(tmp_path):
+    wave = [[round(100 + 40 * np.sin(y / 14)), y] for y in range(0, 400, 4)]
+    stem = [[100, 0], [100, 400], [-1, -1]]
+    file = tmp_path / "words.txt"
+    file.write_text(f'word,author,1080,1920,"{[*stem, *wave, [-1, -1]]}"\n' * 2)
+    page = read(file, direction="ttb-lr")
+    x1, y1, x2, y2 = page.lines[0].box
+    assert (y2 - y1) / (x2 - x1) == pytest.approx(5, rel=0.1)
+
+
+def test_edge_direction_and_hinge_of_a_bar():
+    bar = np.pad(np.full((9, 200), 255, np.uint8), 1)
+    contours = trace_contours([bar, bar.T.copy()])
+    edges, hinges = edge_direction(contours), hinge(contours)
+    # Of 414 contour points, 2 x 195 start a level leg of five steps, and 2 x 190 stand between two.
+    assert edges[0, 0] == edges[1, 6] == pytest.approx(390 / 414, abs=0.011)
+    assert hinges.shape == (2, 300)
+    assert hinges[0, 12 * 13 // 2] == hinges[1, 18 * 19 // 2 + 6] == pytest.approx(380 / 414, abs=0.02)
+
+
+def test_slant_and_stroke_width_are_measured():
+    image = Image.new("L", (40, 62))
+    ImageDraw.Draw(image).polygon([(5, 60), (9, 60), (25, 1), (21, 1)], 200)
+    line = Line(1, (Word(1, (Character(1, (0, 0, 40, 62), np.asarray(image), (0, 0)),)),))
+    found = measure(Page("", 1, (40, 62), "", "ltr", 20, (line,)))
+    assert found["slant"][0] == pytest.approx(15, abs=2)
+    assert found["stroke"][0] == pytest.approx(0.25, abs=0.05)

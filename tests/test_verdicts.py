@@ -1,0 +1,158 @@
+"""What the commands conclude about generated hands whose truth is known."""
+
+import json
+
+import numpy as np
+import pytest
+from helpers import QUESTIONED, ROOT, SAMPLES, column, manifest, records, references, saved, scribe
+from PIL import Image
+
+import scribe_cli
+
+UNENROLLED, MIXED = SAMPLES / "unenrolled.jpg", SAMPLES / "change-of-hand.jpg"
+
+
+def test_true_false_unknown_and_mixed_pages(profile):
+    own, stranger, mixed = records("verify", QUESTIONED, UNENROLLED, MIXED, "--hands", profile, "--claim", "A")
+    assert [each["verdict"] for each in (own, stranger, mixed)] == ["supported", "rejected", "inconclusive"]
+    assert mixed["odd_lines"] == [10, 18]
+    assert own["interval"][0] <= own["log10_lr"] <= np.log10(own["evidence"]["different_hand_pages"] + 1)
+    assert [(r.status, r.best) for r in scribe_cli.identify([QUESTIONED, UNENROLLED], profile)] == [("identified", "A"), ("none", None)]
+    assert "Rejected" in scribe("verify", QUESTIONED, "--hands", profile, "--claim", "B", "--check", code=1).stdout
+
+
+def test_the_blocks_in_turn_give_what_verify_gives(profile, tmp_path):
+    scribe("crop", QUESTIONED, "-o", tmp_path / "crops")
+    scribe("features", tmp_path / "crops", "-o", tmp_path / "f.npz", "--recipe", "hinge-svm")
+    scribe("score", tmp_path / "crops", "--hands", profile, "-o", tmp_path / "scores.csv")
+    (voted,), (whole,) = (records(*start, "--hands", profile, "--claim", "A") for start in (("vote", tmp_path / "scores.csv"), ("verify", QUESTIONED)))
+    for key in ("verdict", "log10_lr", "soft", "majority", "weighted", "sentences"):
+        assert voted[key] == whole[key]
+    assert np.load(tmp_path / "f.npz")["features"].shape == (whole["n_characters"], 300)
+    next((tmp_path / "crops" / "questioned").glob("l001*.png")).unlink()
+    assert scribe_cli.score(tmp_path / "crops", profile, tmp_path / "scores.csv")[0].counts["characters"] == whole["n_characters"] - 1
+
+
+def test_a_reference_is_known_by_its_pixels_and_scored_without_its_fold(profile, tmp_path):
+    image = np.array(Image.open(references(3)[0]))
+    copy = saved(image, tmp_path / "copy.png")
+    image[0, 0] = 0
+    known, touched = scribe_cli.verify([copy, saved(image, tmp_path / "touched.png")], profile, "A")
+    assert (known.reference, touched.reference) == (True, False)
+    assert known.soft < touched.soft
+
+
+def test_three_words_are_too_few_and_pieces_pool(profile, tmp_path):
+    (few,) = scribe_cli.verify(QUESTIONED, profile, "B", select="3:2-3:4")
+    assert (few.verdict, [word.word for word in few.sentences[0].words]) == ("inconclusive", [2, 3, 4])
+    pieces = [saved(column("AAAA", seed=seed).image, tmp_path / f"{seed}.png") for seed in range(4)]
+    *each, pooled = scribe_cli.verify(pieces, profile, "A", together=True)
+    assert (pooled.verdict, pooled.n_characters) == ("supported", sum(piece.n_characters for piece in each))
+
+
+def test_choosing_letters_and_sentences(profile, tmp_path):
+    (chosen,) = scribe_cli.verify(QUESTIONED, profile, "A", letters="aleph,ש")
+    assert {c.letter for s in chosen.sentences for w in s.words for c in w.characters} == {"א", "ש"}
+    lines = [line + "׃" * (n in (2, 8)) for n, line in enumerate(column().text)]
+    (tmp_path / "page.txt").write_text("\n".join(lines), "utf-8")
+    (result,) = scribe_cli.verify(saved(column().image, tmp_path / "page.png"), profile, "A", sentences="punctuation")
+    assert [sentence.words[0].line for sentence in result.sentences] == [1, 4, 10]
+
+
+def test_a_half_size_addition_is_read_at_its_own_scale(profile, tmp_path):
+    page, small = column().image.copy(), Image.fromarray(column("B" * 12).image).reduce(2)
+    page[-small.height :, : small.width] = small
+    region = f"0,{page.shape[0] - small.height},{small.width},{page.shape[0]}"
+    (result,) = scribe_cli.verify(saved(page, tmp_path / "page.png"), profile, "B", region=region)
+    assert (len(result.sentences), result.soft > 0.65) == (12, True)
+    assert min(word.box[1] for s in result.sentences for word in s.words) > page.shape[0] - small.height
+
+
+def test_against_the_rest_of_the_page(tmp_path):
+    page = saved(column("A" * 22 + "CCCC").image, tmp_path / "page.png")
+    assert scribe_cli.verify(page, against_rest=True, select="23-26")[0].verdict == "rejected"
+    page = saved(column("A" * 26).image, tmp_path / "plain.png")
+    assert scribe_cli.verify(page, against_rest=True, select="20-26")[0].log10_lr > 0
+
+
+def test_one_page_of_one_hand_is_enough(tmp_path):
+    hands = manifest(tmp_path / "hands.csv", A=[saved(column("A" * 30).image, tmp_path / "only.png")])
+    own, stranger, itself = scribe_cli.verify([saved(column(seed=9).image, tmp_path / "q.png"), UNENROLLED, tmp_path / "only.png"], hands, "A")
+    assert (own.verdict, stranger.verdict, itself.verdict) == ("supported", "rejected", "inconclusive")
+    assert own.weighed_against == ["_other"]
+
+
+def test_the_scholars_own_background_is_a_rival(tmp_path):
+    others = manifest(tmp_path / "others.csv", B=references(9, 10, 11))
+    scribe_cli.enroll(manifest(tmp_path / "hands.csv", A=references(1, 2, 3)), tmp_path / "a.scribe", others=others)
+    assert scribe_cli.verify(references(14), tmp_path / "a.scribe", "A")[0].soft < 0.35
+
+
+def test_one_scribe_under_two_names_is_not_divided(tmp_path):
+    pages = [saved(column("A" * 12, seed=seed).image, tmp_path / f"{seed}.png") for seed in range(13)]
+    made = scribe_cli.enroll(manifest(tmp_path / "hands.csv", early=pages[:6], late=pages[6:12]), tmp_path / "p.scribe")
+    assert [control.distinct for control in made.placebo] == [False]
+    for claim in ("early", "late"):
+        own, reference, stranger = scribe_cli.verify([pages[12], pages[0], UNENROLLED], tmp_path / "p.scribe", claim)
+        assert (own.verdict, reference.verdict, stranger.verdict) == ("inconclusive", "inconclusive", "rejected")
+        assert "may be one scribe" in own.reason
+
+
+def test_a_misfiled_reference_is_flagged(tmp_path):
+    hands = manifest(tmp_path / "hands.csv", A=[*references(1, 2, 3, 4, 5), UNENROLLED], B=references(9, 10, 11, 12))
+    assert [warning.split()[0] for warning in scribe_cli.enroll(hands, tmp_path / "p.scribe").warnings] == ["unenrolled.jpg"]
+
+
+def test_compare():
+    assert [pair["verdict"] for pair in records("compare", *references(2, 3), UNENROLLED)] == ["same", "different", "different"]
+
+
+def test_survey_finds_a_change_in_mid_page_and_a_hand_that_returns(tmp_path):
+    pages = [*references(1, 2, 3, 4), MIXED, *references(11, 12, 13, 14), *references(5, 6, 7)]
+    (found,) = records("survey", *pages, "--stints", tmp_path / "hands.csv")
+    assert [stint["hand"] for stint in found["stints"]] == [1, 2, 1]
+    assert [(change["path"], change["line"]) for change in found["changes"]] == [(str(MIXED), 10), (str(pages[9]), 1)]
+    assert [hand.pages for hand in scribe_cli.enroll(tmp_path / "hands.csv", tmp_path / "p.scribe").hands] == [8, 5]
+    assert scribe_cli.survey(references(*range(1, 9))).hands == 1
+
+
+def test_survey_calls_a_short_run_an_insertion(tmp_path):
+    found = scribe_cli.survey([*references(1, 2), saved(column("A" * 7 + "CC" + "A" * 7).image, tmp_path / "p.png")])
+    assert (found.hands, [(each.start.line, each.to.line) for each in found.insertions]) == (1, [(8, 9)])
+
+
+@pytest.mark.parametrize(("recipe", "protocol"), [("default", "blocks"), ("default", "samples"), ("edge-svm", "pages"), ("hinge-svm", "blocks")])
+def test_evaluate_tells_the_sample_hands_apart(tmp_path, recipe, protocol):
+    hands = manifest(tmp_path / "hands.csv", A=references(1, 2, 3), B=references(9, 10, 11))
+    result = scribe_cli.evaluate(hands, recipe=recipe, protocol=protocol, verdicts=recipe == "default")
+    assert result.levels["page"].top1 > 0.95
+    assert 0.6 < result.levels["character"].balanced_accuracy < result.levels["sentence"].balanced_accuracy
+
+
+def test_evaluate_finds_nothing_where_there_is_nothing(tmp_path):
+    pages = [saved(column(seed=seed).image, tmp_path / f"{seed}.png") for seed in range(8)]
+    result = scribe_cli.evaluate(manifest(tmp_path / "hands.csv", X=pages[:4], Y=pages[4:]))
+    assert result.levels["character"].balanced_accuracy < 0.58
+    assert result.verdicts.false_support.count == 0
+
+
+@pytest.mark.parametrize(("recipe", "levels"), [("char-cnn", 4), ("hog-cnn", 1)])
+def test_a_network_recipe_runs_through_the_commands(tmp_path, recipe, levels):
+    pages = {name: [saved(column(name * 4, seed=n).image, tmp_path / f"{name}{n}.png") for n in range(2)] for name in "AC"}
+    hands = manifest(tmp_path / "hands.csv", **pages)
+    scribe_cli.enroll(hands, tmp_path / "p.scribe", recipe=recipe, epochs=8)
+    assert scribe_cli.identify(saved(column("CCCC", seed=5).image, tmp_path / "q.png"), tmp_path / "p.scribe")[0].ranking[0].scribe == "C"
+    scribe_cli.crop(tmp_path / "q.png", tmp_path / "crops")
+    (written,) = scribe_cli.features(tmp_path / "crops", tmp_path / "f.npz", hands=tmp_path / "p.scribe")
+    assert len(np.load(tmp_path / "f.npz")["features"]) == written.counts["characters"]
+    assert len(scribe_cli.evaluate(hands, recipe=recipe, epochs=1).levels) == levels
+
+
+def test_what_release_1_stored_still_opens(tmp_path):
+    folder = ROOT / "tests" / "release-1.0"
+    assert [hand.name for hand in scribe_cli.info(folder / "profile.scribe").hands] == ["A", "B"]
+    (saved_result,) = json.loads((folder / "result.json").read_text("utf-8"))
+    (result,) = scribe_cli.verify(QUESTIONED, folder / "profile.scribe", "A")
+    assert (result.verdict, result.soft) == (saved_result["verdict"], pytest.approx(saved_result["soft"], abs=0.02))
+    scribe("report", folder / "result.json", "--hands", folder / "profile.scribe", "-o", tmp_path / "old.html", cwd=ROOT)
+    assert "Letter by letter" in (tmp_path / "old.html").read_text("utf-8")
