@@ -26,7 +26,9 @@ def pairs(name: str) -> None:
     same = np.array([a == b for (_, a), (_, b) in combinations(pages, 2)])
     scores, verdicts = np.array([r.score for r in results]), np.array([r.verdict for r in results])
     show(f"compare, {name}: equal error rate", f"{equal_error_rate(scores[same], scores[~same]):.1%}")
-    show("  same-hand pairs", f"same {share(verdicts[same] == 'same')}, different {share(verdicts[same] == 'different')}")
+    show(
+        "  same-hand pairs", f"same {share(verdicts[same] == 'same')}, different {share(verdicts[same] == 'different')}"
+    )
     show("  different-hand pairs called same", share(verdicts[~same] == "same"))
 
 
@@ -40,7 +42,9 @@ def joins() -> None:
     """The manuscripts in a row; the last two pages of each of five come back at the end."""
     runs = [list(run) for _, run in groupby(listed("medieval"), key=lambda page: page[1])]
     returning = [run for run in runs[:-1] if len(run) >= 4][:5]
-    order = [page for run in runs for page in (run[:-2] if run in returning else run)] + [p for run in returning for p in run[-2:]]
+    order = [page for run in runs for page in (run[:-2] if run in returning else run)] + [
+        p for run in returning for p in run[-2:]
+    ]
     found = scribe_cli.survey([path for path, _ in order], sidecars=False)
     true = {b[0] for a, b in zip(order, order[1:], strict=False) if a[1] != b[1]}
     at_tops = {change.path for change in found.changes if change.line <= 3}
@@ -48,7 +52,10 @@ def joins() -> None:
     show("  false changes", f"{len(found.changes) - len(true & at_tops)} in {len(order)} pages")
     index = {path: n for n, (path, _) in enumerate(order)}
     hand = {order[n][0]: s.hand for s in found.stints for n in range(index[s.start.path], index[s.to.path] + 1)}
-    show("  returning manuscripts given their old number", share([hand[run[0][0]] == hand[run[-1][0]] for run in returning]))
+    show(
+        "  returning manuscripts given their old number",
+        share([hand[run[0][0]] == hand[run[-1][0]] for run in returning]),
+    )
 
 
 def main() -> None:

@@ -22,12 +22,16 @@ from .segmentation import MEDIAL, transcription
 
 def protocol(recipe: str, transcribed: bool = True, calibrated: bool = False) -> list[Tested]:
     found = isaiah_splits(recipe, transcribed)
-    result, tested = evaluate_splits(load_recipe(recipe), found, ("A", "B"), Run(), protocol="isaiah", calibrated=calibrated)
+    result, tested = evaluate_splits(
+        load_recipe(recipe), found, ("A", "B"), Run(), protocol="isaiah", calibrated=calibrated
+    )
     wrong = [page.path for page in result.pages if page.guess != page.scribe]
     show(f"Isaiah, {recipe}, {'with' if transcribed else 'no'} transcriptions", f"{accuracies(result)}; wrong: {wrong}")
     if v := result.verdicts:
         rates = {"true support": v.true_support, "false support": v.false_support, "false rejection": v.false_rejection}
-        show("  claims", ", ".join(f"{name} {rate.count}/{rate.of}" for name, rate in rates.items()) + f", Cllr {v.cllr}")
+        show(
+            "  claims", ", ".join(f"{name} {rate.count}/{rate.of}" for name, rate in rates.items()) + f", Cllr {v.cllr}"
+        )
     return tested
 
 
@@ -45,7 +49,10 @@ def reading(tested: list[Tested]) -> None:
         truth = "".join(token.sign for line in transcription(page.specimen) for token in line).translate(MEDIAL)
         errors.append((edit_distance("".join(filter(None, page.scores.letter)).translate(MEDIAL), truth), len(truth)))
     rates = np.divide(*np.transpose(errors))
-    show("Character error rate", f"{np.divide(*np.sum(errors, 0)):.1%} overall, {np.median(rates):.1%} in the median column")
+    show(
+        "Character error rate",
+        f"{np.divide(*np.sum(errors, 0)):.1%} overall, {np.median(rates):.1%} in the median column",
+    )
 
 
 def altered(page: Tested, change: object) -> float:
@@ -71,7 +78,10 @@ def shortcuts(tested: list[Tested]) -> None:
     some = sorted(tested, key=lambda page: column(page.specimen))[2::4]
     for name, change in changes.items():
         moves = np.abs([altered(page, change) - vote_runs(page.scores).soft[0, 0] for page in some])
-        show(f"Soft vote of {len(some)} columns {name}", f"moves by {moves.mean():.3f} on average, {moves.max():.3f} at most")
+        show(
+            f"Soft vote of {len(some)} columns {name}",
+            f"moves by {moves.mean():.3f} on average, {moves.max():.3f} at most",
+        )
 
 
 def main() -> None:

@@ -21,7 +21,9 @@ def measure(data: str, name: str, epochs: str = "", protocol: str = "blocks") ->
     failed = [hand for _, hand in pages.failures]
     result = evaluate_splits(recipe, found, pages.hands, Run(), protocol=protocol, calibrated=False, failed=failed)[0]
     seconds = (time.perf_counter() - started) / len(found)
-    figures = f"{accuracies(result)}; top-5 {result.levels['page'].top5:.3f}; epochs {result.epochs}; {seconds:.0f} s a fold"
+    figures = (
+        f"{accuracies(result)}; top-5 {result.levels['page'].top5:.3f}; epochs {result.epochs}; {seconds:.0f} s a fold"
+    )
     show(f"{data} ({len(pages.hands)} hands, {protocol}), {name}", figures)
 
 

@@ -53,7 +53,10 @@ def main() -> None:
         started = time.perf_counter()
         loop(EPOCHS)
         name = torch.cuda.get_device_name() if device.type == "cuda" else device.type
-        show(f"{loop.__name__} loop on {name}", f"{COUNT * EPOCHS / (time.perf_counter() - started):,.0f} characters a second")
+        show(
+            f"{loop.__name__} loop on {name}",
+            f"{COUNT * EPOCHS / (time.perf_counter() - started):,.0f} characters a second",
+        )
 
 
 if __name__ == "__main__":

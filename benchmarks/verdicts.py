@@ -27,7 +27,9 @@ def ratios(profile: Profile, pages: list[Described]) -> np.ndarray:
     """Pages x hands: the log10 ratio that `verify` gives each claim."""
     scores = [profile.score([page]) for page in pages]
     claims = profile.contents.hands
-    return np.array([[verification(s, c, "soft", None, profile.variant(s.pixels).judge).log10_lr for c in claims] for s in scores])
+    return np.array(
+        [[verification(s, c, "soft", None, profile.variant(s.pixels).judge).log10_lr for c in claims] for s in scores]
+    )
 
 
 def pages_of(specimens: list[Specimen], hand: int | None = None) -> list[Described]:
@@ -40,7 +42,10 @@ def scrolls() -> None:
     for hand in (0, 1):
         alone, name = enrolled([s for s in isaiah.labelled if s.hand == hand]), "AB"[hand]
         show(f"{name} alone: other scrolls rejected", share(ratios(alone, others) <= -1))
-        show(f"{name} alone: the colleague's columns supported", share(ratios(alone, pages_of(isaiah.bare, 1 - hand)) >= 1))
+        show(
+            f"{name} alone: the colleague's columns supported",
+            share(ratios(alone, pages_of(isaiah.bare, 1 - hand)) >= 1),
+        )
         show(f"{name} alone: own columns supported, held out", share(ratios(alone, pages_of(isaiah.bare, hand)) >= 1))
 
 
@@ -49,7 +54,10 @@ def halves() -> None:
     for hand in (0, 1):
         own = [[s for s in each if s.hand == hand] for each in (isaiah.labelled, isaiah.bare)]
         labelled, bare = ([replace(s, hand=2 * n // len(each)) for n, s in enumerate(each)] for each in own)
-        found = [ratios(enrolled(split.training), pages_of(split.test)) for split in by_folds(labelled, bare, assign(labelled, 4))]
+        found = [
+            ratios(enrolled(split.training), pages_of(split.test))
+            for split in by_folds(labelled, bare, assign(labelled, 4))
+        ]
         show(f"Halves of {'AB'[hand]} as two scribes: claims decided", share(np.abs(np.concatenate(found)) >= 1))
 
 
@@ -66,7 +74,10 @@ def passages() -> None:
                     rows.append(ratios(profile, [part])[0, [specimen.hand, 1 - specimen.hand]])
     for size, rows in found.items():
         true, false = np.transpose(rows)
-        show(f"Passages of {size}", f"true support {share(true >= 1)}, false support {share(false >= 1)}, false rejection {share(true <= -1)}")
+        show(
+            f"Passages of {size}",
+            f"true support {share(true >= 1)}, false support {share(false >= 1)}, false rejection {share(true <= -1)}",
+        )
 
 
 def codices() -> None:
@@ -78,7 +89,10 @@ def codices() -> None:
             profile = enrolled(its[: (len(its) + 1) // 2])
             own += list(ratios(profile, pages_of(its[(len(its) + 1) // 2 :]))[:, 0])
             others += list(ratios(profile, [s.described for s in pages if s.hand != hand][hand % 3 :: 3])[:, 0])
-    show("One medieval manuscript: own pages supported", f"{share(np.array(own) >= 1)}, rejected {share(np.array(own) <= -1)}")
+    show(
+        "One medieval manuscript: own pages supported",
+        f"{share(np.array(own) >= 1)}, rejected {share(np.array(own) <= -1)}",
+    )
     show("One medieval manuscript: others' pages supported", share(np.array(others) >= 1))
     named = []
     for third in range(3):

@@ -107,4 +107,6 @@ class Page:
         def bare(word: Word) -> Word:
             return Word(word.number, tuple(replace(character, letter=None) for character in word.characters))
 
-        return replace(self, lines=tuple(replace(line, words=tuple(map(bare, line.words)), text=None) for line in self.lines))
+        return replace(
+            self, lines=tuple(replace(line, words=tuple(map(bare, line.words)), text=None) for line in self.lines)
+        )

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from sample_manuscripts.generator.column import write_column
-from sample_manuscripts.generator.samples import scribes
+from sample_manuscripts.generator.samples import in_mid_career
 from scribe_cli.choices import Writing
 from scribe_cli.formats.sources import expand
 from scribe_cli.reading.pages import read_page
@@ -20,7 +20,9 @@ COMMAND = [sys.executable, "-m", "scribe_cli"]
 
 
 def scribe(*arguments, code=0, **options):
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", check=False, **options)
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", check=False, **options
+    )
     assert "Traceback" not in done.stderr
     assert done.returncode == code, done.stderr
     return done
@@ -32,7 +34,7 @@ def records(*arguments, **options):
 
 @cache
 def column(hands="A" * 14, seed=7, **options):
-    return write_column([scribes()[name] for name in hands], seed, **options)
+    return write_column([in_mid_career(name) for name in hands], seed, **options)
 
 
 def saved(image, file, **options):
@@ -49,7 +51,9 @@ def references(*numbers):
 
 
 def manifest(file, **hands):
-    file.write_text("path,scribe\n" + "".join(f"{page},{name}\n" for name, pages in hands.items() for page in pages), "utf-8")
+    file.write_text(
+        "path,scribe\n" + "".join(f"{page},{name}\n" for name, pages in hands.items() for page in pages), "utf-8"
+    )
     return file
 
 

@@ -1,6 +1,7 @@
 """Mistakes and hostile files end in one clear line, and lose nothing."""
 
 import contextlib
+import csv
 import io
 import random
 import shutil
@@ -55,7 +56,9 @@ def test_no_input_and_no_good_result_is_replaced(profile, tmp_path):
 def test_a_manifest_from_excel(tmp_path):
     (tmp_path / "scans").mkdir()
     page = shutil.copy(QUESTIONED, tmp_path / "scans" / "one.jpg")
-    (tmp_path / "hands.csv").write_bytes("\ufeffMy hands;;\r\n;;\r\nPath;Scribe;Only\r\nscans\\one.jpg; B & A ;2-3,15-\r\n;;\r\n".encode())
+    (tmp_path / "hands.csv").write_bytes(
+        "\ufeffMy hands;;\r\n;;\r\nPath;Scribe;Only\r\nscans\\one.jpg; B & A ;2-3,15-\r\n;;\r\n".encode()
+    )
     (reference,) = read_hands(tmp_path / "hands.csv")
     assert (reference.source.file, reference.scribe) == (page, "A & B")
     assert scribe_cli.crop(tmp_path / "hands.csv", tmp_path / "crops")[0].counts["lines"] == 4
@@ -64,9 +67,11 @@ def test_a_manifest_from_excel(tmp_path):
 @given(st.lists(st.text("ab=+-@'\", ;א", min_size=1).filter(lambda name: name == name.strip()), min_size=1, max_size=5))
 def test_any_name_survives_a_table_and_is_never_a_formula(tmp_path_factory, names):
     file = tmp_path_factory.getbasetemp() / "names.csv"
-    file.write_text(csv_row(["scribe", "path"]) + "".join(csv_row([name, str(QUESTIONED)]) for name in names), "utf-8", newline="")
+    file.write_text(
+        csv_row(["scribe", "path"]) + "".join(csv_row([name, str(QUESTIONED)]) for name in names), "utf-8", newline=""
+    )
     assert [reference.scribe for reference in read_hands(file)] == names
-    assert not any(csv_row([name]).lstrip('"').startswith(tuple("=+-@")) for name in names)
+    assert not any(next(csv.reader([csv_row([name])]))[0].startswith(tuple("=+-@")) for name in names)
 
 
 def test_names_one_letter_apart_get_a_warning():
@@ -74,7 +79,9 @@ def test_names_one_letter_apart_get_a_warning():
     assert '"Baruch" and "Barukh"' in warning
 
 
-@pytest.mark.parametrize("text", ["!!python/object/apply:os.getcwd []", recipe_files()["default"].read_text() + "votes: soft\n"])
+@pytest.mark.parametrize(
+    "text", ["!!python/object/apply:os.getcwd []", recipe_files()["default"].read_text() + "votes: soft\n"]
+)
 def test_a_recipe_runs_no_code_and_takes_no_unknown_key(tmp_path, text):
     (tmp_path / "r.yaml").write_text(text)
     with pytest.raises(scribe_cli.UsageError, match="not a valid recipe"):
@@ -109,9 +116,15 @@ def test_mangled_files_raise_only_our_own_errors(kind, profile, tmp_path):
     seed, reader = {
         "page": lambda: (page_xml(read(QUESTIONED, select="1:1"), "x"), read_layout),
         "alto": lambda: (alto, read_layout),
-        "transcription": lambda: ("1. אב [ג] (d) ذهب\n".encode(), lambda f: [tokens(t, True) for t in text_lines(f.read_text("utf-8", "replace"))]),
+        "transcription": lambda: (
+            "1. אב [ג] (d) ذهب\n".encode(),
+            lambda f: [tokens(t, True) for t in text_lines(f.read_text("utf-8", "replace"))],
+        ),
         "manifest": lambda: (b'path,scribe,page,only\n"a.jpg",A,1,1-3\nb.xml,B,,\n', read_hands),
-        "scores": lambda: (b"path,page,line,word,character,p_A,p_B\nx,1,1,1,1,0.5,0.5\n", lambda f: list(read_scores(f))),
+        "scores": lambda: (
+            b"path,page,line,word,character,p_A,p_B\nx,1,1,1,1,0.5,0.5\n",
+            lambda f: list(read_scores(f)),
+        ),
         "recipe": lambda: (recipe_files()["default"].read_bytes(), load_recipe),
         "profile": lambda: (profile.read_bytes(), open_profile),
     }[kind]()
@@ -120,7 +133,9 @@ def test_mangled_files_raise_only_our_own_errors(kind, profile, tmp_path):
         mangled = bytearray(seed)
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(max(0, len(mangled) - 5000), len(mangled))
-            mangled[at : at + rng.randint(0, 3)] = rng.choice([b"", b"9", b"-", b'"', b",", b"\n", b"\0", b"nan", b"1e99", b"[", b"\xff"])
+            mangled[at : at + rng.randint(0, 3)] = rng.choice(
+                [b"", b"9", b"-", b'"', b",", b"\n", b"\0", b"nan", b"1e99", b"[", b"\xff"]
+            )
         (file := tmp_path / f"{number}.csv").write_bytes(mangled)
         with contextlib.suppress(scribe_cli.ScribeError):
             reader(file)

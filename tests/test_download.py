@@ -40,7 +40,10 @@ def server():
 
 def test_version_2_with_retries_a_size_cap_and_resume(server, tmp_path):
     base, answers, asked = server
-    canvases = [{"label": label, "images": [{"resource": {"service": {"@id": f"{base}/{n}"}}}]} for n, label in enumerate(["f. 1r", "../x", "3"])]
+    canvases = [
+        {"label": label, "images": [{"resource": {"service": {"@id": f"{base}/{n}"}}}]}
+        for n, label in enumerate(["f. 1r", "../x", "3"])
+    ]
     answers["/m"] = [{"@type": "sc:Manifest", "attribution": "A library", "sequences": [{"canvases": canvases}]}]
     answers["/0/info.json"] = [{"width": 4000, "height": 2000}]
     answers["/0/full/full/0/default.jpg"] = [429, "cut", 200]
@@ -49,16 +52,24 @@ def test_version_2_with_retries_a_size_cap_and_resume(server, tmp_path):
     answers["/1/full/1000,/0/default.jpg"] = [200]
     asked.clear()
     scribe("download", f"{base}/m", "-o", tmp_path, "--pages", "1-2")
-    assert {file.name: file.read_bytes() for file in tmp_path.glob("*.jpg")} == {"0001_f__1r.jpg": IMAGE, "0002_x.jpg": IMAGE}
+    assert {file.name: file.read_bytes() for file in tmp_path.glob("*.jpg")} == {
+        "0001_f__1r.jpg": IMAGE,
+        "0002_x.jpg": IMAGE,
+    }
     assert not [path for path in asked if path.startswith("/0/")]
     assert "A library" in (tmp_path / "RIGHTS.md").read_text()
 
 
 def test_version_3_and_a_manifest_that_names_a_local_file(server, tmp_path):
     base, answers, _ = server
-    bodies = [{"type": "Choice", "items": [{"id": "unused", "service": [{"id": f"{base}/0"}]}]}, {"id": QUESTIONED.as_uri()}]
+    bodies = [
+        {"type": "Choice", "items": [{"id": "unused", "service": [{"id": f"{base}/0"}]}]},
+        {"id": QUESTIONED.as_uri()},
+    ]
     canvases = [{"label": {"he": ["דף"]}, "items": [{"items": [{"body": body}]}]} for body in bodies]
-    answers["/m"] = [{"type": "Manifest", "rights": "CC BY", "requiredStatement": {"value": {"en": ["Ours"]}}, "items": canvases}]
+    answers["/m"] = [
+        {"type": "Manifest", "rights": "CC BY", "requiredStatement": {"value": {"en": ["Ours"]}}, "items": canvases}
+    ]
     answers["/0/info.json"] = [{"@context": "http://iiif.io/api/image/3/context.json", "width": 9, "height": 9}]
     answers["/0/full/max/0/default.jpg"] = [200]
     good, local = scribe_cli.download(f"{base}/m", tmp_path)

@@ -113,10 +113,16 @@ def test_every_page_of_a_file_gets_a_result(name, profile, tmp_path):
 def test_pages_without_usable_writing_get_errors_and_no_score(profile, tmp_path):
     rng = np.random.default_rng(0)
     clouds = cv2.resize(rng.integers(0, 255, (25, 25, 3), dtype=np.uint8), (900, 900), interpolation=cv2.INTER_CUBIC)
-    pages = {"blank": RGB[:40].repeat(20, 0), "photo": clouds, "noise": rng.integers(0, 255, (600, 600), dtype=np.uint8)}
+    pages = {
+        "blank": RGB[:40].repeat(20, 0),
+        "photo": clouds,
+        "noise": rng.integers(0, 255, (600, 600), dtype=np.uint8),
+    }
     for name, image in (pages | {"dot": RGB[:1, :1], "tiny": CLEAN.reduce(5)}).items():
         saved(image, tmp_path / f"{name}.png")
-    codes = [record["error"]["code"] for record in records("verify", tmp_path, "--hands", profile, "--claim", "A", code=3)]
+    codes = [
+        record["error"]["code"] for record in records("verify", tmp_path, "--hands", profile, "--claim", "A", code=3)
+    ]
     assert codes == ["no_writing"] * 4 + ["too_small"]
 
 
@@ -129,4 +135,9 @@ def test_bad_files_do_not_stop_the_good_ones(profile, tmp_path):
     for name in ("page1.jpg", ".DS_Store", "._page10.jpg", "Thumbs.db"):
         (tmp_path / name).touch()
     found = records("verify", tmp_path, "--hands", profile, "--claim", "A", code=3)
-    assert [r.get("verdict") or r["error"]["code"] for r in found] == ["unreadable", "unreadable", "too_large", "supported"]
+    assert [r.get("verdict") or r["error"]["code"] for r in found] == [
+        "unreadable",
+        "unreadable",
+        "too_large",
+        "supported",
+    ]

@@ -17,7 +17,11 @@ NETWORKS = ["char-cnn", "mwinet-8", "mwinet-12", "hog-cnn", "netvlad"]
 
 def settings_of(name, **changes):
     settings = load_recipe(name).classifier
-    return replace(settings, **{"backbone": "mobilenetv3", "training": "scratch"} | changes) if name == "netvlad" else settings
+    return (
+        replace(settings, **{"backbone": "mobilenetv3", "training": "scratch"} | changes)
+        if name == "netvlad"
+        else settings
+    )
 
 
 def stripes(count, side):
@@ -37,7 +41,11 @@ def trained(name, device, epochs):
     )  # fmt: skip
 
     def on(place):
-        return np.exp(classifying.predict(classifying.restore(lambda: settings.build(2, 1, False), weights, place), tiles, zeros)[0])
+        return np.exp(
+            classifying.predict(classifying.restore(lambda: settings.build(2, 1, False), weights, place), tiles, zeros)[
+                0
+            ]
+        )
 
     return on, hand
 
@@ -64,7 +72,9 @@ def test_mwinet_has_the_published_layers(depth, convolutions):
         assert model.blocks(torch.zeros(1, 1, 128, 256)).shape == (1, 512, 8, 16)
 
 
-@pytest.mark.parametrize(("backbone", "channels"), [("resnet50", 2048), ("densenet201", 1920), ("xception", 2048), ("mobilenetv3", 960)])
+@pytest.mark.parametrize(
+    ("backbone", "channels"), [("resnet50", 2048), ("densenet201", 1920), ("xception", 2048), ("mobilenetv3", 960)]
+)
 @pytest.mark.parametrize("attention", [True, False])
 def test_netvlad_has_the_published_shapes(backbone, channels, attention):
     model = settings_of("netvlad", backbone=backbone, attention=attention).build(71, 1, True).eval()

@@ -11,7 +11,10 @@ from scribe_cli.formats.layout import read_layout
 
 def test_isaiah_columns_are_cut_as_transcribed(data):
     for name in ("col05", "col27", "col40"):
-        page, text = read(data / "isaiah" / f"{name}.jpg", sidecars=False), (data / "isaiah" / f"{name}.txt").read_text("utf-8")
+        page, text = (
+            read(data / "isaiah" / f"{name}.jpg", sidecars=False),
+            (data / "isaiah" / f"{name}.txt").read_text("utf-8"),
+        )
         assert len(page.lines) == pytest.approx(len(text.strip().splitlines()), abs=1)
         assert len(page.characters) == pytest.approx(sum(map(str.isalpha, text)), rel=0.1)
 
@@ -44,4 +47,6 @@ def test_layouts_of_seven_producers(data):
         rows = list(csv.DictReader(stream))
     assert len(rows) == 7
     for row in rows:
-        assert len(read_layout(data / "layouts" / row["xml"]).lines) == pytest.approx(int(row["lines"]), rel=0.1)
+        assert len(read_layout((data / "layouts" / row["path"]).with_suffix(".xml")).lines) == pytest.approx(
+            int(row["lines"]), rel=0.1
+        )

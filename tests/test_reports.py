@@ -14,14 +14,23 @@ def text_of(pdf):
 
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
-    hands = manifest(tmp_path_factory.mktemp("names") / "hands.csv", **{"<b>": references(1, 2, 3), '#read("x")': references(9, 10, 11)})
+    hands = manifest(
+        tmp_path_factory.mktemp("names") / "hands.csv",
+        **{"<b>": references(1, 2, 3), '#read("x")': references(9, 10, 11)},
+    )
     return scribe_cli.verify(QUESTIONED, hands, "<b>")[0]
 
 
 def test_the_pdf_has_the_results_numbers_and_names_as_typed(result, tmp_path):
     assert scribe_cli.report(result, tmp_path / "r.pdf", figures=tmp_path, paper="letter") == []
     text = text_of(tmp_path / "r.pdf")
-    for wanted in ("Did <b> write this?", '#read("x")', f"soft {result.soft:.3f}", f"majority {result.majority:.3f}", "א"):
+    for wanted in (
+        "Did <b> write this?",
+        '#read("x")',
+        f"soft {result.soft:.3f}",
+        f"majority {result.majority:.3f}",
+        "א",
+    ):
         assert wanted in text
     for number, sentence in enumerate(result.sentences, 1):
         assert f"{number} {number} {sentence.soft:.2f} {sentence.majority:.2f}" in text
@@ -67,11 +76,17 @@ def test_a_saved_result_says_when_its_image_has_changed_or_moved(profile, tmp_pa
 def test_every_command_prints_a_report(command, profile, tmp_path):
     arguments, wanted = {
         "identify": (["identify", QUESTIONED, "--hands", profile], "Identified: this writing"),
-        "batch": (["verify", SAMPLES, "--hands", profile, "--claim", "A"], "3 pages: inconclusive, 1; supported, 1; rejected, 1"),
+        "batch": (
+            ["verify", SAMPLES, "--hands", profile, "--claim", "A"],
+            "3 pages: inconclusive, 1; supported, 1; rejected, 1",
+        ),
         "compare": (["compare", SAMPLES], "3 pairs"),
         "pair": (["compare", *references(1, 2)], "Stroke width"),
         "survey": (["survey", *references(6, 7, 8, 9, 10, 11)], "The writing before"),
-        "evaluate": (["evaluate", manifest(tmp_path / "h.csv", A=references(1, 2, 3), B=references(9, 10, 11))], "6 of 6"),
+        "evaluate": (
+            ["evaluate", manifest(tmp_path / "h.csv", A=references(1, 2, 3), B=references(9, 10, 11))],
+            "6 of 6",
+        ),
         "rest": (["verify", QUESTIONED, "--against-rest", "--select", "1-4"], "The chosen passage"),
     }[command]
     scribe(*arguments, "-o", tmp_path / "r.json", "--report", tmp_path / "r.pdf")

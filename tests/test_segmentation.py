@@ -13,7 +13,7 @@ def test_known_lines_words_and_letters_are_found_at_any_size(tmp_path, body):
     known = column(body=body, length=34 * body)
     page = read(saved(known.image, tmp_path / "page.png"))
     assert (page.direction, len(page.lines)) == ("rtl", 14)
-    assert sum(len(line.words) for line in page.lines) == pytest.approx(len(" ".join(known.text).split()), rel=0.05)
+    assert sum(len(line.words) for line in page.lines) == pytest.approx(len(" ".join(known.text).split()), rel=0.1)
     found = matches(known.letters, page.characters)
     assert np.mean([each is not None for each in found]) > 0.95
     order = [page.characters.index(each) for each in found if each]

@@ -17,7 +17,10 @@ def test_true_false_unknown_and_mixed_pages(profile):
     assert [each["verdict"] for each in (own, stranger, mixed)] == ["supported", "rejected", "inconclusive"]
     assert mixed["odd_lines"] == [10, 18]
     assert own["interval"][0] <= own["log10_lr"] <= np.log10(own["evidence"]["different_hand_pages"] + 1)
-    assert [(r.status, r.best) for r in scribe_cli.identify([QUESTIONED, UNENROLLED], profile)] == [("identified", "A"), ("none", None)]
+    assert [(r.status, r.best) for r in scribe_cli.identify([QUESTIONED, UNENROLLED], profile)] == [
+        ("identified", "A"),
+        ("none", None),
+    ]
     assert "Rejected" in scribe("verify", QUESTIONED, "--hands", profile, "--claim", "B", "--check", code=1).stdout
 
 
@@ -25,12 +28,18 @@ def test_the_blocks_in_turn_give_what_verify_gives(profile, tmp_path):
     scribe("crop", QUESTIONED, "-o", tmp_path / "crops")
     scribe("features", tmp_path / "crops", "-o", tmp_path / "f.npz", "--recipe", "hinge-svm")
     scribe("score", tmp_path / "crops", "--hands", profile, "-o", tmp_path / "scores.csv")
-    (voted,), (whole,) = (records(*start, "--hands", profile, "--claim", "A") for start in (("vote", tmp_path / "scores.csv"), ("verify", QUESTIONED)))
+    (voted,), (whole,) = (
+        records(*start, "--hands", profile, "--claim", "A")
+        for start in (("vote", tmp_path / "scores.csv"), ("verify", QUESTIONED))
+    )
     for key in ("verdict", "log10_lr", "soft", "majority", "weighted", "sentences"):
         assert voted[key] == whole[key]
     assert np.load(tmp_path / "f.npz")["features"].shape == (whole["n_characters"], 300)
     next((tmp_path / "crops" / "questioned").glob("l001*.png")).unlink()
-    assert scribe_cli.score(tmp_path / "crops", profile, tmp_path / "scores.csv")[0].counts["characters"] == whole["n_characters"] - 1
+    assert (
+        scribe_cli.score(tmp_path / "crops", profile, tmp_path / "scores.csv")[0].counts["characters"]
+        == whole["n_characters"] - 1
+    )
 
 
 def test_a_reference_is_known_by_its_pixels_and_scored_without_its_fold(profile, tmp_path):
@@ -77,7 +86,9 @@ def test_against_the_rest_of_the_page(tmp_path):
 
 def test_one_page_of_one_hand_is_enough(tmp_path):
     hands = manifest(tmp_path / "hands.csv", A=[saved(column("A" * 30).image, tmp_path / "only.png")])
-    own, stranger, itself = scribe_cli.verify([saved(column(seed=9).image, tmp_path / "q.png"), UNENROLLED, tmp_path / "only.png"], hands, "A")
+    own, stranger, itself = scribe_cli.verify(
+        [saved(column(seed=9).image, tmp_path / "q.png"), UNENROLLED, tmp_path / "only.png"], hands, "A"
+    )
     assert (own.verdict, stranger.verdict, itself.verdict) == ("supported", "rejected", "inconclusive")
     assert own.weighed_against == ["_other"]
 
@@ -100,11 +111,17 @@ def test_one_scribe_under_two_names_is_not_divided(tmp_path):
 
 def test_a_misfiled_reference_is_flagged(tmp_path):
     hands = manifest(tmp_path / "hands.csv", A=[*references(1, 2, 3, 4, 5), UNENROLLED], B=references(9, 10, 11, 12))
-    assert [warning.split()[0] for warning in scribe_cli.enroll(hands, tmp_path / "p.scribe").warnings] == ["unenrolled.jpg"]
+    assert [warning.split()[0] for warning in scribe_cli.enroll(hands, tmp_path / "p.scribe").warnings] == [
+        "unenrolled.jpg"
+    ]
 
 
 def test_compare():
-    assert [pair["verdict"] for pair in records("compare", *references(2, 3), UNENROLLED)] == ["same", "different", "different"]
+    assert [pair["verdict"] for pair in records("compare", *references(2, 3), UNENROLLED)] == [
+        "same",
+        "different",
+        "different",
+    ]
 
 
 def test_survey_finds_a_change_in_mid_page_and_a_hand_that_returns(tmp_path):
@@ -121,7 +138,10 @@ def test_survey_calls_a_short_run_an_insertion(tmp_path):
     assert (found.hands, [(each.start.line, each.to.line) for each in found.insertions]) == (1, [(8, 9)])
 
 
-@pytest.mark.parametrize(("recipe", "protocol"), [("default", "blocks"), ("default", "samples"), ("edge-svm", "pages"), ("hinge-svm", "blocks")])
+@pytest.mark.parametrize(
+    ("recipe", "protocol"),
+    [("default", "blocks"), ("default", "samples"), ("edge-svm", "pages"), ("hinge-svm", "blocks")],
+)
 def test_evaluate_tells_the_sample_hands_apart(tmp_path, recipe, protocol):
     hands = manifest(tmp_path / "hands.csv", A=references(1, 2, 3), B=references(9, 10, 11))
     result = scribe_cli.evaluate(hands, recipe=recipe, protocol=protocol, verdicts=recipe == "default")
@@ -136,12 +156,28 @@ def test_evaluate_finds_nothing_where_there_is_nothing(tmp_path):
     assert result.verdicts.false_support.count == 0
 
 
-@pytest.mark.parametrize(("recipe", "levels"), [("char-cnn", 4), ("hog-cnn", 1)])
-def test_a_network_recipe_runs_through_the_commands(tmp_path, recipe, levels):
-    pages = {name: [saved(column(name * 4, seed=n).image, tmp_path / f"{name}{n}.png") for n in range(2)] for name in "AC"}
+@pytest.mark.parametrize(
+    ("unit", "classifier", "levels"),
+    [
+        ("character", "kind: char-cnn, width: 8", 4),
+        ("line", "kind: hog-cnn, size: [64, 256], decide: svm", 2),
+        ("page", "kind: hog-cnn, size: [128, 512]", 1),
+    ],
+)
+def test_a_network_recipe_runs_through_the_commands(tmp_path, unit, classifier, levels):
+    recipe = tmp_path / "small.yaml"
+    recipe.write_text(f"{{name: small, unit: {unit}, folds: 2, classifier: {{{classifier}, schedule: {{batch: 16}}}}}}")
+    pages = {
+        name: [saved(column(name * 4, seed=n).image, tmp_path / f"{name}{n}.png") for n in range(2)] for name in "AC"
+    }
     hands = manifest(tmp_path / "hands.csv", **pages)
     scribe_cli.enroll(hands, tmp_path / "p.scribe", recipe=recipe, epochs=8)
-    assert scribe_cli.identify(saved(column("CCCC", seed=5).image, tmp_path / "q.png"), tmp_path / "p.scribe")[0].ranking[0].scribe == "C"
+    assert (
+        scribe_cli.identify(saved(column("CCCC", seed=5).image, tmp_path / "q.png"), tmp_path / "p.scribe")[0]
+        .ranking[0]
+        .scribe
+        == "C"
+    )
     scribe_cli.crop(tmp_path / "q.png", tmp_path / "crops")
     (written,) = scribe_cli.features(tmp_path / "crops", tmp_path / "f.npz", hands=tmp_path / "p.scribe")
     assert len(np.load(tmp_path / "f.npz")["features"]) == written.counts["characters"]
@@ -154,5 +190,7 @@ def test_what_release_1_stored_still_opens(tmp_path):
     (saved_result,) = json.loads((folder / "result.json").read_text("utf-8"))
     (result,) = scribe_cli.verify(QUESTIONED, folder / "profile.scribe", "A")
     assert (result.verdict, result.soft) == (saved_result["verdict"], pytest.approx(saved_result["soft"], abs=0.02))
-    scribe("report", folder / "result.json", "--hands", folder / "profile.scribe", "-o", tmp_path / "old.html", cwd=ROOT)
+    scribe(
+        "report", folder / "result.json", "--hands", folder / "profile.scribe", "-o", tmp_path / "old.html", cwd=ROOT
+    )
     assert "Letter by letter" in (tmp_path / "old.html").read_text("utf-8")

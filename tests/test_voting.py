@@ -26,12 +26,17 @@ def test_votes_worked_out_on_paper(tmp_path, text):
     assert [word["soft"] for word in words] == pytest.approx([0.6, 0.5, 0.5])
     assert [word["majority"] for word in words] == pytest.approx([2 / 3, 0.5, 0], abs=1e-5)
     assert [sentence["majority"] for sentence in result["sentences"]] == [0.5, 0]
-    assert [result[vote] for vote in ("soft", "majority", "weighted")] == pytest.approx([1.6 / 3, 1 / 3, 4.1 / 8], abs=1e-5)
+    assert [result[vote] for vote in ("soft", "majority", "weighted")] == pytest.approx(
+        [1.6 / 3, 1 / 3, 4.1 / 8], abs=1e-5
+    )
     assert not {"verdict", "log10_lr"} & set(result)
     assert "box" not in words[0]
 
 
-@pytest.mark.parametrize(("old", "new", "cause"), [("0.9,", "0.5,", "sum to 1"), ("0.9,", "high,", "not a number"), ("x,2,", "x,1,", "twice")])
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [("0.9,", "0.5,", "sum to 1"), ("0.9,", "high,", "not a number"), ("x,2,", "x,1,", "twice")],
+)
 def test_bad_scores_name_their_line(tmp_path, old, new, cause):
     (tmp_path / "scores.csv").write_text(SCORES.replace(old, new))
     message = scribe("vote", tmp_path / "scores.csv", "--claim", "A", code=3).stderr
@@ -42,7 +47,10 @@ def test_bad_scores_name_their_line(tmp_path, old, new, cause):
 def test_other_tools_scores_can_reject_but_not_rule_out_a_stranger(tmp_path, profile):
     rows = "".join(f"x,{n // 40 + 1},{n // 4 % 10 + 1},{n % 4 + 1},0.9,0.1\n" for n in range(400))
     (tmp_path / "s.csv").write_text("path,line,word,character,p_A,p_B\n" + rows)
-    assert [scribe_cli.vote(tmp_path / "s.csv", claim, hands=profile)[0].verdict for claim in "AB"] == ["inconclusive", "rejected"]
+    assert [scribe_cli.vote(tmp_path / "s.csv", claim, hands=profile)[0].verdict for claim in "AB"] == [
+        "inconclusive",
+        "rejected",
+    ]
 
 
 @given(st.lists(st.lists(st.integers(0, 10), min_size=1, max_size=5), min_size=1, max_size=8), st.randoms())

@@ -36,7 +36,9 @@ EXCERPT = {"minuscule": 110, "square": 110, "joined": 45}  # characters of each 
 
 def real(data: Path, name: str) -> Pages:
     listed = rows(data, name, seen=True)
-    return [(r["scribe"], describe(read_page(Source(r["path"], Path(r["path"])), Writing(sidecars=False)))) for r in listed]
+    return [
+        (r["scribe"], describe(read_page(Source(r["path"], Path(r["path"])), Writing(sidecars=False)))) for r in listed
+    ]
 
 
 def generated() -> Pages:
@@ -58,7 +60,11 @@ def excerpts(script: str, pages: Pages) -> dict[str, np.ndarray]:
         for line, word, c in walk[max(0, (len(walk) - EXCERPT[script]) // 2) :][: EXCERPT[script]]:
             table.append((number, line.number, word.number, *c.origin, *c.ink.shape))
             pixels.append(np.rint(c.ink.ravel() / GREY_STEP).astype(np.uint8))
-    arrays = {"table": np.array(table, np.int16), "pixels": np.concatenate(pixels), "hands": np.array([h for h, _ in pages])}
+    arrays = {
+        "table": np.array(table, np.int16),
+        "pixels": np.concatenate(pixels),
+        "hands": np.array([h for h, _ in pages]),
+    }
     return {f"{script}_{name}": array for name, array in arrays.items()}
 
 
@@ -77,7 +83,12 @@ def codebook(scripts: dict[str, Pages]) -> dict[str, np.ndarray]:
     means = class_means(np.concatenate(features), np.concatenate(kinds), count)
     whiten = whitening(np.concatenate(residuals), 96)
     centres = means @ whiten
-    return {"weights": whiten @ centres.T, "bias": -0.5 * np.square(centres).sum(1), "whiten": whiten, "centres": centres}
+    return {
+        "weights": whiten @ centres.T,
+        "bias": -0.5 * np.square(centres).sum(1),
+        "whiten": whiten,
+        "centres": centres,
+    }
 
 
 def misfit_prior(pages: Pages) -> Prior:
@@ -87,9 +98,13 @@ def misfit_prior(pages: Pages) -> Prior:
         for held in range(len(hand) if len(hand) > 2 else 0):
             features = np.concatenate(hand[:held] + hand[held + 1 :])
             recogniser = learn_kinds(features, np.full(len(features), None), seed=0)
-            typical = learn_typicality(features, recogniser.kinds(features), len(recogniser.names), np.zeros(len(features), int), 1)
+            typical = learn_typicality(
+                features, recogniser.kinds(features), len(recogniser.names), np.zeros(len(features), int), 1
+            )
             count = len(hand[held])
-            whole, parts = typical.misfit(hand[held], recogniser.kinds(hand[held]), np.zeros(count), np.arange(count) // 60)
+            whole, parts = typical.misfit(
+                hand[held], recogniser.kinds(hand[held]), np.zeros(count), np.arange(count) // 60
+            )
             misfits.append(np.nanmean(whole))
             departures = [np.nanmean(parts[n : n + 60]) - misfits[-1] for n in range(0, count - 60, 60)]
             noises.append(np.mean(np.square(departures)) / noise_variance(1.0, np.array(60)))
@@ -109,7 +124,9 @@ def pair_scale(pages: Pages, others: Pages, book: dict[str, np.ndarray]) -> Pair
         if x == y and min(len(a.page.lines), len(b.page.lines)) >= 12:
             whole = apart(signature(a, book), signature(b, book))
             parts = [[signature(part.described, book) for part in divide(Specimen(d, 0, ""), 6)] for d in (a, b)]
-            noises += [(apart(p, q) - whole) ** 2 / noise_variance(1.0, harmonic(p, q)) for p, q in zip(*parts, strict=True)]
+            noises += [
+                (apart(p, q) - whole) ** 2 / noise_variance(1.0, harmonic(p, q)) for p, q in zip(*parts, strict=True)
+            ]
     different = [float(apart(a, b)) for (x, a), (y, b) in combinations(signed[: len(pages)], 2) if x != y]
     usual, upper = np.percentile(same, [50, 84])  # the upper side is where false rejections lie
     figures = usual, np.percentile(different, 10), np.log(upper / usual), np.median(noises) / _CHI_SQUARE_MEDIAN

@@ -77,7 +77,9 @@ def _draw(words: list[np.ndarray], seed: int) -> Drawn:
 def _spelling(text: str) -> list[int]:
     plain = "".join(c for c in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(c))
     plain = "".join("." if unicodedata.category(c)[0] == "P" else c for c in plain)
-    return [SPACE if c == " " else 2 + LETTERS.index(c if c in LETTERS else "?") for c in f" {' '.join(plain.split())} "]
+    return [
+        SPACE if c == " " else 2 + LETTERS.index(c if c in LETTERS else "?") for c in f" {' '.join(plain.split())} "
+    ]
 
 
 def _padded(strips: list[np.ndarray], width: int) -> Tensor:
@@ -105,7 +107,11 @@ def _wear(ink: Tensor) -> Tensor:
     for _ in range(2):
         ink = torch.lerp(ink, soften(ink), uniform(ink, -0.3, 0.9).clamp(0))
     ink = ink / ink.amax((2, 3), keepdim=True).clamp(min=0.3)
-    fade = mottle(ink, 2) * uniform(ink, -0.2, 0.35).clamp(0) + mottle(ink, 3) * uniform(ink, 0, 0.22) + mottle(ink, 9) * uniform(ink, 0, 0.2)
+    fade = (
+        mottle(ink, 2) * uniform(ink, -0.2, 0.35).clamp(0)
+        + mottle(ink, 3) * uniform(ink, 0, 0.22)
+        + mottle(ink, 9) * uniform(ink, 0, 0.2)
+    )
     return ink * (uniform(ink, 0.6, 1.2) + fade + mottle(ink, 60) * uniform(ink, 0, 0.25)).clamp(0.1, 1.3)
 
 
@@ -113,11 +119,15 @@ def _ground(ink: Tensor) -> Tensor:
     """Grain, pores, stains, cracks and ruling."""
     grain = (mottle(ink, 1) * uniform(ink, 0, 1) + mottle(ink, 2) + mottle(ink, 5) * uniform(ink, 0, 1)) * 0.1
     grain = grain + mottle(ink, 3).clamp(min=0) ** 2 * uniform(ink, -0.1, 0.12).clamp(0)
-    ground = ((grain + uniform(ink, 0.02, 0.14) + mottle(ink, 30) * 0.06) * uniform(ink, 0, 1) ** 1.3 * 1.6).clamp(min=0)
+    ground = ((grain + uniform(ink, 0.02, 0.14) + mottle(ink, 30) * 0.06) * uniform(ink, 0, 1) ** 1.3 * 1.6).clamp(
+        min=0
+    )
     ys = torch.arange(HEIGHT, device=ink.device)[:, None]
     xs = torch.arange(ink.shape[3], device=ink.device)
     for _ in range(3):
-        path = uniform(ink, 0, ink.shape[3]) + mottle(ink[..., :1], 14) * uniform(ink, 0, 3) + uniform(ink, -0.3, 0.3) * ys
+        path = (
+            uniform(ink, 0, ink.shape[3]) + mottle(ink[..., :1], 14) * uniform(ink, 0, 3) + uniform(ink, -0.3, 0.3) * ys
+        )
         crack = torch.exp(-(((xs - path) / uniform(ink, 0.6, 1.8)) ** 2))
         ground = ground + crack * _sometimes(ink, 0.3) * (uniform(ink, 0.2, 1) + 0.3 * mottle(ink[..., :1], 8)).clamp(0)
     ruling = torch.exp(-(((ys - uniform(ink, 22, 52) - mottle(ink[:, :, :1], 30)) / uniform(ink, 1, 4)) ** 2))
@@ -156,7 +166,9 @@ class Lessons:
         latin = [(ink, _spelling(text)) for ink, text in real["latin"] if 4 * len(text) < ink.shape[1] <= REAL_WIDTH]
         self.latin = _padded([ink for ink, _ in latin], REAL_WIDTH).to(device)
         self.lengths = torch.tensor([len(text) for _, text in latin])
-        self.spellings = nn.utils.rnn.pad_sequence([torch.tensor(text) for _, text in latin], batch_first=True).to(device)
+        self.spellings = nn.utils.rnn.pad_sequence([torch.tensor(text) for _, text in latin], batch_first=True).to(
+            device
+        )
         self.any_letter = torch.tensor([LETTERS.index("?")], device=device)
         self.junk = _padded([ink for ink, _ in real["junk"]], WIDTH // 4).to(device)
         self.arabic = _padded([ink[:, 40:] for ink, _ in real["arabic"] if ink.shape[1] > WIDTH + 80], WIDTH).to(device)
@@ -187,13 +199,17 @@ class Lessons:
             # Upside down, real lines stand for real writing in a script that the cutter has not met.
             latin = torch.cat([latin[:few], latin[few:].flip(2)])
             # All kinds share one batch, so that its statistics are those that the cutter will meet.
-            strips = torch.cat([_over(own, other), self._junk(2 * few), self._pick(self.arabic, few), *latin.chunk(2, 3)])
+            strips = torch.cat(
+                [_over(own, other), self._junk(2 * few), self._pick(self.arabic, few), *latin.chunk(2, 3)]
+            )
             strips = _over(strips, _ground(strips) * _sometimes(strips, 0.85))
             strips = torch.lerp(strips, soften(strips), uniform(strips, -0.7, 0.7).clamp(0)).clamp(0, 255 / FULL_INK)
         marks, cells, letters = (unfold(head) for head in self.model.heads(strips))
         parts = [count, 2 * few, few, 4 * few]
         drawn, junk, arabic, halves = marks.split(parts)
-        total = _drawn_loss(known, drawn, letters[:count]) + _cell_loss(known, cells[:count], clean, offset, strips[:count])
+        total = _drawn_loss(known, drawn, letters[:count]) + _cell_loss(
+            known, cells[:count], clean, offset, strips[:count]
+        )
         # Some junk is writing that the layouts leave out, so no piece may cost much.
         total = total + torch.log1p(functional.softplus(junk[:, 3])).mean() * 0.3 + _script_loss(arabic, JOINED)
         whole = torch.cat(halves.chunk(2), 2)

@@ -204,8 +204,7 @@ def _parse(forms: dict[str, list[str]]) -> Alphabet:
         return np.array([point.split(",") for point in text.split()], dtype=float)
 
     return {
-        letter: [[stroke(text) for text in form.split(";")] for form in variants]
-        for letter, variants in forms.items()
+        letter: [[stroke(text) for text in form.split(";")] for form in variants] for letter, variants in forms.items()
     }
 
 

@@ -61,8 +61,7 @@ def _bend(form: Form, rng: np.random.Generator, amount: float) -> Form:
     waves, phases = rng.normal(0, 2.5, (2, 4)), rng.uniform(0, 2 * np.pi, 4)
     pull = rng.normal(0, amount * 0.7, (4, 2))
     return [
-        points + np.sin(points @ waves + phases) @ pull + rng.normal(0, amount / 3, points.shape)
-        for points in form
+        points + np.sin(points @ waves + phases) @ pull + rng.normal(0, amount / 3, points.shape) for points in form
     ]
 
 

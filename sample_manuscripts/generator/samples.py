@@ -1,6 +1,8 @@
 """The sample manuscripts. Run `python -m sample_manuscripts.generator.samples` to draw them anew."""
 
 from dataclasses import replace
+from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -32,24 +34,30 @@ def save(column: Column, path: Path) -> None:
     path.with_suffix(".txt").write_text("\n".join(column.text) + "\n", encoding="utf-8")
 
 
-def write_samples(folder: Path) -> None:
+@cache
+def careers() -> dict[str, list[Hand]]:
+    """Each scribe's hand on page after page, drifting as it goes."""
     rng = np.random.default_rng(12)
-    hands, rows = scribes(), ["path,scribe"]
-    midway = {}
-    for index, name in enumerate("AB"):
-        hand = hands[name]
-        for page in range(1, PAGES + 1):
-            hand = hand.varied(rng, DRIFT)
-            if page == PAGES // 2:
-                midway[name] = hand
-            number = index * PAGES + page
-            path = f"references/col{number:02}.jpg"
-            save(write_column([hand] * LINES, seed=number), folder / path)
-            rows.append(f"{path},{name}")
+    return {
+        name: list(accumulate(range(PAGES), lambda hand, _: hand.varied(rng, DRIFT), initial=first))[1:]
+        for name, first in scribes().items()
+    }
+
+
+def in_mid_career(name: str) -> Hand:
+    return careers()[name][PAGES // 2]
+
+
+def write_samples(folder: Path) -> None:
+    rows = ["path,scribe"]
+    for number, (name, hand) in enumerate(((name, hand) for name in "AB" for hand in careers()[name]), 1):
+        path = f"references/col{number:02}.jpg"
+        save(write_column([hand] * LINES, seed=number), folder / path)
+        rows.append(f"{path},{name}")
     (folder / "hands.csv").write_text("\n".join(rows) + "\n", encoding="utf-8")
-    a, b = (midway[name].varied(rng, DRIFT) for name in "AB")
+    a, b, c = map(in_mid_career, "ABC")
     save(write_column([a] * LINES, seed=101), folder / "questioned.jpg")
-    save(write_column([hands["C"]] * LINES, seed=102), folder / "unenrolled.jpg")
+    save(write_column([c] * LINES, seed=102), folder / "unenrolled.jpg")
     save(write_column([a] * 9 + [b] * 9, seed=103), folder / "change-of-hand.jpg")
 
 

@@ -66,7 +66,9 @@ class Question:
         if self.claim is None:
             result: Answer = identification(scores, vote, judge, circular)
         else:
-            result = verification(scores, self.claim, vote, None if self.writing.select else self.sentences, judge, circular)
+            result = verification(
+                scores, self.claim, vote, None if self.writing.select else self.sentences, judge, circular
+            )
         result.reference, result.notes = reference is not None, profile.notes(self.claim, scores.pixels)
         result.provenance = Provenance(
             version=__version__,
@@ -112,7 +114,9 @@ class Question:
         profile, paths = open_profile(Path(self.profile or "")), [piece.page.path for piece in pieces]
         whole = Source(" + ".join(paths), Path())
         if len({r.fold for piece in pieces if (r := profile.reference(piece.page.digest))}) > 1:
-            yield failure(whole, "reference", "These pieces are references from different folds, so no model is free of them all.")
+            yield failure(
+                whole, "reference", "These pieces are references from different folds, so no model is free of them all."
+            )
         elif pieces:
             result = self.answer(replace(self.score(profile, pieces), path=whole.path, label=None), profile, None)
             result.together = paths
@@ -123,8 +127,12 @@ class Question:
 
 def _options(writing: Writing, **named: object) -> tuple[str, ...]:
     """The options that reproduce a result."""
-    chosen = {name: value for name, value in vars(writing).items() if value != getattr(Writing, name) and name != "sidecars"}
-    given = [part for name, value in (named | chosen).items() if value is not None for part in (f"--{name}", str(value))]
+    chosen = {
+        name: value for name, value in vars(writing).items() if value != getattr(Writing, name) and name != "sidecars"
+    }
+    given = [
+        part for name, value in (named | chosen).items() if value is not None for part in (f"--{name}", str(value))
+    ]
     return (*given, *["--no-sidecars"] * (not writing.sidecars))
 
 
@@ -155,7 +163,9 @@ def attribute(
     spoken = {"vote": vote, "sentences": None if sentences == "lines" else sentences}
     if against_rest:
         if hands or claim or together or not (writing.select or writing.region or writing.zone != "main"):
-            raise UsageError("--against-rest needs --select, --region or --zone, and takes no --hands, --claim or --together.")
+            raise UsageError(
+                "--against-rest needs --select, --region or --zone, and takes no --hands, --claim or --together."
+            )
         file, sha256, claim, options, warnings = None, "", REST, ("--against-rest", *_options(writing, **spoken)), []
     else:
         if hands is None:

@@ -42,12 +42,16 @@ def _names(sources: list[Source]) -> dict[Source, str]:
     taken = {"letters"}
     for source in dict.fromkeys(sources):
         stem = crops.safe_name(source.file.stem) + f"-p{source.page}" * (source.pages > 1)
-        names[source] = next(n for k in range(len(taken) + 1) if (n := stem + f"-{k + 1}" * bool(k)).casefold() not in taken)
+        names[source] = next(
+            n for k in range(len(taken) + 1) if (n := stem + f"-{k + 1}" * bool(k)).casefold() not in taken
+        )
         taken.add(names[source].casefold())
     return names
 
 
-def _crop_page(root: Path, names: dict[Source, str], writing: Writing, source: Source) -> tuple[Written, list[str], list[Any]]:
+def _crop_page(
+    root: Path, names: dict[Source, str], writing: Writing, source: Source
+) -> tuple[Written, list[str], list[Any]]:
     page, name = read_page(source, writing), names[source]
     if writing.letters:
         wanted = selection.parse_letters(writing.letters)
@@ -68,7 +72,9 @@ def _crop_page(root: Path, names: dict[Source, str], writing: Writing, source: S
         overlay(read_image(source.file, source.page, "RGB"), page).save(scratch, compress_level=2)
     letters = [(character.letter, character.ink) for character in page.characters if character.letter]
     counts = {"lines": len(page.lines), "words": sum(len(line.words) for line in page.lines), "characters": len(rows)}
-    written = Written(path=source.path, page=source.page, output=str(root / name), counts=counts | {"labelled": len(letters)})
+    written = Written(
+        path=source.path, page=source.page, output=str(root / name), counts=counts | {"labelled": len(letters)}
+    )
     written.warnings = list(page.warnings)
     return written, rows, letters
 
@@ -79,15 +85,22 @@ def crop(
     """Block 1: a PNG a character, `characters.csv`, PAGE XML and an overlay. `sheets` adds one for each letter."""
     writing, batch = split_options(options)
     root, sources = Path(output).absolute(), expand(pages)
-    if root.exists() and (not root.is_dir() or any(os.path.exists(s.file) and root.samefile(s.file.parent) for s in sources)):
+    if root.exists() and (
+        not root.is_dir() or any(os.path.exists(s.file) and root.samefile(s.file.parent) for s in sources)
+    ):
         raise UsageError(f"{output} is a file, or holds the images themselves. Give crop a folder of its own.")
     names = _names(sources)
-    if inside := [s for s in sources if any(root / name in s.file.parents for name in set(names.values()) & set(s.file.parts))]:
+    if inside := [
+        s for s in sources if any(root / name in s.file.parents for name in set(names.values()) & set(s.file.parts))
+    ]:
         raise UsageError(f"{inside[0].path} lies where crop would write. Choose another folder.")
     protect(as_list(pages), root / crops.TABLE)
     results: list[Written | Failure] = []
     contact = ContactSheets()
-    with replacing(root / crops.TABLE) as scratch, scratch.open("w", encoding="utf-8", errors="replace", newline="") as table:
+    with (
+        replacing(root / crops.TABLE) as scratch,
+        scratch.open("w", encoding="utf-8", errors="replace", newline="") as table,
+    ):
         table.write(BOM + csv_row(crops.COLUMNS))
         for found in each_page(partial(_crop_page, root, names, writing), list(names), batch, "Cropping"):
             results.append(found if isinstance(found, Failure) else found[0])
@@ -98,13 +111,20 @@ def crop(
             table.close()
             scratch.unlink()
     for letter, sheet in contact.sheets() if sheets else ():
-        with replacing(root / "letters" / f"{'-'.join(f'{ord(c):04X}' for c in letter)}-{crops.safe_name(letter)}.png") as scratch:
+        with replacing(
+            root / "letters" / f"{'-'.join(f'{ord(c):04X}' for c in letter)}-{crops.safe_name(letter)}.png"
+        ) as scratch:
             sheet.save(scratch)
     return results
 
 
 def features(
-    folder: PathLike, output: PathLike, *, recipe: PathLike | None = None, hands: PathLike | None = None, device: Device = "auto"
+    folder: PathLike,
+    output: PathLike,
+    *,
+    recipe: PathLike | None = None,
+    hands: PathLike | None = None,
+    device: Device = "auto",
 ) -> list[Written]:
     """Block 2: `features` has a row a character, and `path`, `page`, `line`, `word`, `character` and `letter` say which.
 
@@ -120,9 +140,16 @@ def features(
         described = describe(page, chosen.features)
         fitted = profile.variant(page.digest).model.classifier if profile else {}
         rows.append(chosen.classifier.embed(fitted, described, chosen.unit, device))
-        places += [(page.path, page.number, line.number, word.number, c.number, c.letter or "") for line, word, c in page.walk()]
-        results.append(Written(path=page.path, page=page.number, output=str(output), counts={"characters": len(rows[-1])}))
-    columns: dict[str, Any] = dict(zip(("path", "page", *PLACE, "letter"), map(np.array, zip(*places, strict=True)), strict=True))
+        places += [
+            (page.path, page.number, line.number, word.number, c.number, c.letter or "")
+            for line, word, c in page.walk()
+        ]
+        results.append(
+            Written(path=page.path, page=page.number, output=str(output), counts={"characters": len(rows[-1])})
+        )
+    columns: dict[str, Any] = dict(
+        zip(("path", "page", *PLACE, "letter"), map(np.array, zip(*places, strict=True)), strict=True)
+    )
     with replacing(Path(output)) as scratch, scratch.open("wb") as stream:
         np.savez(stream, features=np.concatenate(rows), **columns)
     return results
@@ -155,8 +182,14 @@ def score(
             assert s.misfit is not None and s.line_misfit is not None and s.boxes is not None
             misfits = np.c_[s.misfit, s.line_misfit].astype(float).round(7)
             for n, (place, box) in enumerate(zip(s.place.tolist(), s.boxes.tolist(), strict=True)):
-                numbers = [s.weight[n].item(), *s.p[n].tolist(), *(None if np.isnan(v) else v for v in misfits[n].tolist())]
-                table.write(csv_row([s.path, s.page, *place, s.letter[n], *numbers, *box, s.text[n], s.label, s.pixels, image]))
+                numbers = [
+                    s.weight[n].item(),
+                    *s.p[n].tolist(),
+                    *(None if np.isnan(v) else v for v in misfits[n].tolist()),
+                ]
+                table.write(
+                    csv_row([s.path, s.page, *place, s.letter[n], *numbers, *box, s.text[n], s.label, s.pixels, image])
+                )
             results.append(Written(path=page.path, page=page.number, output=str(output), counts={"characters": len(s)}))
     return results
 
@@ -166,7 +199,9 @@ def _scores(rows: PageRows, profile: Profile | None) -> Scores:
     misfit = line_misfit = boxes = None
     if profile:
         if set(hands) != set(profile.columns):
-            raise InputError(f"{rows.file} scores {', '.join(hands)}, but the profile has {', '.join(profile.columns)}.", "bad_table")
+            raise InputError(
+                f"{rows.file} scores {', '.join(hands)}, but the profile has {', '.join(profile.columns)}.", "bad_table"
+            )
         hands, p = profile.columns, p[:, [hands.index(name) for name in profile.columns]]
         if (extras := rows.numbers(_extras(profile))) is not None:
             misfit, line_misfit = np.hsplit(extras, 2)
@@ -174,7 +209,9 @@ def _scores(rows: PageRows, profile: Profile | None) -> Scores:
             boxes = found.astype(int)
     pixels, label = rows.texts("pixels")[0], rows.texts("label")[0]
     letter, text = rows.texts("letter"), rows.texts("text")
-    return Scores(rows.path, rows.page, hands, rows.place, letter, text, rows.weight, p, misfit, line_misfit, boxes, pixels, label)
+    return Scores(
+        rows.path, rows.page, hands, rows.place, letter, text, rows.weight, p, misfit, line_misfit, boxes, pixels, label
+    )
 
 
 def vote(
@@ -199,7 +236,9 @@ def vote(
             results.append(verification(table, claim, vote or "soft", sentences))
             continue
         job = identity(profile.sha256, claim, vote, sentences)
-        question = Question(profile.path, claim, vote, sentences, Writing(), "cpu", job, ("--hands", str(hands), "--claim", claim))
+        question = Question(
+            profile.path, claim, vote, sentences, Writing(), "cpu", job, ("--hands", str(hands), "--claim", claim)
+        )
         result = question.answer(table, profile, Source(rows.path, Path(rows.texts("image")[0] or rows.path)))
         assert isinstance(result, Verification) and result.provenance
         result.provenance.command[1:3] = ["vote", os.fspath(scores)]

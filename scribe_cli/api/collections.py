@@ -16,13 +16,13 @@ from ..decision.stints import Leaf, Spot, divide, similarity
 from ..decision.verdicts import FEWEST_CHARACTERS, FEWEST_LINES, FEWEST_WORDS, UNDECIDED
 from ..errors import UsageError
 from ..formats.files import write_text
-from ..formats.tables import BOM, csv_row
-from ..reports.spreadsheet import stints_as_hands
 from ..formats.sources import PathLike, Source, expand
+from ..formats.tables import BOM, csv_row
 from ..letters.recognition import class_means, learn_kinds
 from ..profiles.background import card
 from ..profiles.signatures import signature
 from ..reading.pages import read_page
+from ..reports.spreadsheet import stints_as_hands
 from ..results import Change, Comparison, Failure, Place, Stint, Survey, SurveyedPage, record
 from ..scoring.features import describe, widen
 from ..scoring.typicality import whitening
@@ -50,8 +50,14 @@ def _pairs(first: Source, later: list[Source], own: Signature, others: Signature
     ratios = against_rival(distances, scale.usual, rival, scale.spread**2, noise).clip(-cap, cap)
     ratios = np.trunc(np.where(short, ratios.clip(-UNDECIDED, UNDECIDED), ratios) * 1000) / 1000
     scores = (-np.log((distances + 2 * np.sqrt(noise)).clip(1e-3) / (scale.usual + 2 * np.sqrt(noise)))).round(4)
-    for second, ratio, score, count, few in zip(later, ratios.tolist(), scores.tolist(), characters.tolist(), short, strict=True):
-        why = "There is too little text on one of the pages." if few else "They differ as one hand may, and as two colleagues may."
+    for second, ratio, score, count, few in zip(
+        later, ratios.tolist(), scores.tolist(), characters.tolist(), short, strict=True
+    ):
+        why = (
+            "There is too little text on one of the pages."
+            if few
+            else "They differ as one hand may, and as two colleagues may."
+        )
         yield Comparison(
             a=first.path, b=second.path, a_page=first.page, b_page=second.page, a_label=first.label, b_label=second.label,
             verdict="same" if ratio >= 1 else "different" if ratio <= -1 else "inconclusive",
@@ -83,7 +89,9 @@ def comparisons(pages: PathLike | Iterable[PathLike], writing: Writing, batch: B
             start = end
 
     count = len(sources) * (len(sources) - 1) // 2
-    return Job(job, [*map(Path, named), *input_files(sources)], list, lambda skip: islice(everything(), skip, None), count)
+    return Job(
+        job, [*map(Path, named), *input_files(sources)], list, lambda skip: islice(everything(), skip, None), count
+    )
 
 
 def compare(pages: PathLike | Iterable[PathLike], **options: Any) -> list[Comparison | Failure]:
@@ -116,12 +124,20 @@ def leaves_of(pages: list[Surveyed]) -> list[Leaf]:
     for (rows, starts, styles, _, _), mean in zip(pages, means, strict=True):
         features = widen(rows)
         kinds = recogniser.kinds(features - mean)
-        leaves.append(Leaf(kinds, ((features - common - centres[kinds]) @ whiten).astype(np.float16), starts, styles, count))
+        leaves.append(
+            Leaf(kinds, ((features - common - centres[kinds]) @ whiten).astype(np.float16), starts, styles, count)
+        )
     return leaves
 
 
-def survey(pages: PathLike | Iterable[PathLike], *, stints: PathLike | None = None, outputs: tuple[PathLike | None, ...] = (), **options: Any) -> Survey:
-    """In this order of pages, how many hands, and where do they change? 
+def survey(
+    pages: PathLike | Iterable[PathLike],
+    *,
+    stints: PathLike | None = None,
+    outputs: tuple[PathLike | None, ...] = (),
+    **options: Any,
+) -> Survey:
+    """In this order of pages, how many hands, and where do they change?
 
     `stints` is a file to save them in, as references to enrol. `outputs` are as for `evaluate`.
     """
@@ -133,7 +149,9 @@ def survey(pages: PathLike | Iterable[PathLike], *, stints: PathLike | None = No
     errors = [each for each in found if isinstance(each, Failure)]
     read = [(source, each) for source, each in zip(sources, found, strict=True) if not isinstance(each, Failure)]
     if not read:
-        return Survey(hands=0, stints=[], changes=[], insertions=[], errors=errors, pages=[], similarity=[], writing=writing)
+        return Survey(
+            hands=0, stints=[], changes=[], insertions=[], errors=errors, pages=[], similarity=[], writing=writing
+        )
     leaves = leaves_of([each for _, each in read])
     division = divide(leaves)
 
@@ -146,14 +164,18 @@ def survey(pages: PathLike | Iterable[PathLike], *, stints: PathLike | None = No
     changes, insertions = [], [Stint(0, place(first), place(last)) for first, last in division.insertions]
     numbers: dict[int, int] = {}
     spans = pairwise([*division.starts, (len(leaves), 0)])
-    for (start, (page, line)), hand, (strength, step) in zip(spans, division.hands, [(0.0, 0.0), *division.tests], strict=True):
+    for (start, (page, line)), hand, (strength, step) in zip(
+        spans, division.hands, [(0.0, 0.0), *division.tests], strict=True
+    ):
         first, last = place(start), place((page, line - 1) if line else (page - 1, -1))
         if offsets[page] + line - offsets[start[0]] - start[1] < FEWEST_LINES <= offsets[-1] / len(division.starts):
             insertions.append(Stint(0, first, last))
         elif kept and kept[-1].hand == numbers.get(hand):
             kept[-1].to = last
         else:
-            changes += [Change(first.path, first.page, first.line, round(strength, 2), round(float(np.exp(step)), 2))] * bool(kept)
+            changes += [
+                Change(first.path, first.page, first.line, round(strength, 2), round(float(np.exp(step)), 2))
+            ] * bool(kept)
             kept.append(Stint(numbers.setdefault(hand, len(numbers) + 1), first, last))
     listed = [
         SurveyedPage(

@@ -108,7 +108,9 @@ def _check_resumable(file: Path, form: Format, job: Job[Any]) -> int:
         if "error" not in found and made_by != job.identity:
             raise UsageError(f"{file} was made with another profile, claim or options, so it cannot be resumed.")
         if (key and key != (found.get("path"), found.get("page"))) or (done >= job.count and "a" not in found):
-            raise UsageError(f"{file} holds other pages ({found.get('path')}), or in another order, so it cannot be resumed.")
+            raise UsageError(
+                f"{file} holds other pages ({found.get('path')}), or in another order, so it cannot be resumed."
+            )
         done += 1
     return done
 
@@ -118,7 +120,9 @@ def _append(file: Path, chunks: Iterable[str]) -> None:
         with file.open("a", encoding="utf-8", errors="replace", newline="") as stream:
             _write(stream, chunks)
     except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}. What was finished is kept: use --resume.", "unwritable") from error
+        raise InputError(
+            f"{file} cannot be written: {error.strerror}. What was finished is kept: use --resume.", "unwritable"
+        ) from error
 
 
 def _write(stream: TextIO, chunks: Iterable[str]) -> None:

@@ -45,7 +45,9 @@ def info(profile: PathLike) -> ProfileInfo:
         pages = [page for page in contents.references if page.hand == hand]
         scores = [page.votes[hand] for page in pages if page.votes]
         held_out = round(float(np.mean(scores)), 4) if scores else None
-        hands.append(HandInfo(name, len(pages), sum(p.characters for p in pages), sum(p.transcribed for p in pages), held_out))
+        hands.append(
+            HandInfo(name, len(pages), sum(p.characters for p in pages), sum(p.transcribed for p in pages), held_out)
+        )
     return ProfileInfo(
         path=str(profile),
         sha256=opened.sha256,

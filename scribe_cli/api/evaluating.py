@@ -66,7 +66,9 @@ def evaluate(
     calibrated = not chosen.is_network if verdicts is None else verdicts
     runs = []
     for each in range(seed, seed + seeds):
-        found = [Split(material.labelled, held.bare)] if test else splits(protocol, material.labelled, material.bare, each)
+        found = (
+            [Split(material.labelled, held.bare)] if test else splits(protocol, material.labelled, material.bare, each)
+        )
         evaluation, tested = evaluate_splits(
             chosen, found, names, replace(run, seed=each), protocol="test" if test else protocol, calibrated=calibrated,
             by_letter=by_letter, failed=[hand for _, hand in held.failures], everyone=material.labelled,
@@ -80,7 +82,11 @@ def evaluate(
             setattr(level, figure, round(float(np.mean([getattr(run.levels[name], figure) for run in runs])), 4))
     result.notes = in_words(list(names), result.placebo) + material.warnings
     if not test and (untested := set(range(len(names))) - {page.specimen.hand for page in tested}):
-        result.notes.append(f"Not tested, for want of a second group of pages: {', '.join(names[n] for n in sorted(untested))}.")
+        result.notes.append(
+            f"Not tested, for want of a second group of pages: {', '.join(names[n] for n in sorted(untested))}."
+        )
     if protocol == "samples" and not test:
-        result.notes.append("Lines of one page were on both sides of the split, which flatters. Compare --protocol pages.")
+        result.notes.append(
+            "Lines of one page were on both sides of the split, which flatters. Compare --protocol pages."
+        )
     return result

@@ -68,7 +68,9 @@ def demo(folder: PathLike, **options: Any) -> list[Verification | Failure]:
     from .reporting import report
 
     samples, folder = shipped("sample_manuscripts"), Path(folder)
-    files = {folder / f.relative_to(samples): f for f in samples.rglob("*") if f.suffix in (".jpg", ".txt", ".csv", ".md")}
+    files = {
+        folder / f.relative_to(samples): f for f in samples.rglob("*") if f.suffix in (".jpg", ".txt", ".csv", ".md")
+    }
     if changed := [new for new, file in files.items() if new.exists() and new.read_bytes() != file.read_bytes()]:
         raise UsageError(f"{changed[0]} is there already, and is not the sample. Choose an empty folder.")
     for new, file in files.items():

@@ -78,14 +78,21 @@ def _only_once(specimens: list[Specimen], hands: tuple[str, ...]) -> list[bool]:
                 if earlier.hand != specimen.hand:
                     first = earlier.described.page.path
                     names = page.path if first == page.path else f"{first} (the same picture as {page.path})"
-                    raise InputError(f"{names} is listed under both {hands[earlier.hand]} and {hands[specimen.hand]}.", "bad_table")
+                    raise InputError(
+                        f"{names} is listed under both {hands[earlier.hand]} and {hands[specimen.hand]}.", "bad_table"
+                    )
         kept.append(not repeated)
         seen[page.digest].append(specimen)
     return kept
 
 
 def read_material(
-    references: list[Reference], recipe: Recipe, writing: Writing, batch: Batch, both: bool = False, hands: tuple[str, ...] = ()
+    references: list[Reference],
+    recipe: Recipe,
+    writing: Writing,
+    batch: Batch,
+    both: bool = False,
+    hands: tuple[str, ...] = (),
 ) -> Material:
     check(writing)
     hands = hands or tuple(dict.fromkeys(reference.scribe for reference in references))
@@ -93,7 +100,9 @@ def read_material(
     labelled: list[Specimen] = []
     bare: list[Specimen] = []
     groups: dict[str, str] = {}  # copies of one picture stay together, whatever their names
-    pages = each_page(partial(_describe, recipe, writing, both), [r.source for r in references], batch, "Reading the references")
+    pages = each_page(
+        partial(_describe, recipe, writing, both), [r.source for r in references], batch, "Reading the references"
+    )
     for reference, found in zip(references, pages, strict=True):
         hand = hands.index(reference.scribe)
         if isinstance(found, Failure):
@@ -147,7 +156,9 @@ def read_others(others: PathLike | None) -> list[Reference]:
 def input_files(sources: Iterable[Source]) -> Iterable[Path]:
     for source in sources:
         if source.problem is None:
-            yield from filter(None, (source.file, source.layout, beside(source.file, [".txt"]), beside(source.file, [".xml"])))
+            yield from filter(
+                None, (source.file, source.layout, beside(source.file, [".txt"]), beside(source.file, [".xml"]))
+            )
 
 
 def _fingerprint(references: list[Reference], *settings: object) -> str:
@@ -193,5 +204,7 @@ def profile_for(
     try:
         return open_profile(file)
     except InputError:
-        save_profile(build_profile(references, background, chosen, writing, training_run(0, device, batch), batch), file)
+        save_profile(
+            build_profile(references, background, chosen, writing, training_run(0, device, batch), batch), file
+        )
         return open_profile(file)

@@ -52,10 +52,14 @@ def _load(file: Path) -> list[Record]:
         found = msgspec.json.decode(text) if text.startswith("[") else msgspec.json.Decoder().decode_lines(text)
         return [record(msgspec.convert(each, _TYPES[wording.kind_of(each)])) for each in found]
     except (msgspec.MsgspecError, KeyError, StopIteration, TypeError, RecursionError) as error:
-        raise InputError(f"{file} is not a result saved by scribe with --format json or jsonl.", "bad_result") from error
+        raise InputError(
+            f"{file} is not a result saved by scribe with --format json or jsonl.", "bad_result"
+        ) from error
 
 
-def _find(path: str, page: int, made: Record, writing: Writing, warnings: list[str], transcribed: bool = True) -> tuple[Source, Page] | None:
+def _find(
+    path: str, page: int, made: Record, writing: Writing, warnings: list[str], transcribed: bool = True
+) -> tuple[Source, Page] | None:
     """The page where it was, or else where its path now leads, if its pixels are the same."""
     file = next((Path(each) for each in (made.get("image"), path) if each and os.path.isfile(each)), None)
     if file is None:
@@ -96,7 +100,13 @@ def _exhibit(found: Record, source: Source, page: Page, profile: Profile) -> "Ex
     else:
         names = (*(each["scribe"] for each in found["ranking"]), profile.columns[-1])[:2]
         scores = profile.score([described])
-        p = dict(zip([c.box for c in page.characters] if scores.boxes is None else map(tuple, scores.boxes.tolist()), scores.p[:, profile.columns.index(names[0])], strict=True))
+        p = dict(
+            zip(
+                [c.box for c in page.characters] if scores.boxes is None else map(tuple, scores.boxes.tolist()),
+                scores.p[:, profile.columns.index(names[0])],
+                strict=True,
+            )
+        )
     return Exhibit(
         page,
         read_image(source.file, source.page, "RGB"),
@@ -138,9 +148,18 @@ def _survey(found: Record, warnings: list[str]) -> "Document":
     for n in sorted(strongest):
         pictures = []
         for spot, step in ((found["stints"][n]["to"], -1), (found["stints"][n + 1]["from"], 1)):
-            if again := _find(spot["path"], spot["page"], pages[spot["path"], spot["page"]], Writing(**found["writing"]), warnings, False):
+            if again := _find(
+                spot["path"],
+                spot["page"],
+                pages[spot["path"], spot["page"]],
+                Writing(**found["writing"]),
+                warnings,
+                False,
+            ):
                 source, page = again
-                lines = [line for line in page.lines if 0 <= (line.number - spot["line"]) * step < _LINES_A_SIDE] or list(page.lines)
+                lines = [
+                    line for line in page.lines if 0 <= (line.number - spot["line"]) * step < _LINES_A_SIDE
+                ] or list(page.lines)
                 box = union(line.box for line in lines if line.block == lines[min(step, 0)].block)
                 pictures.append(around(read_image(source.file, source.page, "RGB"), box, page.body / 3)[0])
         if len(pictures) == 2:
@@ -154,13 +173,19 @@ def _document(records: list[Record], hands: PathLike | None, warnings: list[str]
     good = [each for each in records if "error" not in each and each.get("hands") != 0]
     kinds = {wording.kind_of(each) for each in good}
     if len(kinds) != 1 or len({each.get("claim") for each in good}) > 1:
-        raise InputError("A report needs the results of one command and claim, with at least one page in them.", "bad_result")
+        raise InputError(
+            "A report needs the results of one command and claim, with at least one page in them.", "bad_result"
+        )
     if kinds == {"evaluate"}:
         return collections.evaluation(good[0])
     if kinds == {"survey"}:
         return _survey(good[0], warnings)
     if kinds == {"compare"}:
-        again = [_find(good[0][side], good[0][f"{side}_page"], {}, Writing(), warnings, False) for side in "ab" if len(good) == 1]
+        again = [
+            _find(good[0][side], good[0][f"{side}_page"], {}, Writing(), warnings, False)
+            for side in "ab"
+            if len(good) == 1
+        ]
         pages = [(page, read_image(source.file, source.page, "RGB")) for source, page in filter(None, again)]
         return collections.comparison(records, pages, warnings)
     return _attribution(records, hands, warnings)
@@ -184,7 +209,10 @@ def report(
         images = [each.get("provenance", each).get("image") or each.get("path") or each.get("a") for each in records]
         protect([result, *filter(None, images)], output)
     else:
-        records = [record(each) if isinstance(each, Result) else each for each in ([result] if isinstance(result, Result) else result)]
+        records = [
+            record(each) if isinstance(each, Result) else each
+            for each in ([result] if isinstance(result, Result) else result)
+        ]
     warnings: list[str] = []
     document = _document(records, hands, warnings)
     if output is not None and Path(output).suffix.lower() == ".pdf":

@@ -3,12 +3,11 @@
 import os
 import re
 import signal
-import sys
 import threading
 import time
-import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -93,38 +92,47 @@ def _serve(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _windowed(submit: Callable[[Source], Any], sources: Sequence[Source], width: int) -> Iterator[Any]:
+def _windowed(submit: Callable[[Source], Any], sources: Sequence[Source], width: int) -> Generator[Any, None, None]:
     """Futures in order, with only so many submitted ahead that memory stays flat."""
     waiting: deque[Any] = deque()
-    for source in sources:
-        waiting.append(submit(source))
-        if len(waiting) >= width:
+    try:
+        for source in sources:
+            waiting.append(submit(source))
+            if len(waiting) >= width:
+                yield waiting.popleft()
+        while waiting:
             yield waiting.popleft()
-    yield from waiting
+    finally:
+        for future in waiting:
+            future.cancel()
 
 
 def _on_cores(work: Callable[[Source], Any], sources: Sequence[Source], jobs: int) -> Iterator[Any]:
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+    one_thread = dict.fromkeys(
+        ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+    )
     done, alone = 0, False
     while done < len(sources):
         # After a worker dies, the page in hand is tried by itself: it may be the cause.
         pending, workers = (sources[done : done + 1], 1) if alone else (sources[done:], jobs)
         pool = ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),), env=one_thread)
         try:
-            for future in _windowed(partial(pool.submit, work), pending, _AHEAD * workers):
-                yield future.result()
-                done += 1
+            with closing(_windowed(partial(pool.submit, work), pending, _AHEAD * workers)) as futures:
+                for future in futures:
+                    yield future.result()
+                    done += 1
             alone = False
         except BrokenProcessPool:
             if alone:
-                yield failure(sources[done], "too_large", "The process reading this page died, perhaps for lack of memory.")
+                yield failure(
+                    sources[done], "too_large", "The process reading this page died, perhaps for lack of memory."
+                )
                 done += 1
             alone = not alone
         finally:
-            with warnings.catch_warnings(action="ignore"):
-                pool.shutdown(wait=True, kill_workers=sys.exc_info()[0] is not None)
+            pool.shutdown()
 
 
 def _on_cluster(work: Callable[[Source], Any], sources: Sequence[Source], address: str) -> Iterator[Any]:
@@ -143,7 +151,9 @@ def _on_cluster(work: Callable[[Source], Any], sources: Sequence[Source], addres
             try:
                 yield future.result()
             except KilledWorker:
-                yield failure(source, "too_large", "Every worker that tried this page died, perhaps for lack of memory.")
+                yield failure(
+                    source, "too_large", "Every worker that tried this page died, perhaps for lack of memory."
+                )
 
 
 def _here(work: Callable[[Source], Any], sources: Sequence[Source]) -> Iterator[Any]:
@@ -156,7 +166,9 @@ def _here(work: Callable[[Source], Any], sources: Sequence[Source]) -> Iterator[
         yield result
 
 
-def each_page(work: Callable[[Source], T], sources: Sequence[Source], batch: Batch, doing: str) -> Iterator[T | Failure]:
+def each_page(
+    work: Callable[[Source], T], sources: Sequence[Source], batch: Batch, doing: str
+) -> Iterator[T | Failure]:
     """`work` must be picklable. A page that fails gives a Failure in its place."""
     if batch.jobs is not None and batch.jobs < 1:
         raise UsageError("--jobs must be at least 1.")

@@ -43,7 +43,9 @@ def score(
 ) -> None:  # fmt: skip
     """Block 3: each character's probability for each hand."""
     with session(locals()) as s:
-        written = scribe_cli.score(folder, hands, target, recipe=recipe, others=others, device=device, writing=s.writing, batch=s.batch)
+        written = scribe_cli.score(
+            folder, hands, target, recipe=recipe, others=others, device=device, writing=s.writing, batch=s.batch
+        )
         s.show(written, "written")
 
 
@@ -59,5 +61,7 @@ def vote(
     if hands is None and (check or report or figures):
         raise scribe_cli.UsageError("--check, --report and --figures need a verdict, and so --hands.")
     with session(locals()) as s:
-        results = scribe_cli.vote(scores, claim, hands=hands, vote=vote, sentences=sentences, recipe=recipe, others=others)
+        results = scribe_cli.vote(
+            scores, claim, hands=hands, vote=vote, sentences=sentences, recipe=recipe, others=others
+        )
         s.show(results, "verify", [scores, hands or scores])

@@ -24,7 +24,9 @@ def report(
         say(f"Warning: {warning}")
 
 
-@app.command(rich_help_panel=_PANEL, epilog="Example: scribe download https://example.org/manifest.json -o codex --pages 3-40")
+@app.command(
+    rich_help_panel=_PANEL, epilog="Example: scribe download https://example.org/manifest.json -o codex --pages 3-40"
+)
 def download(
     url: Annotated[str, typer.Argument(metavar="URL", help="A IIIF Presentation 2 or 3 manifest.")], target: o.Target,
     pages: Annotated[str | None, typer.Option(metavar="1-18,21-", help="Which pages, counted from 1.")] = None,

@@ -54,7 +54,10 @@ def evaluate(
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe info isaiah.scribe")
 def info(
-    profile: Annotated[Path, typer.Argument(metavar="FILE.scribe")], form: o.Format = None, output: o.Output = None, quiet: o.Quiet = False
+    profile: Annotated[Path, typer.Argument(metavar="FILE.scribe")],
+    form: o.Format = None,
+    output: o.Output = None,
+    quiet: o.Quiet = False,
 ) -> None:
     """What is in a profile."""
     with session(locals()) as s:

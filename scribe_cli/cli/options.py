@@ -11,13 +11,19 @@ _WRITING, _OUTPUT, _RUNNING, _LEARNING = "Choosing the writing", "Output", "Runn
 
 Pages = Annotated[
     list[str],
-    Argument(metavar="PAGE...", help="Images, PDFs, PAGE or ALTO files, folders, a CSV with a path column, or - for standard input."),
+    Argument(
+        metavar="PAGE...",
+        help="Images, PDFs, PAGE or ALTO files, folders, a CSV with a path column, or - for standard input.",
+    ),
 ]
 HandsArgument = Annotated[
-    Path, Argument(metavar="HANDS", help="A CSV with the columns path and scribe, or a folder with one folder a scribe.")
+    Path,
+    Argument(metavar="HANDS", help="A CSV with the columns path and scribe, or a folder with one folder a scribe."),
 ]
 Crops = Annotated[Path, Argument(metavar="DIR", help="A folder that scribe crop wrote.")]
-_HANDS = Option("--hands", metavar="H", help="A .scribe profile, or a CSV or folder of references to enrol on the spot.")
+_HANDS = Option(
+    "--hands", metavar="H", help="A .scribe profile, or a CSV or folder of references to enrol on the spot."
+)
 Hands = Annotated[Path, _HANDS]
 OptionalHands = Annotated[Path | None, _HANDS]
 _CLAIM = Option("--claim", metavar="NAME", help="The scribe who is said to have written it.")
@@ -33,7 +39,9 @@ def _option(panel: str, text: str, *names: str, metavar: str | None = None) -> o
     return Option(*names, help=text, rich_help_panel=panel, metavar=metavar)
 
 
-Direction = Annotated[choices.DirectionChoice, _option(_WRITING, "The direction of writing.", metavar="auto|rtl|ltr|ttb-lr|ttb-rl")]
+Direction = Annotated[
+    choices.DirectionChoice, _option(_WRITING, "The direction of writing.", metavar="auto|rtl|ltr|ttb-lr|ttb-rl")
+]
 Select = Annotated[str | None, _option(_WRITING, "From line:word to line:word, as one sentence.", metavar="3:2-4:5")]
 Region = Annotated[str | None, _option(_WRITING, "A box or a polygon, in pixels.", metavar="X,Y,X,Y")]
 Zone = Annotated[page.Zone, _option(_WRITING, "The main text, or what is written around it.")]
@@ -48,7 +56,9 @@ Figures = Annotated[Path | None, _option(_OUTPUT, "Save the report's figures, at
 Paper = Annotated[choices.Paper, _option(_OUTPUT, "The size of a PDF's pages.")]
 Quiet = Annotated[bool, _option(_OUTPUT, "No progress and no warnings.", "--quiet", "-q")]
 
-Jobs = Annotated[int | None, _option(_RUNNING, "Pages at a time. Default: one for each core.", "--jobs", "-j", metavar="N")]
+Jobs = Annotated[
+    int | None, _option(_RUNNING, "Pages at a time. Default: one for each core.", "--jobs", "-j", metavar="N")
+]
 Device = Annotated[choices.Device, _option(_RUNNING, "Where network recipes run.")]
 Resume = Annotated[bool, _option(_RUNNING, "Go on from where an interrupted run stopped.", "--resume")]
 Cluster = Annotated[str | None, _option(_RUNNING, "Run on a Dask scheduler.", metavar="ADDRESS")]

@@ -12,7 +12,9 @@ from .session import session
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Ask", epilog="Example: scribe verify col27.jpg --hands isaiah.scribe --claim A --report col27.pdf")
+@app.command(
+    rich_help_panel="Ask", epilog="Example: scribe verify col27.jpg --hands isaiah.scribe --claim A --report col27.pdf"
+)
 def verify(
     pages: o.Pages, hands: o.OptionalHands = None, claim: o.OptionalClaim = None, vote: o.Vote = None,
     sentences: o.Sentences = "lines", together: o.Together = False, check: o.Check = False,

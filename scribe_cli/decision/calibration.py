@@ -25,6 +25,7 @@ _RESAMPLES = 24
 _PRIOR_PAGES = 1.0
 _SPREAD_PRIOR_PAGES = 6
 _FEW_PAIRS = 60  # characters; below this, noise grows faster because few letters recur
+_OUTLIERS = 1.7
 _LN10 = np.log(10)
 
 
@@ -62,7 +63,11 @@ def noise_variance(noise: np.ndarray | float, characters: np.ndarray) -> np.ndar
 
 
 def against_rival(
-    found: np.ndarray, usual: np.ndarray | float, rival: np.ndarray | float, doubt: np.ndarray | float, noise: np.ndarray
+    found: np.ndarray,
+    usual: np.ndarray | float,
+    rival: np.ndarray | float,
+    doubt: np.ndarray | float,
+    noise: np.ndarray,
 ) -> np.ndarray:
     """The log10 ratio for a distance that is `usual` within a hand, and `rival` between two.
 
@@ -73,7 +78,9 @@ def against_rival(
     variance = (doubt * usual**2 + noise) / (usual + offset) ** 2
     shift = np.log((np.maximum(rival, usual) + offset) / (usual + offset))
     seen = np.log((found + offset).clip(0.2 * (usual + offset)) / (usual + offset))
-    return shift * (shift / 2 - seen) / variance / _LN10
+    ratio = shift * (shift / 2 - seen) / variance / _LN10
+    # Damage and another day's pen push a hand's own pages far off more often than a normal curve allows.
+    return np.where(ratio < 0, ratio / _OUTLIERS, ratio)
 
 
 def passages(count: int) -> list[np.ndarray]:
@@ -138,7 +145,9 @@ def _slopes(pages: list[HeldOut], columns: np.ndarray) -> np.ndarray:
     return 2 * (mean - 0.5 * np.sqrt(variance / count)).clip(0) / variance
 
 
-def _misfits(pages: list[HeldOut], hands: int, prior: Prior) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+def _misfits(
+    pages: list[HeldOut], hands: int, prior: Prior, measured: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     noise = float(np.mean([prior.noise, *(page.noise for page in pages if not np.isnan(page.noise))]))
     judged = [page for page in pages if not np.isnan(page.misfit)]
     hand = np.array([page.hand for page in judged], int)
@@ -153,19 +162,26 @@ def _misfits(pages: list[HeldOut], hands: int, prior: Prior) -> tuple[np.ndarray
     level = (np.bincount(hand, weight * logs, hands) + _PRIOR_PAGES * pooled) / amounts
     squares = np.minimum((logs - level[hand]) ** 2, 9 * prior.spread**2)
     variance = (weight @ squares + _SPREAD_PRIOR_PAGES * prior.spread**2) / (weight.sum() + _SPREAD_PRIOR_PAGES)
+    # However steady a hand's references are, other days and pens lie ahead of it.
+    usual = np.maximum(np.exp(level), prior.misfit)
     # However widely a hand varies, that puts strangers no further from it than they are from any.
-    usual = np.exp(level)
-    return usual, np.minimum(COLLEAGUE * usual, np.maximum(prior.stranger, 1.6 * usual)), variance * (1 + 0.5 / amounts), noise
+    rival = np.minimum(COLLEAGUE * usual * (1.5 if measured else 1), np.maximum(prior.stranger, 2 * usual))
+    return usual, rival, variance * (1 + 0.5 / amounts), noise
 
 
-def calibrate(pages: list[HeldOut], hands: int, prior: Prior, seed: int = 0) -> Calibration:
-    """Resamples draw whole runs of pages, since neighbouring pages err together."""
+def calibrate(pages: list[HeldOut], hands: int, prior: Prior, measured: bool, seed: int = 0) -> Calibration:
+    """Resamples draw whole runs of pages, since neighbouring pages err together.
+
+    `measured` says that real hands in this script stand behind the prior, which showed rivals to lie further off.
+    """
     typical_page = max(float(np.median([page.characters for page in pages])), 1)
     columns = np.array([n for n, size in enumerate(SIZES) if size < 0.8 * typical_page] + [len(SIZES)])
     runs: dict[tuple[int, int], list[HeldOut]] = {}
     for page in pages:
         runs.setdefault((page.hand, page.run), []).append(page)
     listed, rng = list(runs.values()), np.random.default_rng(seed)
-    draws = [[page for n in rng.integers(len(listed), size=len(listed)) for page in listed[n]] for _ in range(_RESAMPLES)]
-    fitted = [(_slopes(draw, columns), *_misfits(draw, hands, prior)) for draw in [pages, *draws]]
+    draws = [
+        [page for n in rng.integers(len(listed), size=len(listed)) for page in listed[n]] for _ in range(_RESAMPLES)
+    ]
+    fitted = [(_slopes(draw, columns), *_misfits(draw, hands, prior, measured)) for draw in [pages, *draws]]
     return Calibration(np.array([*SIZES, typical_page])[columns], *map(np.array, zip(*fitted, strict=True)))

@@ -7,13 +7,14 @@ tested again between its neighbours. The standard error counts pages, never pair
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 WINDOWS = (1, 2, 4, 10)
 REACH = 2 * WINDOWS[-1]
 SIGNIFICANT = 2.6  # standard errors
-_SLACK = 0.12  # in logs: pens and sheets of parchment make small steps within one hand
+_SLACK = 0.1  # in logs: pens and sheets of parchment make small steps within one hand
 _PRIOR_PAIRS = 6
 
 
@@ -45,11 +46,11 @@ class Sequence:
 
     def refit(self, changes: list[int]) -> None:
         bounds = [0, *changes, self.count]
-        first, lag = np.hstack([self._pairs(a, b) for a, b in zip(bounds, bounds[1:], strict=False)])
+        first, lag = np.hstack([self._pairs(a, b) for a, b in pairwise(bounds)])
         if len(lag) < 2:
             return
         logs = self.logs[first, lag]
-        slope = float(np.clip(np.polyfit(np.log(lag), logs, 1)[0], 0, 0.6)) if lag.max() > 3 else 0.1
+        slope = float(np.clip(np.polyfit(np.log(lag), logs, 1)[0], 0, 0.35)) if lag.max() > 3 else 0.1
         level = logs - slope * np.log(lag)
         trust = len(lag) / (len(lag) + _PRIOR_PAIRS)
         centre = trust * np.median(level) + (1 - trust) * self.drift.level
@@ -64,7 +65,9 @@ class Sequence:
         across = (first < at) & (first + lag >= at)
         within = (weight * excess)[~across].sum() / (weight[~across].sum() + 3)
         step = float(np.average(excess[across], weights=weight[across]) - max(within, -0.15))
-        error = self.drift.spread * np.sqrt((1 / self.sizes[start:at].sum() + 1 / self.sizes[at:end].sum()) / 2 + 0.02)
+        fewness = (1 / self.sizes[start:at].sum() + 1 / self.sizes[at:end].sum()) / 2
+        # Now and then one page is far off by itself, so the error of a short run is more than a normal's.
+        error = self.drift.spread * np.sqrt(fewness * (1 + fewness))
         return float((step - _SLACK) / error), step
 
     def best(self, start: int, at: int, end: int) -> tuple[float, float]:
@@ -95,9 +98,14 @@ class Sequence:
                 strength[n] = self.between(*bounds[n : n + 3])[0]
         return bounds[1:-1]
 
+    def _likeliest(self, changes: list[int]) -> int:
+        spans = pairwise([0, *changes, self.count])
+        return max(((self.between(a, at, b)[0], at) for a, b in spans for at in range(a + 1, b)), default=(0, 0))[1]
+
     def changes(self) -> list[int]:
         found: list[int] = []
         for _ in range(3):
             found = self._split()
-            self.refit(found)
+            # A step that is not yet found would pass for drift, so the likeliest is left out of the fit.
+            self.refit(sorted({*found, self._likeliest(found)} - {0}))
         return self._prune(found)

@@ -7,7 +7,6 @@ import numpy as np
 from .distances import Forms, distance
 
 
-
 @dataclass(frozen=True, eq=False)
 class Signature:
     """A page's letter forms and the direction of its mean style code. Arrays may have a leading axis of pages.

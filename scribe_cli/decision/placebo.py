@@ -44,8 +44,14 @@ def in_words(hands: list[str], controls: list[Control]) -> list[str]:
     failed = [control for control in controls if not control.distinct]
     notes = [
         f"Placebo control: {c.hands[0]} and {c.hands[1]} are {times(c):.1f} times as far apart as the early and late "
-        + ("pages of each, so they are distinct hands." if c.distinct else "pages of each. That could be one hand drifting.")
+        + (
+            "pages of each, so they are distinct hands."
+            if c.distinct
+            else "pages of each. That could be one hand drifting."
+        )
         for c in failed[:5] or [min(controls, key=times)]
     ]
     untested = len(hands) - len({name for control in controls for name in control.hands})
-    return notes + [f"The control is unavailable for {untested} hand(s) with under {FEWEST_PAGES} pages."] * bool(untested)
+    return notes + [f"The control is unavailable for {untested} hand(s) with under {FEWEST_PAGES} pages."] * bool(
+        untested
+    )

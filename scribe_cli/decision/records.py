@@ -33,17 +33,26 @@ def _sentences(scores: Scores, hand: int, starts: np.ndarray, boxed: bool) -> li
     rows = zip(boxes, scores.letter.tolist(), scores.p[:, hand].round(DIGITS).tolist(), strict=True)
     characters = [CharacterScore(box=box, letter=letter, p=p) for box, letter, p in rows]
     first, places, words = scores.runs(2), scores.place.tolist(), []
-    for (start, end), votes in zip(pairwise([*first.tolist(), len(scores)]), _votes(vote_words(scores, first), hand), strict=True):
+    for (start, end), votes in zip(
+        pairwise([*first.tolist(), len(scores)]), _votes(vote_words(scores, first), hand), strict=True
+    ):
         box = UNSET if boxes[start] is UNSET else union(boxes[start:end])  # type: ignore[arg-type]
         line, word, _ = places[start]
-        words.append(WordScore(line=line, word=word, box=box, text=scores.text[start], characters=characters[start:end], **votes))
+        words.append(
+            WordScore(line=line, word=word, box=box, text=scores.text[start], characters=characters[start:end], **votes)
+        )
     spans = pairwise([*np.searchsorted(first, starts), len(words)])
     tallies = _votes(vote_runs(scores, starts), hand)
     return [SentenceScore(words=words[a:b], **votes) for (a, b), votes in zip(spans, tallies, strict=True)]
 
 
 def verification(
-    scores: Scores, claim: str, vote: Vote, sentences: Sentences | None, judge: Judge | None = None, circular: bool = False
+    scores: Scores,
+    claim: str,
+    vote: Vote,
+    sentences: Sentences | None,
+    judge: Judge | None = None,
+    circular: bool = False,
 ) -> Verification:
     """Votes alone without a `judge`. With `sentences` None, the whole is one sentence."""
     hand = scores.hands.index(claim)

@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 
 
-
-
 @dataclass(frozen=True, eq=False)
 class Scores:
     """A row for each character, in reading order. `place` is its line, word and character number.
@@ -42,7 +40,9 @@ class Scores:
 
     @staticmethod
     def joined(parts: list["Scores"]) -> "Scores":
-        columns: dict[str, Any] = {name: np.concatenate([getattr(p, name) for p in parts]) for name in parts[0]._columns()}
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(p, name) for p in parts]) for name in parts[0]._columns()
+        }
         return replace(parts[0], **columns)
 
     def runs(self, depth: int) -> np.ndarray:

@@ -118,7 +118,9 @@ def _settle(leaves: list[Leaf], spots: list[Spot], units: Body, start: int, at: 
                 leanings.append(lean[line])
     gain = -np.r_[0, np.cumsum(leanings)][:-1]
     # Hands mostly change with the page, so a line within one must do clearly better.
-    gain += 2 * np.median(np.abs(leanings)) * np.array([line == 0 for _, line in places])
+    tops = np.flatnonzero([line == 0 for _, line in places])
+    lines_in = np.abs(np.arange(len(places))[:, None] - tops).min(1, initial=len(places))
+    gain -= 2.5 * np.median(np.abs(np.diff(leanings))) * np.sqrt(lines_in)
     gain[0] = -np.inf if at - start < 2 else gain[0]
     return places[int(gain.argmax())]
 
@@ -126,7 +128,7 @@ def _settle(leaves: list[Leaf], spots: list[Spot], units: Body, start: int, at: 
 def _number_hands(units: Body, bounds: list[int], sequence: Sequence) -> list[int]:
     """A stint goes to the nearest earlier hand, if that is no further than one hand drifts."""
     samples = [np.unique(np.linspace(a, b - 1, 4).astype(int)) for a, b in pairwise(bounds)]
-    limit = float(sequence.drift.at(WINDOWS[-1])) + _RETURNS_WITHIN
+    limit = min(float(sequence.drift.at(WINDOWS[-1])) + _RETURNS_WITHIN, np.log(4.5 * USUAL))
     hands, firsts = [1], [samples[0]]
     for sample in samples[1:]:
         earlier = np.concatenate(firsts)

@@ -56,7 +56,9 @@ def verdict_of(ratio: float) -> Verdict:
 
 def band(ratio: float) -> str:
     strength = next(words for limit, words in _BANDS if abs(ratio) < limit)
-    return strength if abs(ratio) < _BANDS[0][0] else f"{strength} support {'for' if ratio > 0 else 'against'} the claim"
+    return (
+        strength if abs(ratio) < _BANDS[0][0] else f"{strength} support {'for' if ratio > 0 else 'against'} the claim"
+    )
 
 
 def _lower(nearer: np.ndarray, typical: np.ndarray) -> np.ndarray:
@@ -90,7 +92,9 @@ def weigh(judge: Judge, scores: Scores, vote: Vote, starts: np.ndarray | None = 
     held = ratios.clip(-np.log10(judge.same_pages + 1), np.log10(judge.different_pages + 1))
     low, high = np.percentile(held, [5, 95], axis=0)
     low, high = np.minimum(low, held[0]), np.maximum(high, held[0])
-    return Weighing(tally, margin, misfit, nearer[0], typical[0], held[0], low, high, held[0] != ratios[0], short, vetoed)
+    return Weighing(
+        tally, margin, misfit, nearer[0], typical[0], held[0], low, high, held[0] != ratios[0], short, vetoed
+    )
 
 
 def reason(judge: Judge, weighing: Weighing, hand: int) -> str | None:

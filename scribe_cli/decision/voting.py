@@ -39,7 +39,9 @@ def _means(values: np.ndarray, starts: np.ndarray, weights: np.ndarray | None = 
 
 def vote_words(scores: Scores, starts: np.ndarray) -> Tally:
     p, sizes = scores.p, np.diff(starts, append=len(scores))
-    return Tally(_means(p, starts), _means(winners(p), starts), _means(p, starts, scores.weight), sizes, np.ones_like(sizes))
+    return Tally(
+        _means(p, starts), _means(winners(p), starts), _means(p, starts, scores.weight), sizes, np.ones_like(sizes)
+    )
 
 
 def vote_runs(scores: Scores, starts: np.ndarray | None = None) -> Tally:

@@ -49,7 +49,9 @@ def trace_contours(inks: Sequence[np.ndarray]) -> Contours:
     lengths = np.array([len(contour) for contour in found], int)
     x, y = np.concatenate([*found, np.zeros((0, 1, 2), int)])[:, 0].T
     owner = np.searchsorted(tops, y, side="right") - 1
-    return Contours(len(inks), x, y, owner, np.repeat(np.cumsum(lengths) - lengths, lengths), np.repeat(lengths, lengths))
+    return Contours(
+        len(inks), x, y, owner, np.repeat(np.cumsum(lengths) - lengths, lengths), np.repeat(lengths, lengths)
+    )
 
 
 def edge_direction(contours: Contours, leg: int = 5, bins: int = 12) -> np.ndarray:

@@ -72,7 +72,10 @@ def level(scores: np.ndarray, truth: np.ndarray, run: np.ndarray) -> Level:
         f1[present].mean(),
         equal_error_rate(*claims(margins(scores[some]), truth[some])),
     )
-    a, b, c, d, e, low, high = (round(float(figure), 4) for figure in (*figures, min(low, 1 - 3 / max(len(truth), 3)) if right.all() else low, high))
+    a, b, c, d, e, low, high = (
+        round(float(figure), 4)
+        for figure in (*figures, min(low, 1 - 3 / max(len(truth), 3)) if right.all() else low, high)
+    )
     return Level(len(truth), a, b, c, d, e, int(right.sum()), (low, high))
 
 

@@ -39,7 +39,10 @@ class Tested:
 
 def by_folds(labelled: list[Specimen], bare: list[Specimen], folds: list[int]) -> list[Split]:
     return [
-        Split([s for s, f in zip(labelled, folds, strict=True) if f != fold], [s for s, f in zip(bare, folds, strict=True) if f == fold])
+        Split(
+            [s for s, f in zip(labelled, folds, strict=True) if f != fold],
+            [s for s, f in zip(bare, folds, strict=True) if f == fold],
+        )
         for fold in sorted(set(folds) - {-1})
     ]
 

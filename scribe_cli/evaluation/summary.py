@@ -77,7 +77,9 @@ def evaluate_splits(
     confusion = np.eye(len(hands), dtype=int)[truth].T @ named
     place = np.where(whole.any(1), metrics.ranks(whole, truth), len(hands) + 1)
     accepted, rejected = metrics.det_curve(*metrics.claims(margins(whole), truth))
-    some = np.unique(np.r_[np.flatnonzero(np.diff(rejected)), np.flatnonzero(np.diff(rejected)) + 1, 0, len(accepted) - 1])
+    some = np.unique(
+        np.r_[np.flatnonzero(np.diff(rejected)), np.flatnonzero(np.diff(rejected)) + 1, 0, len(accepted) - 1]
+    )
 
     verdicts = None
     if calibrated:

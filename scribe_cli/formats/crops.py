@@ -16,10 +16,30 @@ from .sources import locate
 from .tables import csv_row, read_table
 
 TABLE = "characters.csv"
-COLUMNS = (
-    "path,page,line,word,character,letter,x1,y1,x2,y2,crop,"
-    "text,left,top,width,height,body,direction,joined,pixels,label,image"
-).split(",")
+COLUMNS = [
+    "path",
+    "page",
+    "line",
+    "word",
+    "character",
+    "letter",
+    "x1",
+    "y1",
+    "x2",
+    "y2",
+    "crop",
+    "text",
+    "left",
+    "top",
+    "width",
+    "height",
+    "body",
+    "direction",
+    "joined",
+    "pixels",
+    "label",
+    "image",
+]
 
 
 def safe_name(text: str) -> str:

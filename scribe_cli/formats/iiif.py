@@ -125,7 +125,9 @@ def _sizes(service: str) -> list[str]:
             caps |= part if isinstance(part, dict) else {}
         widest = caps.get("maxWidth", width)
         tallest = caps.get("maxHeight", caps.get("maxWidth", height))
-        scale = min(1, widest / width, tallest / height, (caps.get("maxArea", width * height) / (width * height)) ** 0.5)
+        scale = min(
+            1, widest / width, tallest / height, (caps.get("maxArea", width * height) / (width * height)) ** 0.5
+        )
         listed = sorted(about.get("sizes", []), key=lambda size: -size["width"])[:1]
         newer = "image/3" in str(about.get("@context"))
     except (Refused, ValueError, KeyError, TypeError, ZeroDivisionError):

@@ -11,7 +11,6 @@ from ..page import OTHER
 from .sources import Source, images_in, pages_of, row_pages, visible
 from .tables import read_table
 
-
 _LETTER_NAMES = """aleph alef=א beth bet=ב gimel=ג daleth dalet=ד he=ה waw vav=ו zayin=ז heth het chet=ח
 teth tet=ט yodh yod=י kaph kaf=כ lamedh lamed=ל mem=מ nun=נ samekh samech=ס ayin=ע pe=פ tsadi tsade=צ
 qoph qof=ק resh=ר shin=ש taw tav=ת"""
@@ -56,10 +55,14 @@ def _from_folders(root: Path) -> Iterator[Reference]:
         for inner in filter(Path.is_dir, visible(hand)):
             letter = named_letter(inner.name)
             folders.append((inner, letter if len(letter) == 1 and letter.isalpha() else None))
+        # Letters are dealt in together, so that a run of the hand's crops holds some of each.
+        placed = []
         for folder, text in folders:
-            for file in images_in(folder):
-                for source in pages_of(Source(str(file), file, text=text)):
-                    yield Reference(source, scribe_name(hand.name), str(source.file))
+            files = images_in(folder)
+            placed += [(n / len(files) if text else 0, file, text) for n, file in enumerate(files)]
+        for _, file, text in sorted(placed, key=lambda each: each[0]):
+            for source in pages_of(Source(str(file), file, text=text)):
+                yield Reference(source, scribe_name(hand.name), str(source.file))
 
 
 def _one_letter_apart(a: str, b: str) -> bool:

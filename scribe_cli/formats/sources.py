@@ -14,7 +14,24 @@ from .layout import read_layout
 from .tables import read_table
 
 PathLike = str | os.PathLike[str]
-IMAGES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".j2k", ".jpx", ".webp", ".bmp", ".gif", ".avif", ".pgm", ".ppm", ".pbm", ".pdf")
+IMAGES = (
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".tif",
+    ".tiff",
+    ".jp2",
+    ".j2k",
+    ".jpx",
+    ".webp",
+    ".bmp",
+    ".gif",
+    ".avif",
+    ".pgm",
+    ".ppm",
+    ".pbm",
+    ".pdf",
+)
 
 
 @dataclass(frozen=True)

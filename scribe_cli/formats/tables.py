@@ -48,7 +48,9 @@ def _rows(file: Path, reader: Iterator[list[str]], header: list[str]) -> Iterato
         line: int = reader.line_num  # type: ignore[attr-defined]
         cells = [cell.strip() for cell in row]
         if any(cells[len(header) :]):
-            raise InputError(f"{file}, line {line}: more cells than columns. Put quotes round text with a comma.", "bad_table")
+            raise InputError(
+                f"{file}, line {line}: more cells than columns. Put quotes round text with a comma.", "bad_table"
+            )
         if any(cells) and not (cells[0].lower() == header[0] and [_heading(cell) for cell in cells] == header):
             values = [cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in cells]
             yield line, dict.fromkeys(header, "") | dict(zip(header, values, strict=False))

@@ -45,7 +45,8 @@ def render(sample: str) -> Image.Image:
     pen, radius = ImageDraw.Draw(image), _PEN * _OVERSAMPLE / 2
     for stroke in np.split(np.arange(len(points)), np.flatnonzero(lifted)):
         path = [(x, y) for x, y in (points[stroke[~lifted[stroke]]] - low) * scale + margin]
-        pen.line(path, 0, _PEN * _OVERSAMPLE, joint="curve")
+        if len(path) > 1:
+            pen.line(path, 0, _PEN * _OVERSAMPLE, joint="curve")
         for end in path[:1] + path[-1:]:
             pen.circle(end, radius, 0)
     return image.reduce(_OVERSAMPLE)

@@ -34,7 +34,9 @@ def text_lines(text: str) -> list[str]:
 
 def bare(letter: str) -> str:
     """A letter without its points and accents. Only canonical forms are undone, never ligatures."""
-    return unicodedata.normalize("NFC", "".join(c for c in unicodedata.normalize("NFD", letter) if unicodedata.category(c)[0] != "M"))
+    return unicodedata.normalize(
+        "NFC", "".join(c for c in unicodedata.normalize("NFD", letter) if unicodedata.category(c)[0] != "M")
+    )
 
 
 def _pieces(signs: list[str]) -> list[str]:

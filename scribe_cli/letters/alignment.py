@@ -106,7 +106,9 @@ class _Aligner:
         opens = [np.array([token.opens_word for token in text]) for text in self.texts]
         lengths = [np.array([len(row) for row in rows]) for rows in (ink, signs)]
         table = padded(ink)
-        return Lattice(table, self.opens[table], lengths[0], padded(signs), padded([opens[t] for _, t in pairs]), lengths[1])
+        return Lattice(
+            table, self.opens[table], lengths[0], padded(signs), padded([opens[t] for _, t in pairs]), lengths[1]
+        )
 
     def pair_lines(self) -> list[tuple[int, int]]:
         lines, texts = len(self.page.lines), len(self.texts)
@@ -131,7 +133,9 @@ class _Aligner:
                 if move == Move.SPLIT:
                     steps += [_Step(FIRST_HALF, character, sign), _Step(SECOND_HALF, character, sign + 1)]
                 elif CONSUMES[move][0]:
-                    steps.append(_Step(MERGED if move == Move.MERGE else WHOLE, character, None if move == Move.STRAY else sign))
+                    steps.append(
+                        _Step(MERGED if move == Move.MERGE else WHOLE, character, None if move == Move.STRAY else sign)
+                    )
             lines.append(steps)
         return lines
 
@@ -152,7 +156,9 @@ class _Aligner:
         self.fit[~self.exists] = _IMPOSSIBLE
 
     def odds(self, text: int, steps: list[_Step]) -> np.ndarray:
-        return np.array([0 if s.sign is None else self.fit[s.view, s.character, self.signs[text][s.sign]] for s in steps])
+        return np.array(
+            [0 if s.sign is None else self.fit[s.view, s.character, self.signs[text][s.sign]] for s in steps]
+        )
 
     def trusted(self, text: int, steps: list[_Step]) -> np.ndarray:
         """A letter is kept when it and its neighbours look right, or when every word of a short text fits."""
@@ -171,7 +177,9 @@ class _Aligner:
         for step, kept in zip(steps, trusted, strict=True):
             token = self.texts[text][step.sign] if kept and step.sign is not None else None
             opens = bool(self.opens[step.character]) and step.view != SECOND_HALF
-            if kept or (step.view >= FIRST_HALF and {(step.character, FIRST_HALF), (step.character, SECOND_HALF)} & sure):
+            if kept or (
+                step.view >= FIRST_HALF and {(step.character, FIRST_HALF), (step.character, SECOND_HALF)} & sure
+            ):
                 made.append((self.views[step.view][step.character], token, opens))  # type: ignore[arg-type]
             elif step.view != SECOND_HALF:
                 for index in range(step.character, step.character + 1 + (step.view == MERGED)):

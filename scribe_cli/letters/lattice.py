@@ -51,7 +51,9 @@ class Lattice:
             options = np.full((4, pairs, width), -np.inf, np.float32)
             options[Move.MATCH, :, 1:] = score[step, :, :-1] + seen[WHOLE] + opening
             if step:
-                options[Move.MERGE, :, 1:] = score[step - 1, :, :-1] + merged + _MERGE - 2 * self.ink_opens[:, step, None]
+                options[Move.MERGE, :, 1:] = (
+                    score[step - 1, :, :-1] + merged + _MERGE - 2 * self.ink_opens[:, step, None]
+                )
             halves = (seen[FIRST_HALF] + opening)[:, :-1] + seen[SECOND_HALF, :, 1:] - 4 * self.sign_opens[:, 1:]
             options[Move.SPLIT, :, 2:] = score[step, :, :-2] + halves + _SPLIT
             options[Move.STRAY] = score[step] + _STRAY

@@ -74,7 +74,9 @@ def fit(
 
     def macro_f1() -> float:
         guess, truth = predict(model, tiles[held_out], kinds[held_out])[0].argmax(1), hand[held_out]
-        scores = [2 * ((guess == h) & (truth == h)).sum() / ((guess == h).sum() + (truth == h).sum()) for h in set(truth)]
+        scores = [
+            2 * ((guess == h) & (truth == h)).sum() / ((guess == h).sum() + (truth == h).sum()) for h in set(truth)
+        ]
         return float(np.mean(scores))
 
     def report(history: History) -> None:

@@ -9,8 +9,12 @@ from .layers import convolution
 class PlainNetwork(HandNetwork):
     def __init__(self, hands: int) -> None:
         super().__init__()
-        self.maps = nn.Sequential(convolution(1, 24, 2, kernel=5), nn.MaxPool2d(2), convolution(24, 96, kernel=5), nn.MaxPool2d(2))
-        self.dense = nn.Sequential(nn.BatchNorm1d(96), nn.Linear(96, 256), nn.ReLU(), nn.Dropout(0.5), nn.Linear(256, 128), nn.ReLU())
+        self.maps = nn.Sequential(
+            convolution(1, 24, 2, kernel=5), nn.MaxPool2d(2), convolution(24, 96, kernel=5), nn.MaxPool2d(2)
+        )
+        self.dense = nn.Sequential(
+            nn.BatchNorm1d(96), nn.Linear(96, 256), nn.ReLU(), nn.Dropout(0.5), nn.Linear(256, 128), nn.ReLU()
+        )
         self.head = nn.Linear(128, hands)
 
     def forward(self, images: Tensor) -> Tensor:

@@ -29,7 +29,9 @@ class _Header(msgspec.Struct):
 
 def save_profile(profile: Profile, file: Path) -> None:
     with replacing(file) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_CONTENTS, _EPOCH), msgspec.json.encode(profile.contents), zipfile.ZIP_DEFLATED)
+        archive.writestr(
+            zipfile.ZipInfo(_CONTENTS, _EPOCH), msgspec.json.encode(profile.contents), zipfile.ZIP_DEFLATED
+        )
         for part in [*profile.contents.controls, "gallery"]:
             for name, array in profile.load(part).items():
                 stream = io.BytesIO()

@@ -51,7 +51,12 @@ def background_pages(script: str) -> list[tuple[str, Page]]:
     for page, rows in pages.items():
         lines = tuple(Line(n, tuple(Word(k, tuple(word)) for k, word in words.items())) for n, words in rows.items())
         direction = "ltr" if script == "minuscule" else "rtl"
-        found.append((str(hands[page]), Page("background", page, (0, 0), f"{script}{page}", direction, 20, lines, script == "joined")))  # type: ignore[arg-type]
+        found.append(
+            (
+                str(hands[page]),
+                Page("background", page, (0, 0), f"{script}{page}", direction, 20, lines, script == "joined"),
+            )
+        )  # type: ignore[arg-type]
     return found
 
 
@@ -59,4 +64,6 @@ def background_pages(script: str) -> list[tuple[str, Page]]:
 def codebook() -> dict[str, np.ndarray]:
     """Shape clusters common to all scripts, by which two pages are compared without enrolment."""
     with np.load(shipped("models/background.npz")) as stored:
-        return {name: stored[f"codebook_{name}"].astype(np.float32) for name in ("weights", "bias", "whiten", "centres")}
+        return {
+            name: stored[f"codebook_{name}"].astype(np.float32) for name in ("weights", "bias", "whiten", "centres")
+        }

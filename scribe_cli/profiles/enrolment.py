@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+import msgspec
 import numpy as np
 
 from .. import __version__
-from ..decision.calibration import HeldOut, Prior, calibrate, passages, summarise
+from ..decision.calibration import HeldOut, calibrate, passages, summarise
 from ..decision.distances import Forms
 from ..decision.placebo import FEWEST_PAGES, placebo
 from ..decision.scores import Scores
@@ -45,7 +46,9 @@ class Trial:
     kept: np.ndarray
 
 
-def _trial(model: Model, final: Model, placed: tuple[Specimen, int, bool], columns: tuple[str, ...], device: str) -> Trial | None:
+def _trial(
+    model: Model, final: Model, placed: tuple[Specimen, int, bool], columns: tuple[str, ...], device: str
+) -> Trial | None:
     described = placed[0].described
     features, kinds, logits = model.read(described, device)
     scores = tabulate(model, described, columns, kinds, logits, np.ones(len(model.recogniser.names)))
@@ -55,7 +58,14 @@ def _trial(model: Model, final: Model, placed: tuple[Specimen, int, bool], colum
     count = int(kept.sum())
     whole, *misfits = model.typicality.misfit(features[kept], kinds[kept], np.zeros(count, int), *passages(count))
     own = [misfit[:, [min(placed[0].hand, whole.shape[1] - 1)]] for misfit in misfits]
-    return Trial(*placed, replace(scores.take(kept), misfit=whole), logits[kept], own, final.recogniser.kinds(features[kept]), kept)
+    return Trial(
+        *placed,
+        replace(scores.take(kept), misfit=whole),
+        logits[kept],
+        own,
+        final.recogniser.kinds(features[kept]),
+        kept,
+    )
 
 
 def _temperature(trials: list[Trial]) -> float:
@@ -75,7 +85,9 @@ def _reliability(trials: list[Trial], kinds: list[np.ndarray], kind_count: int) 
     hand = np.repeat([trial.specimen.hand for trial in trials], [len(trial.logits) for trial in trials])
     weight, kind = len(hand) / len(set(hand)) / np.bincount(hand)[hand], np.concatenate(kinds)
     overall, chance = np.average(right, weights=weight), 1 / trials[0].logits.shape[1]
-    accuracy = (np.bincount(kind, weight * right, kind_count) + 30 * overall) / (np.bincount(kind, weight, kind_count) + 30)
+    accuracy = (np.bincount(kind, weight * right, kind_count) + 30 * overall) / (
+        np.bincount(kind, weight, kind_count) + 30
+    )
     return ((accuracy - chance) / (1 - chance)).clip(0.01).round(4)
 
 
@@ -105,7 +117,9 @@ def _reference(specimen: Specimen, trials: list[Trial], judge: Judge, recipe: Re
     fold = trials[0].fold if len(trials) == 1 and trials[0].specimen is specimen else None
     transcribed = sum(character.letter is not None for character in page.characters)
     name = PurePath(page.path.replace("\\", "/")).name  # a profile is shared, and the folders are the scholar's own
-    return ReferencePage(name, page.number, hand, page.digest, fold, len(page.characters), transcribed, votes, misfits, own, rival)
+    return ReferencePage(
+        name, page.number, hand, page.digest, fold, len(page.characters), transcribed, votes, misfits, own, rival
+    )
 
 
 def with_background(specimens: list[Specimen], hands: int, recipe: Recipe, others: list[Specimen]) -> list[Specimen]:
@@ -123,7 +137,6 @@ def enrol(
     run: Run,
     others: list[Specimen] | None = None,
     *,
-    prior: Prior | None = None,
     same_page: bool = False,
     gallery: bool = True,
 ) -> Profile:
@@ -139,7 +152,9 @@ def enrol(
     def fitted(name: str, training: list[Specimen]) -> Model:
         step = f"Learning the hands ({len(models) + 1} of {len(folds) + 1})"
         run.say(step)
-        models[name] = fit_model(recipe, training, len(columns), len(hands), replace(run, say=lambda text: run.say(f"{step}: {text}")))
+        models[name] = fit_model(
+            recipe, training, len(columns), len(hands), replace(run, say=lambda text: run.say(f"{step}: {text}"))
+        )
         controls[name] = controls_of(models[name], training, hands)
         return models[name]
 
@@ -152,16 +167,23 @@ def enrol(
 
     temperature = _temperature(trials)
     weights = _reliability(trials, [trial.kinds for trial in trials], len(final.recogniser.names))
-    trials = [replace(t, scores=replace(t.scores, p=tempered(t.logits, temperature), weight=weights[t.kinds])) for t in trials]
+    trials = [
+        replace(t, scores=replace(t.scores, p=tempered(t.logits, temperature), weight=weights[t.kinds])) for t in trials
+    ]
     own = [trial for trial in trials if trial.specimen.hand < len(hands)]
     held = [summarise(t.scores, t.misfits, t.specimen.hand, t.fold, t.optimistic and not same_page) for t in own]
 
     stored: dict[str, Arrays] = {}
+    # Within one page there is no other day or pen to allow for.
+    prior = msgspec.structs.replace(card().prior, misfit=card().prior.misfit / (2 if same_page else 1))
+    measured = script_of(specimens[0].described.page) != "square" and not same_page
     for name, model in models.items():
         seen = [trial for trial in trials if f"fold{trial.fold}" != name]
         pages: list[HeldOut] = [page for page in held if f"fold{page.run}" != name]
         kinds = [_kinds(model, trial) if name != ALL else trial.kinds for trial in seen]
-        stored[name] = model.arrays() | nested("calibration", vars(calibrate(pages, len(hands), prior or card().prior, run.seed)))
+        stored[name] = model.arrays() | nested(
+            "calibration", vars(calibrate(pages, len(hands), prior, measured, run.seed))
+        )
         stored[name]["temperature"] = np.array(temperature if name == ALL else _temperature(seen))
         stored[name]["kind_weights"] = _reliability(seen, kinds, len(model.recogniser.names))
     if gallery:

@@ -51,5 +51,8 @@ def for_calibration(specimens: list[Specimen], folds: int) -> list[tuple[Specime
         pages = [specimen for specimen in specimens if specimen.hand == hand]
         pages = divide(pages[0], folds) if len(pages) == 1 else pages
         placed = [each for each in placed if each[0].hand != hand]
-        placed += [(page, n * min(folds, len(pages)) // len(pages) if len(pages) > 1 else -1, True) for n, page in enumerate(pages)]
+        placed += [
+            (page, n * min(folds, len(pages)) // len(pages) if len(pages) > 1 else -1, True)
+            for n, page in enumerate(pages)
+        ]
     return placed

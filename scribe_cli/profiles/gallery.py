@@ -26,7 +26,10 @@ def typical_first(images: np.ndarray) -> np.ndarray:
 def build_gallery(model: Model, specimens: list[Specimen], hands: int) -> Arrays:
     kinds = len(model.recogniser.names)
     each = int(np.clip(_ALL_SPECIMENS // (kinds * hands), 3, _MOST_SPECIMENS))
-    means, samples = np.zeros((hands, kinds, SIDE, SIDE), np.uint8), np.zeros((hands, kinds, each, SIDE, SIDE), np.uint8)
+    means, samples = (
+        np.zeros((hands, kinds, SIDE, SIDE), np.uint8),
+        np.zeros((hands, kinds, each, SIDE, SIDE), np.uint8),
+    )
     counts, measures = np.zeros((hands, kinds), int), np.full((hands, len(MEASURES), 3), np.nan)
     for hand in range(hands):
         pages = [specimen.described for specimen in specimens if specimen.hand == hand]
@@ -38,7 +41,9 @@ def build_gallery(model: Model, specimens: list[Specimen], hands: int) -> Arrays
             means[hand, index] = as_bytes(images[which].mean(0))
             # The most typical come first, then a spread through the better half.
             order = which[typical_first(images[which])]
-            chosen = np.unique(np.r_[0:3, np.linspace(3, len(order) // 2, each - 3).astype(int)].clip(0, len(order) - 1))
+            chosen = np.unique(
+                np.r_[0:3, np.linspace(3, len(order) // 2, each - 3).astype(int)].clip(0, len(order) - 1)
+            )
             samples[hand, index, : len(chosen)] = as_bytes(images[order[chosen]])
         long = sum(len(page.page.lines) for page in pages) > 300
         measured = [measure(page.page) for page in pages[:: 1 + len(pages) // _PAGES_A_HAND if long else 1]]

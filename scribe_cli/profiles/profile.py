@@ -148,7 +148,9 @@ class Profile:
         model, parts, features, kinds, lines = variant.model, [], [], [], 0
         for described in pages:
             rows, kind, logits = model.read(described, device)
-            scores = tabulate(model, described, self.columns, kind, tempered(logits, variant.temperature), variant.kind_weights)
+            scores = tabulate(
+                model, described, self.columns, kind, tempered(logits, variant.temperature), variant.kind_weights
+            )
             scores.place[:, 0] += lines
             lines = int(scores.place[-1, 0])
             kept = scored_rows(model.recipe, scores.letter, letters)
@@ -157,7 +159,9 @@ class Profile:
             kinds.append(kind[kept])
         whole = Scores.joined(parts)
         if not len(whole):
-            raise InputError("None of the chosen letters was found. They need transcribed references.", "empty_selection")
+            raise InputError(
+                "None of the chosen letters was found. They need transcribed references.", "empty_selection"
+            )
         passages = np.zeros(len(whole), int), whole.place[:, 0]
         misfit, line_misfit = model.typicality.misfit(np.concatenate(features), np.concatenate(kinds), *passages)
         return replace(whole, misfit=misfit, line_misfit=line_misfit, pixels=pixels)
@@ -170,7 +174,9 @@ class Profile:
         if claim and contents.controls[ALL] and not controls:
             notes = [f"The placebo control is unavailable for {claim}: it needs six pages."]
         if contents.rival_other and not contents.own_background:
-            notes.append("The only rival is a background of unrelated hands, so the votes run high; the verdict rests on typicality.")
+            notes.append(
+                "The only rival is a background of unrelated hands, so the votes run high; the verdict rests on typicality."
+            )
         if any(page.fold is None for page in contents.references if claim in (None, contents.hands[page.hand])):
             notes.append("A hand with one reference page was validated only within that page.")
         elif contents.labels < 2:

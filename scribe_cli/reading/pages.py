@@ -45,7 +45,9 @@ def _cut_out(grey: np.ndarray, outline: np.ndarray, direction: Direction | None)
 
     def moved(word: Word) -> Word:
         boxes = (np.array([c.box for c in word.characters]) + (x, y, x, y)).tolist()
-        return replace(word, characters=tuple(replace(c, box=tuple(b)) for c, b in zip(word.characters, boxes, strict=True)))
+        return replace(
+            word, characters=tuple(replace(c, box=tuple(b)) for c, b in zip(word.characters, boxes, strict=True))
+        )
 
     lines = [
         replace(line, words=tuple(map(moved, line.words)), spine=None if line.spine is None else line.spine + (x, y))

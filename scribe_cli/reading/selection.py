@@ -23,7 +23,11 @@ def parse_span(select: str) -> tuple[Place, Place]:
     if match:
         line, word, last_line, last_word = (part and int(part) for part in match.groups())
         first = (int(line), int(word or 1))
-        last = (int(last_line), int(last_word) if last_word else math.inf) if last_line else (int(line), int(word) if word else math.inf)
+        last = (
+            (int(last_line), int(last_word) if last_word else math.inf)
+            if last_line
+            else (int(line), int(word) if word else math.inf)
+        )
         if (1, 1) <= first <= last:
             return first, last
     raise UsageError(f'--select "{select}" is not a passage. Write LINE:WORD-LINE:WORD, such as 3:2-4:5.')
@@ -81,7 +85,9 @@ def keep(page: Page, wanted: Callable[[Line, Word, Character], bool]) -> Page:
         if left := tuple(word for word in words if word.characters):
             lines.append(replace(line, words=left))
     if not lines:
-        raise InputError(f"The chosen part of this page holds no writing. It has {len(page.lines)} lines.", "empty_selection")
+        raise InputError(
+            f"The chosen part of this page holds no writing. It has {len(page.lines)} lines.", "empty_selection"
+        )
     return replace(page, lines=tuple(lines))
 
 

@@ -29,11 +29,18 @@ def _validation(document: Document, record: Record, profile: Profile, name: str)
         own = [(page.log10_lr or 0, page.rival_log10_lr or 0) for page in held if page.hand == each]
         counts = len(own), sum(r >= 1 for r, _ in own), sum(r <= -1 for r, _ in own), sum(r >= 1 for _, r in own)
         rows.append([contents.hands[each], *map(str, counts)])
-    document.add("text", "Each reference page was judged by a model that had not seen it or its neighbours. Finding no error in n pages still allows about 3 in n:")
+    document.add(
+        "text",
+        "Each reference page was judged by a model that had not seen it or its neighbours. Finding no error in n pages still allows about 3 in n:",
+    )
     document.table(rows)
     soft = record["soft"] if "soft" in record else record["ranking"][0]["soft"]
     votes = [[page.votes[hand] for page in held if (page.hand == hand) == wanted] for wanted in (True, False)]
-    document.figure("votes", plots.among_references(votes[0], votes[1], soft, "Soft vote"), f"The soft vote for {name}, on this page and on each held-out reference page.")
+    document.figure(
+        "votes",
+        plots.among_references(votes[0], votes[1], soft, "Soft vote"),
+        f"The soft vote for {name}, on this page and on each held-out reference page.",
+    )
     if (misfit := record.get("evidence", {}).get("misfit")) is not None:
         judged = [page for page in held if page.misfits]
         misfits = [[page.misfits[hand] for page in judged if (page.hand == hand) == wanted] for wanted in (True, False)]
@@ -45,7 +52,11 @@ def _closing(document: Document, record: Record, profile: Profile | None) -> Non
     document.add("heading", "Limits")
     document.add("text", *LIMITS)
     if made := record.get("provenance"):
-        rows = [["Software", f"scribe {made['version']}"], ["Recipe", made["recipe"]], ["Profile, SHA-256", made["profile_sha256"] or "none"]]
+        rows = [
+            ["Software", f"scribe {made['version']}"],
+            ["Recipe", made["recipe"]],
+            ["Profile, SHA-256", made["profile_sha256"] or "none"],
+        ]
         document.add("heading", "To reproduce and cite")
         document.table(rows + [["Pixels, SHA-256", made["pixels_sha256"]]] * bool(made["pixels_sha256"]), header=False)
         document.add("code", shlex.join(made["command"]))
@@ -56,11 +67,23 @@ def _closing(document: Document, record: Record, profile: Profile | None) -> Non
 def _sentences(document: Document, record: Record, even: float) -> None:
     rows = [["No.", "Line", "Soft", "Majority", "log10 ratio"]]
     for number, s in enumerate(record["sentences"], 1):
-        rows.append([str(number), str(s["words"][0]["line"]), f"{s['soft']:.2f}", f"{s['majority']:.2f}", f"{s['log10_lr']:+.2f}"])
+        rows.append(
+            [
+                str(number),
+                str(s["words"][0]["line"]),
+                f"{s['soft']:.2f}",
+                f"{s['majority']:.2f}",
+                f"{s['log10_lr']:+.2f}",
+            ]
+        )
     document.add("text", "Every sentence, judged on its own. One line seldom holds enough for a verdict:")
     document.table(rows, beside=2)
     if len(rows) > 2:
-        document.figure("along-the-text", plots.along_text(record["sentences"], even), "The votes along the text. The level line is an even vote.")
+        document.figure(
+            "along-the-text",
+            plots.along_text(record["sentences"], even),
+            "The votes along the text. The level line is an even vote.",
+        )
 
 
 def one_page(record: Record, profile: Profile | None, exhibit: Exhibit | None, warnings: list[str]) -> Document:
@@ -69,12 +92,27 @@ def one_page(record: Record, profile: Profile | None, exhibit: Exhibit | None, w
     rivals = record["weighed_against"] if verifying else [each["scribe"] for each in record["ranking"]]
     even = 1 / (len(rivals) + 1) if verifying else 1 / max(len(rivals), 2)
     document = Document(f"Did {wording.claimed(record)} write this?" if verifying else "Which scribe wrote this?")
-    material = [["Questioned", f"{wording.title(record)}: {record['n_characters']:,} characters"], ["Weighed against", wording.listing(rivals)]]
+    material = [
+        ["Questioned", f"{wording.title(record)}: {record['n_characters']:,} characters"],
+        ["Weighed against", wording.listing(rivals)],
+    ]
     if profile:
         pages = sum(profile.contents.hands[page.hand] == name for page in profile.contents.references)
-        material.insert(1, ["References", f"{wording.count(pages, 'page')} of {name}, among {len(profile.contents.references)} enrolled"])
+        material.insert(
+            1,
+            [
+                "References",
+                f"{wording.count(pages, 'page')} of {name}, among {len(profile.contents.references)} enrolled",
+            ],
+        )
     if verifying:
-        material.append(["Votes", ", ".join(f"{vote} {record[vote]:.3f}" for vote in ("soft", "majority", "weighted")) + f"; the verdict draws on the {record['vote']} vote"])
+        material.append(
+            [
+                "Votes",
+                ", ".join(f"{vote} {record[vote]:.3f}" for vote in ("soft", "majority", "weighted"))
+                + f"; the verdict draws on the {record['vote']} vote",
+            ]
+        )
     document.table(material, header=False)
     document.add("lead", wording.conclusion(record))
     document.add("text", *([wording.strength(record)] if verifying else []), *warnings)
@@ -96,7 +134,9 @@ def one_page(record: Record, profile: Profile | None, exhibit: Exhibit | None, w
             evidence.building_blocks(document, record, exhibit)
         _sentences(document, record, even)
     if exhibit:
-        columns = [(each, exhibit.gallery["measures"][hand]) for each, hand in zip(exhibit.names, exhibit.hands, strict=True)]
+        columns = [
+            (each, exhibit.gallery["measures"][hand]) for each, hand in zip(exhibit.names, exhibit.hands, strict=True)
+        ]
         evidence.measurements(document, [*columns, ("This page", evidence.quartiles(exhibit.page))])
     document.add("heading", "Validation")
     if profile:
@@ -109,19 +149,36 @@ def one_page(record: Record, profile: Profile | None, exhibit: Exhibit | None, w
 def batch(records: list[Record], profile: Profile | None, warnings: list[str]) -> Document:
     good = [record for record in records if "error" not in record]
     verifying = "claim" in good[0]
-    document = Document(f"Which of these pages did {wording.claimed(good[0])} write?" if verifying else "Which scribes wrote these pages?")
+    document = Document(
+        f"Which of these pages did {wording.claimed(good[0])} write?"
+        if verifying
+        else "Which scribes wrote these pages?"
+    )
     named = [r.get("best") or (r["claim"] if r.get("verdict") == "supported" else None) for r in records]
     hands = list(dict.fromkeys(filter(None, named)))
     rows, ratios = [["No.", "Page", "Result", "log10 ratio", "Soft vote", "Characters"]], []
     for number, record in enumerate(records, 1):
         name, found, ratio = wording.summary(record)
         soft = record.get("ranking", [record])[0].get("soft")
-        rows.append([str(number), name, found, ratio, "" if soft is None else f"{soft:.3f}", str(record.get("n_characters", ""))])
+        rows.append(
+            [
+                str(number),
+                name,
+                found,
+                ratio,
+                "" if soft is None else f"{soft:.3f}",
+                str(record.get("n_characters", "")),
+            ]
+        )
         ratios.append(float(ratio or 0))
     document.add("lead", wording.tally([row[2] for row in rows[1:]], "page"))
     key = "; ".join(f"{n} is {name}" for n, name in enumerate(hands, 1))
     strip = plots.manuscript_strip([None if name is None else hands.index(name) for name in named], ratios)
-    document.figure("manuscript", strip, f"The pages coloured by hand{': ' * bool(key)}{key}. White is given to no hand. Beyond the dotted lines a ratio decides.")
+    document.figure(
+        "manuscript",
+        strip,
+        f"The pages coloured by hand{': ' * bool(key)}{key}. White is given to no hand. Beyond the dotted lines a ratio decides.",
+    )
     document.table(rows)
     document.add("text", *(f"No. {n}: {r['error']['message']}" for n, r in enumerate(records, 1) if "error" in r))
     document.add("text", *(f"The pieces together. {wording.conclusion(r)}" for r in good if "together" in r))
@@ -129,8 +186,16 @@ def batch(records: list[Record], profile: Profile | None, warnings: list[str]) -
     notes = profile.notes(good[0].get("claim")) if profile else good[0]["notes"]
     rivals = [f"Weighed against {wording.listing(good[0]['weighed_against'])}."] if verifying else []
     if references := sum(record["reference"] for record in good):
-        notes = [*notes, f"Pages that are themselves references ({references}) were scored without their own run of pages."]
-    document.add("text", *warnings, *rivals, *notes, wording.chance_hits(sum(len(r.get("ranking", ())) or 1 for r in good)))
+        notes = [
+            *notes,
+            f"Pages that are themselves references ({references}) were scored without their own run of pages.",
+        ]
+    document.add(
+        "text", *warnings, *rivals, *notes, wording.chance_hits(sum(len(r.get("ranking", ())) or 1 for r in good))
+    )
     _closing(document, good[0], profile)
-    document.add("note", "The hash of the pixels and the command are those of the first page. The saved results hold each page's.")
+    document.add(
+        "note",
+        "The hash of the pixels and the command are those of the first page. The saved results hold each page's.",
+    )
     return document

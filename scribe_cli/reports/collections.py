@@ -30,7 +30,10 @@ def _limits(document: Document, *first: str) -> None:
 
 def comparison(records: list[Record], pages: list[tuple[Page, np.ndarray]], warnings: list[str]) -> Document:
     document, pairs = Document("The same hand?"), [record for record in records if "error" not in record]
-    document.add("lead", wording.conclusion(pairs[0]) if len(pairs) == 1 else wording.tally([pair["verdict"] for pair in pairs], "pair"))
+    document.add(
+        "lead",
+        wording.conclusion(pairs[0]) if len(pairs) == 1 else wording.tally([pair["verdict"] for pair in pairs], "pair"),
+    )
     names = list(dict.fromkeys(wording.title(pair, side) for pair in pairs for side in "ab"))
     number = {name: n for n, name in enumerate(names, 1)}
     document.table([["No.", "Page"], *([str(n), name] for name, n in number.items())])
@@ -40,14 +43,30 @@ def comparison(records: list[Record], pages: list[tuple[Page, np.ndarray]], warn
         scores = np.full((len(names), len(names)), np.nan)
         for (a, b), pair in zip(places, pairs, strict=True):
             scores[a - 1, b - 1] = scores[b - 1, a - 1] = pair["score"]
-        document.figure("similarity", plots.matrix(scores, "Page", "Page", "Score"), "Every pair of pages. Darker is more alike; the diagonal is left blank.")
+        document.figure(
+            "similarity",
+            plots.matrix(scores, "Page", "Page", "Score"),
+            "Every pair of pages. Darker is more alike; the diagonal is left blank.",
+        )
     ranked = sorted(zip(places, pairs, strict=True), key=lambda each: -each[1]["score"])[:_MOST_PAIRS]
-    document.add("text", "The pairs, most alike first" + f" (the first {_MOST_PAIRS})" * (len(pairs) > _MOST_PAIRS) + ". A score of 0 is as alike as two pages of one hand usually are:")
+    document.add(
+        "text",
+        "The pairs, most alike first"
+        + f" (the first {_MOST_PAIRS})" * (len(pairs) > _MOST_PAIRS)
+        + ". A score of 0 is as alike as two pages of one hand usually are:",
+    )
     rows = [[f"{a} and {b}", p["verdict"], f"{p['log10_lr']:+.2f}", f"{p['score']:+.2f}"] for (a, b), p in ranked]
     document.table([["Pages", "Verdict", "log10 ratio", "Score"], *rows], beside=2)
     if len(pages) == 2:
-        document.figure("pages", _beside([text_area(*each)[0] for each in pages], 1), "Page 1 on the left, and page 2 on the right.", 330)
-        evidence.measurements(document, [(f"Page {n}", evidence.quartiles(page)) for n, (page, _) in enumerate(pages, 1)])
+        document.figure(
+            "pages",
+            _beside([text_area(*each)[0] for each in pages], 1),
+            "Page 1 on the left, and page 2 on the right.",
+            330,
+        )
+        evidence.measurements(
+            document, [(f"Page {n}", evidence.quartiles(page)) for n, (page, _) in enumerate(pages, 1)]
+        )
     calibration = (
         "With no references, the ratio rests on pairs of pages from medieval Latin manuscripts. Two pages of one hand in "
         "different books may be called different, and close colleagues the same. Enrolling the hands tests that on your own material."
@@ -62,7 +81,11 @@ def survey(record: Record, sides: dict[int, list[Image.Image]], warnings: list[s
     document.add("lead", wording.conclusion(record))
     document.table(wording.stint_rows(record))
     document.add("note", "Strength is in standard errors; a change is accepted above 2.6.")
-    document.add("text", *warnings, *(f"Insertion: {wording.place(each['from'])} to {each['to']['line']}." for each in record["insertions"]))
+    document.add(
+        "text",
+        *warnings,
+        *(f"Insertion: {wording.place(each['from'])} to {each['to']['line']}." for each in record["insertions"]),
+    )
     document.add("text", *(f"{wording.title(r)}: {r['error']['message']}" for r in record["errors"]))
     index = {(page["path"], page["page"]): n for n, page in enumerate(pages)}
 
@@ -71,7 +94,9 @@ def survey(record: Record, sides: dict[int, list[Image.Image]], warnings: list[s
         return n + 0.5 + (spot["line"] - 1) / pages[n]["lines"]
 
     starts = [at(stint["from"]) for stint in record["stints"]] + [len(pages) + 0.5]
-    spans: list[tuple[float, float, int | None]] = [(a, b, s["hand"] - 1) for a, b, s in zip(starts, starts[1:], record["stints"], strict=False)]
+    spans: list[tuple[float, float, int | None]] = [
+        (a, b, s["hand"] - 1) for a, b, s in zip(starts, starts[1:], record["stints"], strict=False)
+    ]
     caption = "The hands by number, above the change curve: how much further apart pages lie across each join than drift accounts for. Dashed lines are changes."
     document.figure("changes", plots.change_curve([page["step"] for page in pages], spans), caption)
     if len(pages) > 1:
@@ -79,16 +104,30 @@ def survey(record: Record, sides: dict[int, list[Image.Image]], warnings: list[s
         caption = "Each page against each. Darker is more alike, so a hand is a dark square, and one that returns is dark off the diagonal too."
         document.figure("similarity", plots.matrix(np.array(record["similarity"]), unit, unit, "Likeness"), caption)
     for n, pictures in sides.items():
-        document.figure(f"change-{n + 1}", _beside(pictures, 0), f"The writing before (above) and from {wording.place(record['changes'][n])} (below).", 240)
+        document.figure(
+            f"change-{n + 1}",
+            _beside(pictures, 0),
+            f"The writing before (above) and from {wording.place(record['changes'][n])} (below).",
+            240,
+        )
     document.add("heading", "The pages")
-    document.table([["No.", "Page"], *([str(n), wording.title(page)] for n, page in enumerate(pages, 1))], beside=2 if max(len(wording.title(p)) for p in pages) < 45 else 1)
-    _limits(document, "A change is an abrupt, lasting step in the letter forms. A new pen, a long pause or damage can make one too, and close colleagues may make none.")
+    document.table(
+        [["No.", "Page"], *([str(n), wording.title(page)] for n, page in enumerate(pages, 1))],
+        beside=2 if max(len(wording.title(p)) for p in pages) < 45 else 1,
+    )
+    _limits(
+        document,
+        "A change is an abrupt, lasting step in the letter forms. A new pen, a long pause or damage can make one too, and close colleagues may make none.",
+    )
     return document
 
 
 def evaluation(record: Record) -> Document:
     document, page = Document("How well are these hands told apart?"), record["levels"]["page"]
-    document.add("lead", f"Recipe {record['recipe']} named the right hand for {page['correct']} of {page['n']} held-out pages, among {len(record['hands'])} hands.")
+    document.add(
+        "lead",
+        f"Recipe {record['recipe']} named the right hand for {page['correct']} of {page['n']} held-out pages, among {len(record['hands'])} hands.",
+    )
     document.add(
         "text",
         f"Protocol {record['protocol']}, {wording.count(record['folds'], 'fold')}, {record['vote']} vote. Balanced accuracy counts every hand alike. "
@@ -100,19 +139,39 @@ def evaluation(record: Record) -> Document:
         rows = [[name, wording.rate(verdicts[key])] for key, name in wording.RATES.items()]
         document.add("text", "Verdicts on whole pages, with 95% intervals. The rest were inconclusive:")
         document.table([*rows, ["Cllr (0 is perfect, 1 useless)", f"{verdicts['cllr']:.3f}"]], header=False)
-    document.add("text", *record["notes"], *(f"{wording.title(r)} counts as an error: {r['error']['message']}" for r in record["errors"]))
+    document.add(
+        "text",
+        *record["notes"],
+        *(f"{wording.title(r)} counts as an error: {r['error']['message']}" for r in record["errors"]),
+    )
     key = "; ".join(f"{n} {name}" for n, name in enumerate(record["hands"], 1))
-    document.figure("confusion", plots.matrix(np.array(record["confusion"]), "Hand named", "True hand", "Pages", counts=True), f"Which hand each page was given to. Hands: {key}.")
+    document.figure(
+        "confusion",
+        plots.matrix(np.array(record["confusion"]), "Hand named", "True hand", "Pages", counts=True),
+        f"Which hand each page was given to. Hands: {key}.",
+    )
     if record["letters"]:
         document.add("heading", "By letter")
-        document.add("text", "Balanced accuracy on single characters. A large gap means that a letter was learnt by heart:")
+        document.add(
+            "text", "Balanced accuracy on single characters. A large gap means that a letter was learnt by heart:"
+        )
         document.table(wording.letter_rows(record), beside=2)
     document.add("break", "")
     document.add("heading", "Appendix")
-    document.figure("det", plots.det(record["det"]), "Detection error trade-off on pages. Nearer the lower left corner is better; the dotted line is equal errors.")
+    document.figure(
+        "det",
+        plots.det(record["det"]),
+        "Detection error trade-off on pages. Nearer the lower left corner is better; the dotted line is equal errors.",
+    )
     if verdicts:
         curves = plots.tippett(verdicts["same_hand_log10_lr"], verdicts["different_hand_log10_lr"])
-        document.figure("tippett", curves, "Tippett plot. True claims should lie right of +1, and false ones left of −1.")
-    document.figure("cmc", plots.cmc(record["cmc"]), "Cumulative match curve: the share of pages whose true hand is at this rank or better.")
+        document.figure(
+            "tippett", curves, "Tippett plot. True claims should lie right of +1, and false ones left of −1."
+        )
+    document.figure(
+        "cmc",
+        plots.cmc(record["cmc"]),
+        "Cumulative match curve: the share of pages whose true hand is at this rank or better.",
+    )
     document.add("note", f"Printed by scribe {__version__}.")
     return document

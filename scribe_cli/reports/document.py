@@ -33,7 +33,9 @@ class Document:
         if beside > 1 and len(rows) > 12:
             depth, blank = -(-(len(rows) - 1) // beside), [""] * len(rows[0])
             body: list[Any] = [*rows[1:], *[blank] * depth]
-            rows = [[*rows[0]] * beside] + [[c for k in range(beside) for c in body[n + k * depth]] for n in range(depth)]
+            rows = [[*rows[0]] * beside] + [
+                [c for k in range(beside) for c in body[n + k * depth]] for n in range(depth)
+            ]
         self.blocks.append({"kind": "table", "rows": rows, "header": header})
 
     def store(self, image: Image.Image | np.ndarray, form: str = "png") -> str:

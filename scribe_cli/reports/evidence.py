@@ -33,12 +33,25 @@ def letter_table(document: Document, exhibit: Exhibit, even: float) -> None:
     rows: list[list[Cell]] = [["Letter", own, rival, "This page", "Differ", "Mean p", "Points", "Reliability"]]
     for _, lean, kind, which in entries:
         name, images = exhibit.kind_names[kind], exhibit.canvases[which]
-        cells = [forms(gallery["means"][h, kind], gallery["specimens"][h, kind, :_SPECIMENS], gallery["counts"][h, kind]) for h in exhibit.hands]
-        cells.append(forms(images.mean(0).astype(np.uint8), images[typical_first(images.astype(float))[:_SPECIMENS]], len(which)))
+        cells = [
+            forms(gallery["means"][h, kind], gallery["specimens"][h, kind, :_SPECIMENS], gallery["counts"][h, kind])
+            for h in exhibit.hands
+        ]
+        cells.append(
+            forms(images.mean(0).astype(np.uint8), images[typical_first(images.astype(float))[:_SPECIMENS]], len(which))
+        )
         both = gallery["counts"][list(exhibit.hands), kind].all()
         cells.append(document.picture(difference(*gallery["means"][list(exhibit.hands), kind]), 25) if both else "")
         points = "neither" if abs(lean) < 0.02 else "for" if lean > 0 else "AGAINST"
-        rows.append([name.replace("#", "shape ") or "worn", *cells, f"{lean + even:.2f}", points, f"{exhibit.reliability[kind]:.2f}"])
+        rows.append(
+            [
+                name.replace("#", "shape ") or "worn",
+                *cells,
+                f"{lean + even:.2f}",
+                points,
+                f"{exhibit.reliability[kind]:.2f}",
+            ]
+        )
     against = sum(row[6] == "AGAINST" for row in rows)
     document.add("heading", "Letter by letter")
     document.add(
@@ -54,7 +67,9 @@ def letter_table(document: Document, exhibit: Exhibit, even: float) -> None:
 
 def building_blocks(document: Document, record: Record, exhibit: Exhibit) -> None:
     full = np.median([len(sentence["words"]) for sentence in record["sentences"]])
-    sentence = min((s for s in record["sentences"] if len(s["words"]) >= full), key=lambda s: abs(s["soft"] - record["soft"]))
+    sentence = min(
+        (s for s in record["sentences"] if len(s["words"]) >= full), key=lambda s: abs(s["soft"] - record["soft"])
+    )
     words = sentence["words"][:_MOST_WORDS]
     width = min(_MOST_CHARACTERS, max(len(word["characters"]) for word in words))
     rows: list[list[Cell]] = [["Word", "Text", *map(str, range(1, width + 1)), "Soft", "Majority"]]
@@ -63,7 +78,16 @@ def building_blocks(document: Document, record: Record, exhibit: Exhibit) -> Non
         for character in word["characters"][:width]:
             at, p = exhibit.index.get(tuple(character["box"])), f"{character['p']:.2f}"
             cells.append(p if at is None else document.picture(side_by_side([exhibit.canvases[at]]), 18, p))
-        rows.append([f"{word['line']}:{word['word']}", word["text"] or "", *cells, *[""] * (width - len(cells)), f"{word['soft']:.2f}", f"{word['majority']:.2f}"])
+        rows.append(
+            [
+                f"{word['line']}:{word['word']}",
+                word["text"] or "",
+                *cells,
+                *[""] * (width - len(cells)),
+                f"{word['soft']:.2f}",
+                f"{word['majority']:.2f}",
+            ]
+        )
     rows.append(["Sentence", *[""] * (width + 1), f"{sentence['soft']:.2f}", f"{sentence['majority']:.2f}"])
     cut = len(words) < len(sentence["words"]) or any(len(word["characters"]) > width for word in words)
     document.add(
@@ -77,7 +101,9 @@ def building_blocks(document: Document, record: Record, exhibit: Exhibit) -> Non
 
 
 def quartiles(page: Page) -> np.ndarray:
-    return np.array([np.percentile(values, [25, 50, 75]) if values else [np.nan] * 3 for values in measure(page).values()])
+    return np.array(
+        [np.percentile(values, [25, 50, 75]) if values else [np.nan] * 3 for values in measure(page).values()]
+    )
 
 
 def measurements(document: Document, columns: list[tuple[str, np.ndarray]]) -> None:
@@ -88,7 +114,10 @@ def measurements(document: Document, columns: list[tuple[str, np.ndarray]]) -> N
     for n, (key, name) in enumerate(MEASURES.items()):
         rows.append([name, *(cell(*values[n].tolist(), digits=1 if key == "slant" else 2) for _, values in columns)])
     document.add("heading", "Measurements")
-    document.add("text", "The median over lines, with the range of the middle half. Lengths are in heights of the letter body. They describe the writing, and are not part of the verdict:")
+    document.add(
+        "text",
+        "The median over lines, with the range of the middle half. Lengths are in heights of the letter body. They describe the writing, and are not part of the verdict:",
+    )
     document.table(rows)
 
 
@@ -104,10 +133,20 @@ def explorer(document: Document, record: Record, exhibit: Exhibit, even: float) 
     def character(found: Record, at: int) -> Record:
         keys = [(hand, int(exhibit.kinds[at]), exhibit.nearest(at, hand)) for hand in exhibit.hands]
         nearest = [None if n is None else sprite((h, k, n), exhibit.gallery["specimens"][h, k, n]) for h, k, n in keys]
-        return {"letter": found["letter"], "p": found["p"], "sprite": sprite((at,), exhibit.canvases[at]), "nearest": nearest}
+        return {
+            "letter": found["letter"],
+            "p": found["p"],
+            "sprite": sprite((at,), exhibit.canvases[at]),
+            "nearest": nearest,
+        }
 
     words = [
-        word | {"characters": [character(c, at) for c in word["characters"] if (at := exhibit.index.get(tuple(c["box"]))) is not None]}
+        word
+        | {
+            "characters": [
+                character(c, at) for c in word["characters"] if (at := exhibit.index.get(tuple(c["box"]))) is not None
+            ]
+        }
         for sentence in record["sentences"]
         for word in sentence["words"]
     ]

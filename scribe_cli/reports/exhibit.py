@@ -53,7 +53,9 @@ class Exhibit:
 
 def around(image: np.ndarray, box: Box, margin: float) -> tuple[Image.Image, Box]:
     """The part of a page round `box`, no larger than print needs, and where it lies."""
-    x1, y1, x2, y2 = (np.add(box, np.array([-1, -1, 1, 1]) * margin).clip(0, image.shape[1::-1] * 2).astype(int)).tolist()
+    x1, y1, x2, y2 = (
+        np.add(box, np.array([-1, -1, 1, 1]) * margin).clip(0, image.shape[1::-1] * 2).astype(int)
+    ).tolist()
     picture = Image.fromarray(image[y1:y2, x1:x2])
     picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     return picture, (x1, y1, x2, y2)
@@ -86,6 +88,7 @@ def side_by_side(images: list[np.ndarray]) -> np.ndarray:
 
 def difference(own: np.ndarray, rival: np.ndarray) -> np.ndarray:
     """Dark blue where the first hand's mean form has more ink, light orange where the second's has."""
-    excess = cv2.resize(own.astype(np.float32) - rival, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)[..., None]
+    level = rival * (own.sum() / max(rival.sum(), 1))  # or a broader pen would be all that shows
+    excess = cv2.resize(own - level, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)[..., None]
     colour = np.where(excess > 0, ImageColor.getrgb(FOR), ImageColor.getrgb(AGAINST))
-    return (255 + (colour - 255) * (np.abs(excess) / max(np.abs(excess).max(), 40))).astype(np.uint8)
+    return (255 + (colour - 255) * (np.abs(excess) / max(np.abs(excess).max(), 30))).astype(np.uint8)

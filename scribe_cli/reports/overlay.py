@@ -26,10 +26,14 @@ def overlay(image: np.ndarray, page: Page) -> Image.Image:
     for line in page.lines:
         for word in line.words:
             for character in word.characters:
-                pen.rectangle([margin + v * scale for v in character.box], outline=(_BLUE, _ORANGE)[character.number % 2])
+                pen.rectangle(
+                    [margin + v * scale for v in character.box], outline=(_BLUE, _ORANGE)[character.number % 2]
+                )
             x1, y1, x2, y2 = (margin + v * scale for v in word.box)
             pen.line([x1, y2 + 2, x2, y2 + 2], _GREEN, 2)
-            pen.text(((x1 + x2) / 2, y2 + 3), str(word.number), _GREEN, small, "ma", stroke_width=1, stroke_fill="white")
+            pen.text(
+                ((x1 + x2) / 2, y2 + 3), str(word.number), _GREEN, small, "ma", stroke_width=1, stroke_fill="white"
+            )
         x1, y1, x2, y2 = (margin + v * scale for v in line.words[0].box)
         spots = {"rtl": ((x2 + 6, (y1 + y2) / 2), "lm"), "ltr": ((x1 - 6, (y1 + y2) / 2), "rm")}
         spot, anchor = spots.get(page.direction, (((x1 + x2) / 2, y1 - 6), "mb"))
@@ -54,5 +58,8 @@ class ContactSheets:
         for letter, drawn in self._drawn.items():
             sheet = Image.new("L", (_ACROSS * _CELL, -(-len(drawn) // _ACROSS) * _CELL), 255)
             for n, (_, ink) in enumerate(drawn):
-                sheet.paste(Image.fromarray(255 - letterbox(ink, _CELL - 8, _CELL - 8)), (n % _ACROSS * _CELL + 4, n // _ACROSS * _CELL + 4))
+                sheet.paste(
+                    Image.fromarray(255 - letterbox(ink, _CELL - 8, _CELL - 8)),
+                    (n % _ACROSS * _CELL + 4, n // _ACROSS * _CELL + 4),
+                )
             yield letter, sheet

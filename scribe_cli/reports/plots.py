@@ -43,7 +43,9 @@ def along_text(sentences: list[Record], even: float) -> Figure:
     numbers = np.arange(1, len(sentences) + 1)
     axes.axhline(even, color=NEUTRAL, lw=0.6)
     axes.plot(numbers, [s["soft"] for s in sentences], "o-", color=FOR, ms=3, lw=1, label="soft")
-    axes.plot(numbers, [s["majority"] for s in sentences], "s--", color=AGAINST, mfc="white", ms=3, lw=1, label="majority")
+    axes.plot(
+        numbers, [s["majority"] for s in sentences], "s--", color=AGAINST, mfc="white", ms=3, lw=1, label="majority"
+    )
     axes.set_ylim(-0.04, 1.04)
     _counted(axes)
     _legend(axes)
@@ -92,7 +94,9 @@ def change_curve(steps: Sequence[float | None], spans: list[tuple[float, float, 
     figure = Figure((6.5, 2.2), layout="constrained")
     strip, axes = figure.subplots(2, sharex=True, height_ratios=(1, 5))
     _bands(strip, spans)
-    _dressed(axes, "Page", "Step, in times drift").plot(np.arange(len(steps)) + 0.5, np.array(steps, float), "o-", color=FOR, ms=2.5, lw=1)
+    _dressed(axes, "Page", "Step, in times drift").plot(
+        np.arange(len(steps)) + 0.5, np.array(steps, float), "o-", color=FOR, ms=2.5, lw=1
+    )
     axes.axhline(1, color=NEUTRAL, lw=0.6)
     for start, _, _ in spans[1:]:
         axes.axvline(start, color="black", lw=0.8, ls="--")
@@ -108,7 +112,15 @@ def matrix(values: np.ndarray, across: str, up: str, scale: str, counts: bool = 
     bar.set_label(scale, fontsize=8)
     bar.ax.tick_params(labelsize=7.5)
     for (row, column), value in np.ndenumerate(values if counts and len(values) <= 12 else np.zeros((0, 0))):
-        axes.text(column + 1, row + 1, str(value), ha="center", va="center", fontsize=8, color="white" if value > values.max() / 2 else "black")
+        axes.text(
+            column + 1,
+            row + 1,
+            str(value),
+            ha="center",
+            va="center",
+            fontsize=8,
+            color="white" if value > values.max() / 2 else "black",
+        )
     _counted(axes)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
@@ -129,7 +141,9 @@ def det(points: list[list[float]]) -> Figure:
 def tippett(same: list[float], different: list[float]) -> Figure:
     figure, axes = _chart(2.3, "log10 likelihood ratio", "Share of claims at or above it")
     for values, colour, style, name in ((same, FOR, "-", "true claims"), (different, AGAINST, "--", "false claims")):
-        axes.step([values[0], *values], np.linspace(1, 0, len(values) + 1), style, color=colour, where="post", label=name)
+        axes.step(
+            [values[0], *values], np.linspace(1, 0, len(values) + 1), style, color=colour, where="post", label=name
+        )
     for level in (-1, 1):
         axes.axvline(level, color=NEUTRAL, lw=0.6, ls=":")
     _legend(axes)

@@ -32,7 +32,9 @@ def write_pdf(document: Document, file: Path, paper: Paper) -> None:
         shutil.copyfile(_TEMPLATES / "report.typ", folder / "report.typ")
         # matplotlib's DejaVu has Hebrew, Arabic and Greek. Searching the system's fonts is slow, so it waits for need.
         fonts = [str(Path(matplotlib.get_data_path(), "fonts", "ttf"))]
-        pdf = typst.compile(str(folder / "report.typ"), font_paths=fonts, ignore_system_fonts=not _BEYOND_OUR_FONTS.search(content))
+        pdf = typst.compile(
+            str(folder / "report.typ"), font_paths=fonts, ignore_system_fonts=not _BEYOND_OUR_FONTS.search(content)
+        )
     with replacing(file) as target:
         target.write_bytes(pdf)
 
@@ -43,7 +45,9 @@ def write_html(document: Document, file: Path) -> None:
     def uri(name: str) -> str:
         return f"data:{_TYPES[name.rpartition('.')[2]]};base64,{base64.b64encode(document.files[name]).decode()}"
 
-    template = Environment(loader=FileSystemLoader(_TEMPLATES), autoescape=True, trim_blocks=True).get_template("report.html")
+    template = Environment(loader=FileSystemLoader(_TEMPLATES), autoescape=True, trim_blocks=True).get_template(
+        "report.html"
+    )
     write_text(file, template.render(report=document, explorer=document.explorer, uri=uri))
 
 

@@ -22,7 +22,12 @@ COLUMNS = {
 def _flat(record: Record) -> Iterator[Record]:
     kind = kind_of(record)
     if kind == "failure":
-        where = {"a": record["path"], "a_page": record["page"], "from_path": record["path"], "from_page": record["page"]}
+        where = {
+            "a": record["path"],
+            "a_page": record["page"],
+            "from_path": record["path"],
+            "from_page": record["page"],
+        }
         yield record | where | {"error": record["error"]["code"], "message": record["error"]["message"]}
     elif kind == "survey":
         for stint, change in zip(record["stints"], [{}, *record["changes"]], strict=False):
@@ -38,7 +43,12 @@ def _flat(record: Record) -> Iterator[Record]:
         row["job"] = record.get("job") or record.get("provenance", {}).get("job")
         if kind == "identify":
             first, second = [*record["ranking"], {"scribe": "_other", "soft": 1 - record["ranking"][0]["soft"]}][:2]
-            row |= {"verdict": record["status"], "nearest": first["scribe"], "log10_lr": first["log10_lr"], "score": first["score"]}
+            row |= {
+                "verdict": record["status"],
+                "nearest": first["scribe"],
+                "log10_lr": first["log10_lr"],
+                "score": first["score"],
+            }
             row |= {"runner_up": second["scribe"], "margin": round(first["soft"] - second["soft"], 6)}
         yield row
 
@@ -54,17 +64,27 @@ def stints_as_hands(survey: Record) -> Iterator[list[object]]:
     pages, at = survey["pages"], 0
 
     def index(spot: Record, start: int) -> int:
-        return next(n for n in range(start, len(pages)) if (pages[n]["path"], pages[n]["page"]) == (spot["path"], spot["page"]))
+        return next(
+            n for n in range(start, len(pages)) if (pages[n]["path"], pages[n]["page"]) == (spot["path"], spot["page"])
+        )
 
     for stint in survey["stints"]:
         first = index(stint["from"], at)
         at = index(stint["to"], first)
         for n, page in enumerate(pages[first : at + 1], first):
-            lines = set(range(stint["from"]["line"] if n == first else 1, (stint["to"]["line"] if n == at else page["lines"]) + 1))
+            lines = set(
+                range(
+                    stint["from"]["line"] if n == first else 1, (stint["to"]["line"] if n == at else page["lines"]) + 1
+                )
+            )
             for each in survey["insertions"]:
                 if (each["from"]["path"], each["from"]["page"]) == (page["path"], page["page"]):
                     lines -= set(range(each["from"]["line"], each["to"]["line"] + 1))
-            runs = zip(sorted(k for k in lines if k - 1 not in lines), sorted(k for k in lines if k + 1 not in lines), strict=True)
+            runs = zip(
+                sorted(k for k in lines if k - 1 not in lines),
+                sorted(k for k in lines if k + 1 not in lines),
+                strict=True,
+            )
             # A trailing comma keeps a spreadsheet from reading 1-9 as a date.
             only = "" if len(lines) == page["lines"] else "".join(f"{a}-{b}," for a, b in runs)
             if lines:

@@ -47,11 +47,28 @@ def _verify(record: Record) -> list[str]:
     words = sum(len(sentence["words"]) for sentence in record["sentences"])
     amount = f"Weighed against {wording.listing(record['weighed_against'])}, on {record['n_characters']:,} characters in {words:,} words."
     head = [conclusion(record), *([wording.strength(record)] if "verdict" in record else [])]
-    return [title(record), *_wrapped(head), "", votes, *_wrapped([amount]), "", *_by_line(record), "", *_wrapped(wording.notes(record))]
+    return [
+        title(record),
+        *_wrapped(head),
+        "",
+        votes,
+        *_wrapped([amount]),
+        "",
+        *_by_line(record),
+        "",
+        *_wrapped(wording.notes(record)),
+    ]
 
 
 def _identify(record: Record) -> list[str]:
-    return [title(record), *_wrapped([conclusion(record)]), "", *_table(wording.ranking_rows(record, 10)), "", *_wrapped(wording.notes(record))]
+    return [
+        title(record),
+        *_wrapped([conclusion(record)]),
+        "",
+        *_table(wording.ranking_rows(record, 10)),
+        "",
+        *_wrapped(wording.notes(record)),
+    ]
 
 
 def _compare(record: Record) -> list[str]:
@@ -70,16 +87,28 @@ def _evaluate(record: Record) -> list[str]:
         rows = [[name, wording.rate(verdicts[key])] for key, name in wording.RATES.items()]
         lines += [*_table([*rows, ["Cllr (0 is perfect, 1 useless)", f"{verdicts['cllr']:.3f}"]]), ""]
     if record["letters"] is not None:
-        lines += [*_table(wording.letter_rows(record)), ""] if record["letters"] else ["No letters: the references have no transcription.", ""]
+        lines += (
+            [*_table(wording.letter_rows(record)), ""]
+            if record["letters"]
+            else ["No letters: the references have no transcription.", ""]
+        )
     return lines + _wrapped(record["notes"])
 
 
 def _info(record: Record) -> list[str]:
     rows = [["Hand", "Pages", "Characters", "With a letter", "Held-out soft vote"]] + [
-        [h["name"], *(f"{h[key]:,}" for key in ("pages", "characters", "transcribed")), f"{h['held_out_score'] or 0:.3f}"]
+        [
+            h["name"],
+            *(f"{h[key]:,}" for key in ("pages", "characters", "transcribed")),
+            f"{h['held_out_score'] or 0:.3f}",
+        ]
         for h in record["hands"]
     ]
-    letters = f"Letters: {' '.join(record['letters'])}" if record["letters"] else "No transcription: shape clusters stand in for letters."
+    letters = (
+        f"Letters: {' '.join(record['letters'])}"
+        if record["letters"]
+        else "No transcription: shape clusters stand in for letters."
+    )
     head = f"{record['path']}: recipe {record['recipe']}, made by scribe {record['version']}"
     return [head, "", *_table(rows), "", *_wrapped([letters, *record["notes"]])]
 
@@ -87,7 +116,9 @@ def _info(record: Record) -> list[str]:
 def _brief(record: Record) -> str:
     kind = kind_of(record)
     if kind == "recipe":
-        return textwrap.fill(f"{record['name']:<10} {record['unit']:<10} {record['description']}", _WIDTH, subsequent_indent=" " * 22)
+        return textwrap.fill(
+            f"{record['name']:<10} {record['unit']:<10} {record['description']}", _WIDTH, subsequent_indent=" " * 22
+        )
     if kind == "written":
         counts = ", ".join(f"{number:,} {name}" for name, number in record["counts"].items())
         return f"{title(record)}: {counts} -> {record['output']}" if counts else record["output"]
@@ -96,7 +127,14 @@ def _brief(record: Record) -> str:
     return f"{found:<13} {ratio:>5}  {votes}{name}"
 
 
-_WHOLE = {"verify": _verify, "identify": _identify, "compare": _compare, "survey": _survey, "evaluate": _evaluate, "info": _info}
+_WHOLE = {
+    "verify": _verify,
+    "identify": _identify,
+    "compare": _compare,
+    "survey": _survey,
+    "evaluate": _evaluate,
+    "info": _info,
+}
 
 
 def render(records: Iterable[Record], many: bool) -> Iterator[str]:
@@ -114,4 +152,20 @@ def render(records: Iterable[Record], many: bool) -> Iterator[str]:
             notes |= dict.fromkeys(rivals + [note for note in record.get("notes", ()) if not record["reference"]])
             comparisons += len(record.get("ranking", ())) or "log10_lr" in record
     if comparisons:
-        yield printable("\n".join(["", *_wrapped(["The figure after each verdict is its log10 likelihood ratio.", *notes, wording.chance_hits(comparisons)])])) + "\n"
+        yield (
+            printable(
+                "\n".join(
+                    [
+                        "",
+                        *_wrapped(
+                            [
+                                "The figure after each verdict is its log10 likelihood ratio.",
+                                *notes,
+                                wording.chance_hits(comparisons),
+                            ]
+                        ),
+                    ]
+                )
+            )
+            + "\n"
+        )

@@ -54,7 +54,11 @@ def notes(record: Record) -> list[str]:
 
 
 def tally(results: list[str], noun: str) -> str:
-    return f"{count(len(results), noun)}: " + "; ".join(f"{name}, {n}" for name, n in Counter(results).most_common(8)) + "."
+    return (
+        f"{count(len(results), noun)}: "
+        + "; ".join(f"{name}, {n}" for name, n in Counter(results).most_common(8))
+        + "."
+    )
 
 
 def conclusion(record: Record) -> str:
@@ -65,15 +69,23 @@ def conclusion(record: Record) -> str:
             return f"The {record['vote']} vote for {claim} is {record[record['vote']]:.3f}. A verdict needs --hands."
         ratio = record["log10_lr"]
         if record["verdict"] == "supported":
-            return f"Supported: this writing is {times(ratio)} times likelier if {who} wrote it than if another hand did."
+            return (
+                f"Supported: this writing is {times(ratio)} times likelier if {who} wrote it than if another hand did."
+            )
         if record["verdict"] == "rejected":
-            return f"Rejected: this writing is {times(ratio)} times likelier if another hand wrote it than if {who} did."
+            return (
+                f"Rejected: this writing is {times(ratio)} times likelier if another hand wrote it than if {who} did."
+            )
         return f"Inconclusive. {record['reason']}"
     if kind == "identify":
         best = record["ranking"][0]
         if record["status"] == "identified":
             return f"Identified: this writing is {times(best['log10_lr'])} times likelier if {best['scribe']} wrote it than if another hand did."
-        return "None of the enrolled hands wrote this." if record["status"] == "none" else f"Inconclusive. {record['reason']}"
+        return (
+            "None of the enrolled hands wrote this."
+            if record["status"] == "none"
+            else f"Inconclusive. {record['reason']}"
+        )
     if kind == "compare":
         if record["verdict"] == "inconclusive":
             return f"Inconclusive. {record['reason']}"
@@ -81,7 +93,11 @@ def conclusion(record: Record) -> str:
         return f"{record['verdict'].capitalize()}: what is seen is {times(record['log10_lr'])} times likelier from {one} than from {other}."
     hands, changes, pages = record["hands"], len(record["changes"]), len(record["pages"])
     if hands < 2:
-        return f"One hand: no change stands out from drift in {count(pages, 'page')}." if hands else "No page could be used."
+        return (
+            f"One hand: no change stands out from drift in {count(pages, 'page')}."
+            if hands
+            else "No page could be used."
+        )
     return f"{hands} hands, with {count(changes, 'change')} of hand in {count(pages, 'page')}."
 
 
@@ -126,23 +142,33 @@ def level_rows(record: Record) -> list[list[str]]:
         spread = "" if level["spread"] is None else f" ± {level['spread']:.3f}"
         figures = [f"{level[key]:.3f}" for key in ("top1", "top5", "macro_f1", "eer")]
         low, high = level["interval"]
-        rows.append([name, f"{level['n']:,}", f"{level['balanced_accuracy']:.3f}{spread}", f"{low:.2f} to {high:.2f}", *figures])
+        rows.append(
+            [name, f"{level['n']:,}", f"{level['balanced_accuracy']:.3f}{spread}", f"{low:.2f} to {high:.2f}", *figures]
+        )
     return rows
 
 
 def letter_rows(record: Record) -> list[list[str]]:
-    figures = [[r["letter"], str(r["count"]), *(f"{r[key]:.3f}" for key in ("training", "held_out", "gap"))] for r in record["letters"]]
+    figures = [
+        [r["letter"], str(r["count"]), *(f"{r[key]:.3f}" for key in ("training", "held_out", "gap"))]
+        for r in record["letters"]
+    ]
     return [["Letter", "Count", "Training", "Held out", "Gap"], *figures]
 
 
 def ranking_rows(record: Record, most: int) -> list[list[str]]:
-    rows = [[r["scribe"], f"{r['soft']:.3f}", f"{r['score']:+.2f}", f"{r['log10_lr']:+.2f}", r["verdict"]] for r in record["ranking"][:most]]
+    rows = [
+        [r["scribe"], f"{r['soft']:.3f}", f"{r['score']:+.2f}", f"{r['log10_lr']:+.2f}", r["verdict"]]
+        for r in record["ranking"][:most]
+    ]
     return [["Scribe", "Soft vote", "Score", "log10 ratio", "Verdict"], *rows]
 
 
 def stint_rows(record: Record) -> list[list[str]]:
     strengths = [""] + [f"{change['strength']:.1f}" for change in record["changes"]]
-    rows = [[str(s["hand"]), place(s["from"]), place(s["to"]), z] for s, z in zip(record["stints"], strengths, strict=False)]
+    rows = [
+        [str(s["hand"]), place(s["from"]), place(s["to"]), z] for s, z in zip(record["stints"], strengths, strict=False)
+    ]
     return [["Hand", "From", "To", "Strength of change"], *rows]
 
 

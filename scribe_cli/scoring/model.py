@@ -25,11 +25,23 @@ class Model:
         """Each character's standard features, kind, and logits over the hands."""
         features = widen(described.standard)
         kinds = self.recogniser.kinds(features)
-        return features, kinds, self.recipe.classifier.logits(self.classifier, described, kinds, self.recipe.unit, device)
+        return (
+            features,
+            kinds,
+            self.recipe.classifier.logits(self.classifier, described, kinds, self.recipe.unit, device),
+        )
 
     def arrays(self) -> Arrays:
-        letters = {"names": np.array(self.recogniser.names), "weights": self.recogniser.weights, "bias": self.recogniser.bias}
-        return nested("letters", letters) | nested("typical", vars(self.typicality)) | nested("classifier", self.classifier)
+        letters = {
+            "names": np.array(self.recogniser.names),
+            "weights": self.recogniser.weights,
+            "bias": self.recogniser.bias,
+        }
+        return (
+            nested("letters", letters)
+            | nested("typical", vars(self.typicality))
+            | nested("classifier", self.classifier)
+        )
 
     @classmethod
     def from_arrays(cls, recipe: Recipe, arrays: Arrays) -> "Model":

@@ -25,7 +25,12 @@ def _dual(kernel: np.ndarray, own: np.ndarray, cost: float) -> tuple[np.ndarray,
 
 
 def fit_rbf(
-    rows: np.ndarray, hand: np.ndarray, hands: int, fold: np.ndarray, costs: tuple[float, ...], gammas: tuple[float, ...]
+    rows: np.ndarray,
+    hand: np.ndarray,
+    hands: int,
+    fold: np.ndarray,
+    costs: tuple[float, ...],
+    gammas: tuple[float, ...],
 ) -> Arrays:
     """Each hand against the rest. Cost, width and the scale of the output are chosen across `fold`s.
 
@@ -43,7 +48,9 @@ def fit_rbf(
             weights, bias = _dual(kernel[train][:, train], hand[train] == one, cost)
             margins[~train, column] = kernel[~train][:, train] @ weights + bias
         # Platt's scaling, without a bias because priors are equal.
-        loss, slope = min(((balance * np.logaddexp(0, -a * signs * margins)).sum(), a) for a in np.geomspace(0.05, 8, 15))
+        loss, slope = min(
+            ((balance * np.logaddexp(0, -a * signs * margins)).sum(), a) for a in np.geomspace(0.05, 8, 15)
+        )
         trials.append((loss, gamma, cost, slope))
     _, gamma, cost, slope = min(trials)
     kernel = np.exp(-gamma * distances)
@@ -55,7 +62,12 @@ def fit_rbf(
     weights = np.stack([weights for weights, _ in duals], 1) * slope
     used = weights.any(1)
     biases = np.array([bias for _, bias in duals]) * slope
-    return {"vectors": rows[used], "weights": weights[used].astype(np.float32), "bias": biases, "gamma": np.array(gamma)}
+    return {
+        "vectors": rows[used],
+        "weights": weights[used].astype(np.float32),
+        "bias": biases,
+        "gamma": np.array(gamma),
+    }
 
 
 def rbf_logits(machine: Arrays, rows: np.ndarray) -> np.ndarray:

@@ -60,6 +60,6 @@ def load_recipe(name: str | os.PathLike[str], epochs: int | None = None) -> Reci
     if epochs is None:
         return recipe
     if not isinstance(recipe.classifier, Network) or not 1 <= epochs <= 10_000:
-        raise UsageError(f"--epochs takes a number from 1 to 10000, and only for a recipe that trains a network.")
+        raise UsageError("--epochs takes a number from 1 to 10000, and only for a recipe that trains a network.")
     schedule = replace(recipe.classifier.schedule, epochs=epochs)
     return replace(recipe, classifier=replace(recipe.classifier, schedule=schedule))

@@ -56,7 +56,9 @@ class TrainingSet:
 
     @property
     def features(self) -> np.ndarray:
-        return widen(np.concatenate([s.described.recipe[rows] for s, rows in zip(self.specimens, self.rows, strict=True)]))
+        return widen(
+            np.concatenate([s.described.recipe[rows] for s, rows in zip(self.specimens, self.rows, strict=True)])
+        )
 
 
 class Classifier(Settings, frozen=True, tag_field="kind"):

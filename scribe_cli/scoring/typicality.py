@@ -59,7 +59,9 @@ def whitening(residuals: np.ndarray, dimensions: int = _DIMENSIONS) -> np.ndarra
     return np.ascontiguousarray((axes / np.sqrt(variances))[:, -dimensions:], np.float32)
 
 
-def learn_typicality(features: np.ndarray, kinds: np.ndarray, kind_count: int, hand: np.ndarray, hands: int) -> Typicality:
+def learn_typicality(
+    features: np.ndarray, kinds: np.ndarray, kind_count: int, hand: np.ndarray, hands: int
+) -> Typicality:
     cell = kinds * hands + hand
     counts = np.bincount(cell, minlength=kind_count * hands).reshape(kind_count, hands)
     sums = class_means(features, cell, counts.size).reshape(*counts.shape, -1) * counts[..., None]

@@ -33,7 +33,9 @@ def lone_character(grey: np.ndarray) -> Segmentation:
     own = ((area == area.max()) | (central & (area > 0.05 * area.max())))[labels]
     x, y, width, height = cv2.boundingRect(own.view(np.uint8))
     ink = cv2.convertScaleAbs(dark, alpha=FULL_INK / np.percentile(dark[own], 75))
-    ink = np.pad(ink * cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8)), 1)[y : y + height + 2, x : x + width + 2]
+    ink = np.pad(ink * cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8)), 1)[
+        y : y + height + 2, x : x + width + 2
+    ]
     m = cv2.moments(ink)
     scale = _RADIUS / max(((m["mu20"] + m["mu02"]) / m["m00"]) ** 0.5, 2)
     x1, y1, x2, y2 = (round(value / factor) for value in (x, y, x + width, y + height))

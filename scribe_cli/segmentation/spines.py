@@ -57,7 +57,9 @@ def runs_downwards(ink: np.ndarray) -> bool:
     if _sharpest_rows(ink.T, 2)[1] < 1.2 * across:
         return False
     # The edges of a leaf make clear upright lines too, but unbroken ones.
-    edges = cv2.morphologyEx(cv2.dilate(ink, np.ones((1, 3), np.uint8)), cv2.MORPH_OPEN, np.ones((10 * MARK, 1), np.uint8))
+    edges = cv2.morphologyEx(
+        cv2.dilate(ink, np.ones((1, 3), np.uint8)), cv2.MORPH_OPEN, np.ones((10 * MARK, 1), np.uint8)
+    )
     broken = ink * (cv2.dilate(edges, np.ones((1, 3), np.uint8)) < 0.3)
     return bool((broken > 0.5).any()) and _sharpest_rows(broken.T, 2)[1] > 1.2 * _sharpest_rows(broken, 2)[1]
 

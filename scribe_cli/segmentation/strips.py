@@ -65,7 +65,10 @@ def body_height(dark: np.ndarray, spine: np.ndarray, mark: float, alone: bool) -
     profile = np.square(cv2.subtract(patch, np.full_like(patch, top // 3)), dtype=np.float32).sum(1)
     if not alone:
         smooth = cv2.GaussianBlur(profile[:, None], (1, 0), 0, sigmaY=3)[:, 0]
-        for half, fade in ((profile[: rows // 2][::-1], smooth[: rows // 2][::-1]), (profile[rows // 2 :], smooth[rows // 2 :])):
+        for half, fade in (
+            (profile[: rows // 2][::-1], smooth[: rows // 2][::-1]),
+            (profile[rows // 2 :], smooth[rows // 2 :]),
+        ):
             rising = np.flatnonzero((np.diff(fade) >= 0) & (fade[:-1] < 0.45 * smooth[40:56].max()))
             half[rising[0] + 1 if len(rising) else 30 :] = 0
     if not profile.any():
@@ -89,7 +92,9 @@ def straighten(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float]) 
         dark = cv2.GaussianBlur(dark, (0, 0), 0.3 * step)
     strips = [_sample(dark, s, body / BODY, body / BODY, HEIGHT) for s, body in zip(spines, bodies, strict=True)]
     band = slice((HEIGHT - BODY) // 2, (HEIGHT + BODY) // 2)
-    ground = np.percentile(np.concatenate([s.ink[band.start - 10 : band.stop + 10 : 4, ::4].ravel() for s in strips]), 30)
+    ground = np.percentile(
+        np.concatenate([s.ink[band.start - 10 : band.stop + 10 : 4, ::4].ravel() for s in strips]), 30
+    )
     levels, amounts = np.array([_ink_level(strip.ink[band]) for strip in strips]).T
     least = max(0.55 * weighted_median(levels, amounts), ground + 16)
     for strip, level in zip(strips, levels, strict=True):

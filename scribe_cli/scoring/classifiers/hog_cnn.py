@@ -88,9 +88,16 @@ class HogCnn(Network, frozen=True, tag="hog-cnn"):
         (hidden, out), (hidden_bias, out_bias) = network.coefs_, network.intercepts_
         if training.hands == 2:
             out, out_bias = np.c_[0 * out, out], np.r_[0, out_bias]
-        return arrays | {"hidden": hidden, "hidden_bias": hidden_bias, "out": out, "bias": out_bias - np.log(np.bincount(hand))}
+        return arrays | {
+            "hidden": hidden,
+            "hidden_bias": hidden_bias,
+            "out": out,
+            "bias": out_bias - np.log(np.bincount(hand)),
+        }
 
-    def outputs(self, arrays: Arrays, tiles: np.ndarray, kinds: np.ndarray, device: str) -> tuple[np.ndarray, np.ndarray]:
+    def outputs(
+        self, arrays: Arrays, tiles: np.ndarray, kinds: np.ndarray, device: str
+    ) -> tuple[np.ndarray, np.ndarray]:
         rows = ((self._fused(arrays, tiles, device) - arrays["mean"]) / arrays["spread"])[:, arrays["chosen"]]
         if self.decide == "svm":
             return rbf_logits(under("svm", arrays), rows), rows

@@ -60,7 +60,9 @@ class Network(Classifier, frozen=True):
             by_character = training.unit == "character"
             inks = [page.characters[n].ink for n in rows] if by_character else self.lessons(page, training.unit, rng)
             tiles.append([tile for ink in inks for tile in self.tiles(ink)])
-        return np.stack([tile for each in tiles for tile in each]), np.repeat(np.arange(len(tiles)), list(map(len, tiles)))
+        return np.stack([tile for each in tiles for tile in each]), np.repeat(
+            np.arange(len(tiles)), list(map(len, tiles))
+        )
 
     def train(self, training: TrainingSet) -> tuple[Arrays, np.ndarray, np.ndarray]:
         """The trained weights, with the tiles that they learnt from and the specimen of each."""
@@ -94,7 +96,9 @@ class Network(Classifier, frozen=True):
         model = classifying.restore(lambda: self.build(hands, kind_count, False), under("network", arrays), device)
         return classifying.predict(model, tiles, kinds)
 
-    def outputs(self, arrays: Arrays, tiles: np.ndarray, kinds: np.ndarray, device: str) -> tuple[np.ndarray, np.ndarray]:
+    def outputs(
+        self, arrays: Arrays, tiles: np.ndarray, kinds: np.ndarray, device: str
+    ) -> tuple[np.ndarray, np.ndarray]:
         return self.run(arrays, tiles, kinds, device)
 
     def _by_character(self, arrays: Arrays, page: Page, kinds: np.ndarray, unit: Unit, device: str) -> list[np.ndarray]:
