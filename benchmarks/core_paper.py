@@ -18,7 +18,10 @@ def main() -> None:
         for page in evaluate_splits(recipe, held, isaiah.hands, Run(), protocol="paper", calibrated=False)[1]:
             hand, whole, lines = page.specimen.hand, vote_runs(page.scores), vote_runs(page.scores, page.scores.runs(1))
             votes = [
-                f"{vote} {whole.by(vote)[0, hand]:.3f}, lines {winners(lines.by(vote))[:, hand].sum()}/{len(lines.words)}"
+                (
+                    f"{vote} {whole.by(vote)[0, hand]:.3f}, lines "
+                    f"{winners(lines.by(vote))[:, hand].sum()}/{len(lines.words)}"
+                )
                 for vote in ("soft", "majority")
             ]
             show(f"{name}, column {column(page.specimen)}", "; ".join(votes))

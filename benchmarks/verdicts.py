@@ -1,20 +1,26 @@
 """Unknown hands, short passages and the placebo control."""
 
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
+from scribe_cli.choices import Writing
 from scribe_cli.decision.records import identification, verification
 from scribe_cli.evaluation.protocols import by_folds
+from scribe_cli.formats.sources import Source
 from scribe_cli.profiles.enrolment import enrol
 from scribe_cli.profiles.folds import assign
 from scribe_cli.profiles.profile import Profile
+from scribe_cli.reading.pages import read_page
 from scribe_cli.reading.selection import keep
-from scribe_cli.scoring.features import Described
+from scribe_cli.scoring.features import Described, describe
 from scribe_cli.scoring.recipes import load_recipe
 from scribe_cli.scoring.training_set import Run, Specimen
 
-from .common import isaiah_splits, material, share, show
+from .common import DATA, isaiah_splits, material, share, show
 
 
 def enrolled(specimens: list[Specimen]) -> Profile:
@@ -61,23 +67,42 @@ def halves() -> None:
         show(f"Halves of {'AB'[hand]} as two scribes: claims decided", share(np.abs(np.concatenate(found)) >= 1))
 
 
+def _sample(profile: Profile, page: Described, hand: int, found: dict[int, list], rng: np.random.Generator) -> None:
+    characters = page.page.characters
+    for size, rows in found.items():
+        for start in rng.integers(max(1, len(characters) - size), size=5):
+            wanted = set(characters[start : start + size])
+            part = page.part(keep(page.page, lambda _, __, c, wanted=wanted: c in wanted))
+            rows.append(ratios(profile, [part])[0, [hand, 1 - hand]])
+
+
+def _show(name: str, found: dict[int, list]) -> None:
+    for size, rows in found.items():
+        true, false = np.transpose(rows)
+        wrong = f"false support {share(false >= 1)}, false rejection {share(true <= -1)}"
+        show(f"{name} of {size}", f"true support {share(true >= 1)}, {wrong}")
+
+
 def passages() -> None:
     rng, found = np.random.default_rng(0), {size: [] for size in (20, 50, 150, 400)}
     for split in isaiah_splits():
         profile = enrolled(split.training)
         for specimen in split.test:
-            page = specimen.described.page
-            for size, rows in found.items():
-                for start in rng.integers(len(page.characters) - size, size=5):
-                    wanted = set(page.characters[start : start + size])
-                    part = specimen.described.part(keep(page, lambda _, __, c, wanted=wanted: c in wanted))
-                    rows.append(ratios(profile, [part])[0, [specimen.hand, 1 - specimen.hand]])
-    for size, rows in found.items():
-        true, false = np.transpose(rows)
-        show(
-            f"Passages of {size}",
-            f"true support {share(true >= 1)}, false support {share(false >= 1)}, false rejection {share(true <= -1)}",
-        )
+            _sample(profile, specimen.described, specimen.hand, found, rng)
+    _show("Passages", found)
+
+
+def half_size() -> None:
+    """Passages cut from held-out columns at half their resolution, as a small correction would be."""
+    rng, found = np.random.default_rng(0), {size: [] for size in (20, 50, 150)}
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "half.bmp")
+        for split in isaiah_splits():
+            profile = enrolled(split.training)
+            for specimen in split.test:
+                Image.open(DATA / "isaiah" / specimen.described.page.path).reduce(2).save(file)
+                _sample(profile, describe(read_page(Source("", file), Writing())), specimen.hand, found, rng)
+    _show("Half-size passages", found)
 
 
 def codices() -> None:
@@ -103,5 +128,5 @@ def codices() -> None:
 
 
 def main() -> None:
-    for part in (scrolls, halves, passages, codices):
+    for part in (scrolls, codices, passages, half_size, halves):
         part()

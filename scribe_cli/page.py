@@ -20,7 +20,7 @@ OTHER = "_other"
 """The name of the background: all hands that are not enrolled, as one rival."""
 
 BODY = 20
-"""Pixels to the height of a letter's body in every crop, whatever the image's resolution. Joined scripts get twice this."""
+"""Pixels to a letter body's height in a crop, whatever the image's resolution. Joined scripts get twice this."""
 
 
 def union(boxes: Iterable[Box]) -> Box:

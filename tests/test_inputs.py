@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 import scribe_cli
 
-RGB = column().image
+RGB = column(length=1500).image
 CLEAN, GREY = Image.fromarray(RGB), Image.fromarray(RGB).convert("L")
 BILEVEL = GREY.point(lambda value: 255 * (value > 125)).convert("1")
 
@@ -28,14 +28,14 @@ def transparent(file):
 
 
 def in_the_studio(file):
-    image = Image.new("RGB", (1400, 1300))
+    image = Image.new("RGB", (2000, 1300))
     image.paste(CLEAN, (60, 60))
     pen = ImageDraw.Draw(image)
     pen.rectangle((60, 1120, 1000, 1200), "white")
     for x in range(70, 1000, 12):
         pen.line((x, 1120, x, 1150 + 20 * (x % 60 == 10)), "black", 2)
     for n, colour in enumerate(["red", "green", "blue", "yellow", "white", "grey"]):
-        pen.rectangle((1150, 80 + 130 * n, 1270, 200 + 130 * n), colour)
+        pen.rectangle((1800, 80 + 130 * n, 1920, 200 + 130 * n), colour)
     image.save(file)
 
 
@@ -45,7 +45,9 @@ def red_ink(file):
 
 
 def show_through(file):
-    back = np.roll(np.asarray(Image.fromarray(column("B" * 14).image).convert("L"))[:, ::-1] / 195, 28, 0).clip(0, 1)
+    back = np.roll(
+        np.asarray(Image.fromarray(column("B" * 14, length=1500).image).convert("L"))[:, ::-1] / 195, 28, 0
+    ).clip(0, 1)
     saved((RGB * (0.85 + 0.15 * cv2.GaussianBlur(back, (0, 0), 1.5))[..., None]).astype(np.uint8), file)
 
 

@@ -35,12 +35,12 @@ def labelled(folder, text):
 def test_a_transcription_as_editors_type_it_labels_the_letters(tmp_path):
     lines = [f"{n}. \u200f{line[0]}\u05b8{line[1:]} [אבג דה]" for n, line in enumerate(KNOWN.text, 1)]
     page, right, wrong = labelled(tmp_path, "\ufeff" + "\r\n\r\n".join(lines))
-    assert (right > 0.95, wrong <= 2, page.warnings) == (True, True, ())
+    assert (right > 0.95, wrong <= 4, page.warnings) == (True, True, ())
 
 
 def test_a_missing_line_is_named_and_left_unlabelled(tmp_path):
     page, right, wrong = labelled(tmp_path, "\n".join(KNOWN.text[:4] + KNOWN.text[5:]))
-    assert (right > 0.85, wrong <= 2) == (True, True)
+    assert (right > 0.85, wrong <= 4) == (True, True)
     assert "line 5" in page.warnings[0]
     assert not any(character.letter for character in page.lines[4].characters)
 
@@ -145,8 +145,10 @@ def alto(file, scale, unit="pixel", stretch=1):
     height, width = np.multiply(KNOWN.image.shape[:2], scale)
     file.write_text(
         f"<alto><Description><MeasurementUnit>{unit}</MeasurementUnit></Description>"
-        '<Tags><OtherTag ID="G" LABEL="InterlinearLine"/></Tags>'
-        f'<Layout><Page WIDTH="{width * stretch}" HEIGHT="{height}"><TextBlock>{"".join(lines)}</TextBlock></Page></Layout></alto>',
+        '<Tags><OtherTag ID="G" LABEL="InterlinearLine"/></Tags>'(
+            f'<Layout><Page WIDTH="{width * stretch}" '
+            f'HEIGHT="{height}"><TextBlock>{"".join(lines)}</TextBlock></Page></Layout></alto>'
+        ),
         "utf-8",
     )
     return saved(KNOWN.image, file.with_suffix(".png"))

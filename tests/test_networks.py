@@ -36,9 +36,17 @@ def trained(name, device, epochs):
     tiles, hand = stripes(24, 224 if name == "netvlad" else 32)
     zeros = np.zeros(len(hand), int)
     weights, _ = classifying.fit(
-        lambda: settings.build(2, 1, True), tiles[:16], hand[:16], zeros[:16], zeros[:16] > 0,
-        Schedule(epochs=epochs, batch=8, learning_rate=1e-3), seed=0, device=device, checkpoint=None, say=lambda _: None,
-    )  # fmt: skip
+        lambda: settings.build(2, 1, True),
+        tiles[:16],
+        hand[:16],
+        zeros[:16],
+        zeros[:16] > 0,
+        Schedule(epochs=epochs, batch=8, learning_rate=1e-3),
+        seed=0,
+        device=device,
+        checkpoint=None,
+        say=lambda _: None,
+    )
 
     def on(place):
         return np.exp(
@@ -144,9 +152,13 @@ def test_training_stops_early_and_keeps_the_best_epoch():
     model, loss = line_fit()
     scores, seen = iter([0.5, 0.9, 0.6, 0.6, 1.0]), []
     history = train(
-        model, loss, 40, Schedule(epochs=9, patience=2), held_out=lambda: next(scores),
+        model,
+        loss,
+        40,
+        Schedule(epochs=9, patience=2),
+        held_out=lambda: next(scores),
         report=lambda _: seen.append(model.weight.clone()),
-    )  # fmt: skip
+    )
     assert history.epochs == 4
     assert torch.equal(model.weight, seen[1])
 

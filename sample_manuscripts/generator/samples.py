@@ -50,7 +50,7 @@ def in_mid_career(name: str) -> Hand:
 
 def write_samples(folder: Path) -> None:
     rows = ["path,scribe"]
-    for number, (name, hand) in enumerate(((name, hand) for name in "AB" for hand in careers()[name]), 1):
+    for number, (name, hand) in enumerate(((who, each) for who in "AB" for each in careers()[who]), 1):
         path = f"references/col{number:02}.jpg"
         save(write_column([hand] * LINES, seed=number), folder / path)
         rows.append(f"{path},{name}")

@@ -82,7 +82,10 @@ class Question:
             pixels_sha256=scores.pixels,
         )
         if source:
-            result.provenance.image, result.provenance.layout = str(source.file), source.layout and str(source.layout)
+            result.provenance.image, result.provenance.layout = (
+                str(source.file),
+                str(source.layout) if source.layout else None,
+            )
             result.provenance.only, result.provenance.text = source.only, source.text
         return result
 

@@ -126,7 +126,7 @@ def features(
     hands: PathLike | None = None,
     device: Device = "auto",
 ) -> list[Written]:
-    """Block 2: `features` has a row a character, and `path`, `page`, `line`, `word`, `character` and `letter` say which.
+    """Block 2: `features` has a row a character; the other arrays say which character.
 
     A network's features are its embeddings, so it needs the `hands` that it is, or was, trained on.
     """

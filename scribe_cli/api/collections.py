@@ -59,10 +59,19 @@ def _pairs(first: Source, later: list[Source], own: Signature, others: Signature
             else "They differ as one hand may, and as two colleagues may."
         )
         yield Comparison(
-            a=first.path, b=second.path, a_page=first.page, b_page=second.page, a_label=first.label, b_label=second.label,
+            a=first.path,
+            b=second.path,
+            a_page=first.page,
+            b_page=second.page,
+            a_label=first.label,
+            b_label=second.label,
             verdict="same" if ratio >= 1 else "different" if ratio <= -1 else "inconclusive",
-            reason=why if abs(ratio) < 1 else None, log10_lr=ratio, score=score, n_characters=count, job=job,
-        )  # fmt: skip
+            reason=why if abs(ratio) < 1 else None,
+            log10_lr=ratio,
+            score=score,
+            n_characters=count,
+            job=job,
+        )
 
 
 def comparisons(pages: PathLike | Iterable[PathLike], writing: Writing, batch: Batch) -> Job[Comparison | Failure]:
@@ -112,7 +121,7 @@ def _survey_page(writing: Writing, source: Source) -> Surveyed:
 
 
 def leaves_of(pages: list[Surveyed]) -> list[Leaf]:
-    """Sort the characters into shapes found in these pages, each page's own mean aside, so that no shape is one hand's."""
+    """Sort characters into these pages' shapes, each page's own mean aside, so that no shape is one hand's."""
     step = 1 + sum(len(page[0]) for page in pages) // _SAMPLE
     means = [widen(page[0]).mean(0) for page in pages]
     level = np.concatenate([widen(page[0][::step].copy()) - mean for page, mean in zip(pages, means, strict=True)])
@@ -179,16 +188,29 @@ def survey(
             kept.append(Stint(numbers.setdefault(hand, len(numbers) + 1), first, last))
     listed = [
         SurveyedPage(
-            source.path, source.page, source.label, str(source.file), each[4], each[3][-1],
-            None if step is None else round(float(np.exp(step)), 2), source.only, source.layout and str(source.layout),
+            source.path,
+            source.page,
+            source.label,
+            str(source.file),
+            each[4],
+            each[3][-1],
+            None if step is None else round(float(np.exp(step)), 2),
+            source.only,
+            str(source.layout) if source.layout else None,
         )
         for (source, each), step in zip(read, division.curve, strict=True)
-    ]  # fmt: skip
+    ]
     matrix = similarity(leaves, _LARGEST_MATRIX).round(2).tolist()
     result = Survey(
-        hands=len(numbers), stints=kept, changes=changes, insertions=insertions, errors=errors, pages=listed,
-        similarity=matrix, writing=writing,
-    )  # fmt: skip
+        hands=len(numbers),
+        stints=kept,
+        changes=changes,
+        insertions=insertions,
+        errors=errors,
+        pages=listed,
+        similarity=matrix,
+        writing=writing,
+    )
     if stints:
         write_text(Path(stints), BOM + "".join(map(csv_row, stints_as_hands(record(result)))))
     return result

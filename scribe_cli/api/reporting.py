@@ -98,7 +98,8 @@ def _exhibit(found: Record, source: Source, page: Page, profile: Profile) -> "Ex
         names = found["claim"], found["runner_up"]
         p = {tuple(c["box"]): c["p"] for s in found["sentences"] for w in s["words"] for c in w["characters"]}
     else:
-        names = (*(each["scribe"] for each in found["ranking"]), profile.columns[-1])[:2]
+        ranked = [*(each["scribe"] for each in found["ranking"]), profile.columns[-1]]
+        names = ranked[0], ranked[1]
         scores = profile.score([described])
         p = dict(
             zip(
@@ -135,7 +136,7 @@ def _attribution(records: list[Record], hands: PathLike | None, warnings: list[s
     if boxed and (found := _find(first["path"], first["page"], made, writing, warnings)):
         if first.get("claim") == REST and not profile:
             profile = rest_of_page(found[0], writing, found[1], gallery=True)
-        exhibit = profile and _exhibit(first, *found, profile)
+        exhibit = _exhibit(first, *found, profile) if profile else None
     return attribution.one_page(first, profile, exhibit, warnings)
 
 

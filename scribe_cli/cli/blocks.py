@@ -16,11 +16,20 @@ _PANEL = "Building blocks"
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe crop col27.jpg -o crops --letters")
 def crop(
-    pages: o.Pages, target: o.Target,
-    sheets: Annotated[bool, typer.Option("--letters", help="Also make a contact sheet of each transcribed letter.")] = False,
-    select: o.Select = None, region: o.Region = None, zone: o.Zone = "main", direction: o.Direction = "auto",
-    no_sidecars: o.NoSidecars = False, form: o.Format = None, quiet: o.Quiet = False, jobs: o.Jobs = None,
-) -> None:  # fmt: skip
+    pages: o.Pages,
+    target: o.Target,
+    sheets: Annotated[
+        bool, typer.Option("--letters", help="Also make a contact sheet of each transcribed letter.")
+    ] = False,
+    select: o.Select = None,
+    region: o.Region = None,
+    zone: o.Zone = "main",
+    direction: o.Direction = "auto",
+    no_sidecars: o.NoSidecars = False,
+    form: o.Format = None,
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+) -> None:
     """Block 1: character PNGs, characters.csv, PAGE XML and a numbered overlay."""
     with session(locals()) as s:
         s.show(scribe_cli.crop(pages, target, sheets=sheets, writing=s.writing, batch=s.batch), "written")
@@ -28,9 +37,14 @@ def crop(
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe features crops -o features.npz --recipe hinge-svm")
 def features(
-    folder: o.Crops, target: o.Target, recipe: o.Recipe = None, hands: o.OptionalHands = None,
-    form: o.Format = None, quiet: o.Quiet = False, device: o.Device = "auto",
-) -> None:  # fmt: skip
+    folder: o.Crops,
+    target: o.Target,
+    recipe: o.Recipe = None,
+    hands: o.OptionalHands = None,
+    form: o.Format = None,
+    quiet: o.Quiet = False,
+    device: o.Device = "auto",
+) -> None:
     """Block 2: one row of features a character. A network's need --hands."""
     with session(locals()) as s:
         s.show(scribe_cli.features(folder, target, recipe=recipe, hands=hands, device=device), "written")
@@ -38,9 +52,17 @@ def features(
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe score crops --hands isaiah.scribe -o scores.csv")
 def score(
-    folder: o.Crops, hands: o.Hands, target: o.Target, letters: o.Letters = None, recipe: o.Recipe = None,
-    others: o.Others = None, form: o.Format = None, quiet: o.Quiet = False, jobs: o.Jobs = None, device: o.Device = "auto",
-) -> None:  # fmt: skip
+    folder: o.Crops,
+    hands: o.Hands,
+    target: o.Target,
+    letters: o.Letters = None,
+    recipe: o.Recipe = None,
+    others: o.Others = None,
+    form: o.Format = None,
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    device: o.Device = "auto",
+) -> None:
     """Block 3: each character's probability for each hand."""
     with session(locals()) as s:
         written = scribe_cli.score(
@@ -52,11 +74,20 @@ def score(
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe vote scores.csv --claim A --hands isaiah.scribe")
 def vote(
     scores: Annotated[Path, typer.Argument(metavar="SCORES.csv", help="From scribe score, or from any other tool.")],
-    claim: o.Claim, hands: o.OptionalHands = None, vote: o.Vote = None, sentences: o.Sentences = "lines",
-    check: o.Check = False, recipe: o.Recipe = None, others: o.Others = None,
-    form: o.Format = None, output: o.Output = None, report: o.Report = None, figures: o.Figures = None,
-    paper: o.Paper = "a4", quiet: o.Quiet = False,
-) -> None:  # fmt: skip
+    claim: o.Claim,
+    hands: o.OptionalHands = None,
+    vote: o.Vote = None,
+    sentences: o.Sentences = "lines",
+    check: o.Check = False,
+    recipe: o.Recipe = None,
+    others: o.Others = None,
+    form: o.Format = None,
+    output: o.Output = None,
+    report: o.Report = None,
+    figures: o.Figures = None,
+    paper: o.Paper = "a4",
+    quiet: o.Quiet = False,
+) -> None:
     """Block 4: vote characters up to words, sentences and the page. With --hands, the verdict too."""
     if hands is None and (check or report or figures):
         raise scribe_cli.UsageError("--check, --report and --figures need a verdict, and so --hands.")

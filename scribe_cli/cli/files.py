@@ -17,8 +17,12 @@ _PANEL = "Files"
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe report col27.json -o col27.pdf")
 def report(
     result: Annotated[Path, typer.Argument(metavar="RESULT.json", help="Saved with --format json or jsonl.")],
-    target: o.Target, hands: o.OptionalHands = None, figures: o.Figures = None, paper: o.Paper = "a4", quiet: o.Quiet = False,
-) -> None:  # fmt: skip
+    target: o.Target,
+    hands: o.OptionalHands = None,
+    figures: o.Figures = None,
+    paper: o.Paper = "a4",
+    quiet: o.Quiet = False,
+) -> None:
     """A PDF or HTML report from a saved result. Give --hands if the profile has moved."""
     for warning in scribe_cli.report(result, target, hands=hands, figures=figures, paper=paper):
         say(f"Warning: {warning}")
@@ -28,10 +32,13 @@ def report(
     rich_help_panel=_PANEL, epilog="Example: scribe download https://example.org/manifest.json -o codex --pages 3-40"
 )
 def download(
-    url: Annotated[str, typer.Argument(metavar="URL", help="A IIIF Presentation 2 or 3 manifest.")], target: o.Target,
+    url: Annotated[str, typer.Argument(metavar="URL", help="A IIIF Presentation 2 or 3 manifest.")],
+    target: o.Target,
     pages: Annotated[str | None, typer.Option(metavar="1-18,21-", help="Which pages, counted from 1.")] = None,
-    form: o.Format = None, quiet: o.Quiet = False, resume: o.Resume = False,
-) -> None:  # fmt: skip
+    form: o.Format = None,
+    quiet: o.Quiet = False,
+    resume: o.Resume = False,
+) -> None:
     """The pages of a IIIF manifest. Pages already there are always kept."""
     with session(locals()) as s:
         s.show(scribe_cli.download(url, target, pages=pages, batch=s.batch), "written")

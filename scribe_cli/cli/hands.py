@@ -17,38 +17,82 @@ _PANEL = "Reference hands"
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe enroll hands.csv -o isaiah.scribe")
 def enroll(
-    hands: o.HandsArgument, target: o.Target, recipe: o.Recipe = None, epochs: o.Epochs = None, seed: o.Seed = 0,
-    others: o.Others = None, zone: o.Zone = "main", direction: o.Direction = "auto", no_sidecars: o.NoSidecars = False,
-    form: o.Format = None, quiet: o.Quiet = False, jobs: o.Jobs = None, device: o.Device = "auto", resume: o.Resume = False,
-) -> None:  # fmt: skip
+    hands: o.HandsArgument,
+    target: o.Target,
+    recipe: o.Recipe = None,
+    epochs: o.Epochs = None,
+    seed: o.Seed = 0,
+    others: o.Others = None,
+    zone: o.Zone = "main",
+    direction: o.Direction = "auto",
+    no_sidecars: o.NoSidecars = False,
+    form: o.Format = None,
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    device: o.Device = "auto",
+    resume: o.Resume = False,
+) -> None:
     """Learn hands once, and save them as a profile. An interrupted network always resumes."""
     with session(locals()) as s:
         made = scribe_cli.enroll(
-            hands, target, recipe=recipe or "default", epochs=epochs, seed=seed, others=others, device=device,
-            writing=s.writing, batch=s.batch,
-        )  # fmt: skip
+            hands,
+            target,
+            recipe=recipe or "default",
+            epochs=epochs,
+            seed=seed,
+            others=others,
+            device=device,
+            writing=s.writing,
+            batch=s.batch,
+        )
         s.show([made], "info")
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe evaluate hands.csv --by-letter")
 def evaluate(
     hands: o.HandsArgument,
-    protocol: Annotated[Protocol, typer.Option(help="Hold out runs of pages, pages at random, or lines at random.")] = "blocks",
-    test: Annotated[Path | None, typer.Option(metavar="CSV", help="Train on all of HANDS, and test on these pages.")] = None,
+    protocol: Annotated[
+        Protocol, typer.Option(help="Hold out runs of pages, pages at random, or lines at random.")
+    ] = "blocks",
+    test: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Train on all of HANDS, and test on these pages.")
+    ] = None,
     by_letter: Annotated[bool, typer.Option("--by-letter", help="Add a table of the letters.")] = False,
-    verdicts: Annotated[bool | None, typer.Option(help="Test the verdicts too. Default: yes, but for networks.")] = None,
+    verdicts: Annotated[
+        bool | None, typer.Option(help="Test the verdicts too. Default: yes, but for networks.")
+    ] = None,
     seeds: Annotated[int, typer.Option(metavar="N", help="Repeat with N seeds, for mean and spread.")] = 1,
-    recipe: o.Recipe = None, epochs: o.Epochs = None, seed: o.Seed = 0,
-    direction: o.Direction = "auto", no_sidecars: o.NoSidecars = False,
-    form: o.Format = None, output: o.Output = None, report: o.Report = None, figures: o.Figures = None,
-    paper: o.Paper = "a4", quiet: o.Quiet = False, jobs: o.Jobs = None, device: o.Device = "auto",
-) -> None:  # fmt: skip
+    recipe: o.Recipe = None,
+    epochs: o.Epochs = None,
+    seed: o.Seed = 0,
+    direction: o.Direction = "auto",
+    no_sidecars: o.NoSidecars = False,
+    form: o.Format = None,
+    output: o.Output = None,
+    report: o.Report = None,
+    figures: o.Figures = None,
+    paper: o.Paper = "a4",
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    device: o.Device = "auto",
+) -> None:
     """How well does a recipe do on these hands?"""
     with session(locals()) as s:
         found = scribe_cli.evaluate(
-            hands, recipe=recipe or "default", protocol=protocol, test=test, by_letter=by_letter or bool(report), verdicts=verdicts,
-            epochs=epochs, seed=seed, seeds=seeds, device=device, outputs=s.outputs, writing=s.writing, batch=s.batch,
-        )  # fmt: skip
+            hands,
+            recipe=recipe or "default",
+            protocol=protocol,
+            test=test,
+            by_letter=by_letter or bool(report),
+            verdicts=verdicts,
+            epochs=epochs,
+            seed=seed,
+            seeds=seeds,
+            device=device,
+            outputs=s.outputs,
+            writing=s.writing,
+            batch=s.batch,
+        )
         s.show([found], "evaluate")
 
 

@@ -16,16 +16,36 @@ app = typer.Typer()
     rich_help_panel="Ask", epilog="Example: scribe verify col27.jpg --hands isaiah.scribe --claim A --report col27.pdf"
 )
 def verify(
-    pages: o.Pages, hands: o.OptionalHands = None, claim: o.OptionalClaim = None, vote: o.Vote = None,
-    sentences: o.Sentences = "lines", together: o.Together = False, check: o.Check = False,
-    against_rest: Annotated[bool, typer.Option("--against-rest", help="Is the chosen writing by the hand of the rest of its page?")] = False,
-    select: o.Select = None, region: o.Region = None, zone: o.Zone = "main", letters: o.Letters = None,
-    direction: o.Direction = "auto", no_sidecars: o.NoSidecars = False,
-    form: o.Format = None, output: o.Output = None, report: o.Report = None, figures: o.Figures = None,
-    paper: o.Paper = "a4", quiet: o.Quiet = False,
-    jobs: o.Jobs = None, device: o.Device = "auto", resume: o.Resume = False, cluster: o.Cluster = None,
-    shard: o.Shard = None, recipe: o.Recipe = None, others: o.Others = None,
-) -> None:  # fmt: skip
+    pages: o.Pages,
+    hands: o.OptionalHands = None,
+    claim: o.OptionalClaim = None,
+    vote: o.Vote = None,
+    sentences: o.Sentences = "lines",
+    together: o.Together = False,
+    check: o.Check = False,
+    against_rest: Annotated[
+        bool, typer.Option("--against-rest", help="Is the chosen writing by the hand of the rest of its page?")
+    ] = False,
+    select: o.Select = None,
+    region: o.Region = None,
+    zone: o.Zone = "main",
+    letters: o.Letters = None,
+    direction: o.Direction = "auto",
+    no_sidecars: o.NoSidecars = False,
+    form: o.Format = None,
+    output: o.Output = None,
+    report: o.Report = None,
+    figures: o.Figures = None,
+    paper: o.Paper = "a4",
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    device: o.Device = "auto",
+    resume: o.Resume = False,
+    cluster: o.Cluster = None,
+    shard: o.Shard = None,
+    recipe: o.Recipe = None,
+    others: o.Others = None,
+) -> None:
     """Did this scribe write this page?"""
     if claim is None and not against_rest:
         raise UsageError("Name the scribe with --claim, or use scribe identify.")
@@ -33,41 +53,87 @@ def verify(
         from ..api.attribution import attribute
 
         job = attribute(
-            pages, hands, claim, vote=vote, sentences=sentences, together=together, against_rest=against_rest,
-            recipe=recipe, others=others, device=device, writing=s.writing, batch=s.batch,
-        )  # fmt: skip
+            pages,
+            hands,
+            claim,
+            vote=vote,
+            sentences=sentences,
+            together=together,
+            against_rest=against_rest,
+            recipe=recipe,
+            others=others,
+            device=device,
+            writing=s.writing,
+            batch=s.batch,
+        )
         s.stream(job, "verify")
 
 
 @app.command(rich_help_panel="Ask", epilog="Example: scribe identify leaves/ --hands library.scribe -o leaves.csv")
 def identify(
-    pages: o.Pages, hands: o.Hands, vote: o.Vote = None, together: o.Together = False,
-    select: o.Select = None, region: o.Region = None, zone: o.Zone = "main", letters: o.Letters = None,
-    direction: o.Direction = "auto", no_sidecars: o.NoSidecars = False,
-    form: o.Format = None, output: o.Output = None, report: o.Report = None, figures: o.Figures = None,
-    paper: o.Paper = "a4", quiet: o.Quiet = False,
-    jobs: o.Jobs = None, device: o.Device = "auto", resume: o.Resume = False, cluster: o.Cluster = None,
-    shard: o.Shard = None, recipe: o.Recipe = None, others: o.Others = None,
-) -> None:  # fmt: skip
+    pages: o.Pages,
+    hands: o.Hands,
+    vote: o.Vote = None,
+    together: o.Together = False,
+    select: o.Select = None,
+    region: o.Region = None,
+    zone: o.Zone = "main",
+    letters: o.Letters = None,
+    direction: o.Direction = "auto",
+    no_sidecars: o.NoSidecars = False,
+    form: o.Format = None,
+    output: o.Output = None,
+    report: o.Report = None,
+    figures: o.Figures = None,
+    paper: o.Paper = "a4",
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    device: o.Device = "auto",
+    resume: o.Resume = False,
+    cluster: o.Cluster = None,
+    shard: o.Shard = None,
+    recipe: o.Recipe = None,
+    others: o.Others = None,
+) -> None:
     """Which of these scribes, if any?"""
     with session(locals()) as s:
         from ..api.attribution import attribute
 
         job = attribute(
-            pages, hands, None, vote=vote, together=together, recipe=recipe, others=others, device=device,
-            writing=s.writing, batch=s.batch,
-        )  # fmt: skip
+            pages,
+            hands,
+            None,
+            vote=vote,
+            together=together,
+            recipe=recipe,
+            others=others,
+            device=device,
+            writing=s.writing,
+            batch=s.batch,
+        )
         s.stream(job, "identify")
 
 
 @app.command(rich_help_panel="Ask", epilog="Example: scribe compare f2r.jpg f9v.jpg")
 def compare(
-    pages: o.Pages, select: o.Select = None, region: o.Region = None, zone: o.Zone = "main",
-    direction: o.Direction = "auto", no_sidecars: o.NoSidecars = False,
-    form: o.Format = None, output: o.Output = None, report: o.Report = None, figures: o.Figures = None,
-    paper: o.Paper = "a4", quiet: o.Quiet = False,
-    jobs: o.Jobs = None, device: o.Device = "auto", resume: o.Resume = False, cluster: o.Cluster = None, shard: o.Shard = None,
-) -> None:  # fmt: skip
+    pages: o.Pages,
+    select: o.Select = None,
+    region: o.Region = None,
+    zone: o.Zone = "main",
+    direction: o.Direction = "auto",
+    no_sidecars: o.NoSidecars = False,
+    form: o.Format = None,
+    output: o.Output = None,
+    report: o.Report = None,
+    figures: o.Figures = None,
+    paper: o.Paper = "a4",
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    device: o.Device = "auto",
+    resume: o.Resume = False,
+    cluster: o.Cluster = None,
+    shard: o.Shard = None,
+) -> None:
     """For every pair of pages: the same hand? Needs no enrolment."""
     with session(locals()) as s:
         from ..api.collections import comparisons
@@ -78,12 +144,23 @@ def compare(
 @app.command(rich_help_panel="Ask", epilog="Example: scribe survey codex/ --stints hands.csv --report survey.pdf")
 def survey(
     pages: o.Pages,
-    stints: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Save the stints as references, to edit and enrol.")] = None,
-    zone: o.Zone = "main", direction: o.Direction = "auto", no_sidecars: o.NoSidecars = False,
-    form: o.Format = None, output: o.Output = None, report: o.Report = None, figures: o.Figures = None,
-    paper: o.Paper = "a4", quiet: o.Quiet = False,
-    jobs: o.Jobs = None, device: o.Device = "auto", cluster: o.Cluster = None, shard: o.Shard = None,
-) -> None:  # fmt: skip
+    stints: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Save the stints as references, to edit and enrol.")
+    ] = None,
+    zone: o.Zone = "main",
+    direction: o.Direction = "auto",
+    no_sidecars: o.NoSidecars = False,
+    form: o.Format = None,
+    output: o.Output = None,
+    report: o.Report = None,
+    figures: o.Figures = None,
+    paper: o.Paper = "a4",
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    device: o.Device = "auto",
+    cluster: o.Cluster = None,
+    shard: o.Shard = None,
+) -> None:
     """In this order of pages, how many hands, and where do they change? Needs no labels."""
     with session(locals()) as s:
         from ..api.collections import survey

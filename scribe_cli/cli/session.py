@@ -35,7 +35,7 @@ class Session:
         self.options = {name: value for name, value in options.items() if value is not None}
         chosen = {name: self.options[name] for name in Writing.__dataclass_fields__ if name in self.options}
         self.writing = Writing(**chosen, sidecars=not self.options.get("no_sidecars"))
-        self.batch = Batch(*map(self.options.get, ("jobs", "cluster", "shard")), self._progress)
+        self.batch = Batch(options.get("jobs"), options.get("cluster"), options.get("shard"), self._progress)
         self.outputs = tuple(self.options.get(name) for name in ("output", "report"))
         self._bar: Progress | None = None
         if "report" in self.options:

@@ -7,8 +7,6 @@ Under steady drift the three distances are alike.
 
 from itertools import combinations
 
-import numpy as np
-
 from ..results import Control
 from .distances import Forms, distance
 
@@ -26,7 +24,7 @@ def placebo(pages: dict[str, Forms]) -> list[Control]:
     controls = []
     for a, b in combinations(halves, 2):
         separation = float(min(distance(halves[a][n], halves[b]).min() for n in (0, 1)))
-        distinct = bool(separation > _CLEARLY_MORE * max(np.mean([drift[a], drift[b]]), 0.002))
+        distinct = bool(separation > _CLEARLY_MORE * max((drift[a] + drift[b]) / 2, 0.002))
         controls.append(Control((a, b), round(separation, 4), (round(drift[a], 4), round(drift[b], 4)), distinct))
     return controls
 

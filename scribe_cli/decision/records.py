@@ -7,7 +7,7 @@ from msgspec import UNSET, UnsetType
 
 from ..choices import Sentences, Vote
 from ..page import Box, union
-from ..results import CharacterScore, Evidence, Identification, Ranked, SentenceScore, Verification, WordScore
+from ..results import CharacterScore, Evidence, Identification, Ranked, Record, SentenceScore, Verification, WordScore
 from .scores import Scores
 from .verdicts import Judge, band, odd_lines, reason, verdict_of, weigh
 from .voting import Tally, margins, sentence_starts, vote_runs, vote_words
@@ -16,7 +16,7 @@ DIGITS = 6
 _CIRCULAR = "This page is the only reference of its hand, so it cannot be tested against itself."
 
 
-def _votes(tally: Tally, hand: int) -> list[dict[str, float]]:
+def _votes(tally: Tally, hand: int) -> list[Record]:
     rows = np.c_[tally.soft[:, hand], tally.majority[:, hand], tally.weighted[:, hand]].round(DIGITS).tolist()
     return [{"soft": soft, "majority": majority, "weighted": weighted} for soft, majority, weighted in rows]
 
@@ -72,7 +72,7 @@ def verification(
         n_characters=len(scores),
         weighed_against=[name for name in scores.hands if name != claim],
         sentences=_sentences(scores, hand, starts, boxed=judge is not None),
-        **_votes(page, hand)[0],  # type: ignore[arg-type]
+        **_votes(page, hand)[0],
     )
     if judge is None:
         return result
@@ -101,7 +101,10 @@ def verification(
 
 def _mixed(claim: str, lines: tuple[int, int] | None) -> str:
     assert lines
-    return f"Lines {lines[0]}-{lines[1]} do not fit {claim}, though the rest does. The hand may change: test each part with --select."
+    return (
+        f"Lines {lines[0]}-{lines[1]} do not fit {claim}, though the rest does. The hand may change: "
+        "test each part with --select."
+    )
 
 
 def identification(scores: Scores, vote: Vote, judge: Judge, circular: bool = False) -> Identification:

@@ -13,6 +13,7 @@ from .verdicts import FEWEST_LINES
 USUAL = 0.04
 """The distance between neighbouring pages of one hand, where the pages themselves cannot show it."""
 
+_NEGLIGIBLE = 0.6 * USUAL  # however steady a hand is, smaller distances are not steps
 _NOISE = 0.008
 _STYLE_SHARE = 0.1
 _FULL_PAGE = 300  # characters, from which a unit counts as a whole page
@@ -132,7 +133,7 @@ def _number_hands(units: Body, bounds: list[int], sequence: Sequence) -> list[in
     hands, firsts = [1], [samples[0]]
     for sample in samples[1:]:
         earlier = np.concatenate(firsts)
-        logs = np.mean([np.log(apart(units[int(unit)], units[earlier]).clip(USUAL / 8)) for unit in sample], axis=0)
+        logs = np.mean([np.log(apart(units[int(unit)], units[earlier]).clip(_NEGLIGIBLE)) for unit in sample], axis=0)
         means = np.array([part.mean() for part in np.split(logs, np.cumsum(list(map(len, firsts)))[:-1])])
         means[hands[-1] - 1] = np.inf
         if means.min() >= limit:
@@ -152,9 +153,10 @@ def _insertions(leaves: list[Leaf], starts: list[Spot], level: float) -> list[tu
                 continue
             each = lines[top:end]
             rest = each.total() - each
-            odd = (apart(each, rest) - 4 * _error(each, rest) > 4 * level) & (each.size >= 20)
-            runs = np.flatnonzero(np.diff(odd, prepend=False, append=False)).reshape(-1, 2) + top
-            found += [((page, int(a)), (page, int(b) - 1)) for a, b in runs if b - a < FEWEST_LINES]
+            excess = (apart(each, rest) - 4 * level) / _error(each, rest) * (each.size >= 20)
+            for a, b in np.flatnonzero(np.diff(excess > 1, prepend=False, append=False)).reshape(-1, 2).tolist():
+                if b - a < FEWEST_LINES and excess[a:b].max() > 4:
+                    found.append(((page, top + a), (page, top + b - 1)))
     return found
 
 
@@ -171,7 +173,7 @@ def divide(leaves: list[Leaf]) -> Division:
     logs = np.zeros((count, REACH))
     for unit in range(count - 1):
         later = units[unit + 1 : unit + REACH]
-        logs[unit, 1 : 1 + len(later.counts)] = np.log(apart(units[unit], later).clip(USUAL / 8))
+        logs[unit, 1 : 1 + len(later.counts)] = np.log(apart(units[unit], later).clip(_NEGLIGIBLE))
     sequence = Sequence(logs, np.minimum(1, units.size / _FULL_PAGE), USUAL)
     bounds = [0, *sequence.changes(), count]
     triples = [bounds[n : n + 3] for n in range(len(bounds) - 2)]

@@ -103,14 +103,20 @@ def reason(judge: Judge, weighing: Weighing, hand: int) -> str | None:
     if abs(weighing.ratio[0, hand]) >= 1:
         return None
     if weighing.short[0]:
-        return f"There is too little text: a verdict needs at least {FEWEST_CHARACTERS} characters and {FEWEST_WORDS} words."
+        return (
+            f"There is too little text: a verdict needs at least {FEWEST_CHARACTERS} "
+            f"characters and {FEWEST_WORDS} words."
+        )
     if weighing.vetoed[0, hand]:
         twins = " and ".join(judge.hands[twin] for twin in judge.twins(hand))
         return f"{name} and {twins} differ no more than one hand drifts, so they may be one scribe."
     if weighing.capped[0, hand]:
         return "Too few pages were validated to bear a verdict."
     if np.isnan(weighing.typical[0, hand]):
-        return f"These scores cannot show whether the writing is typical of {name}, so an unenrolled hand is not ruled out."
+        return (
+            f"These scores cannot show whether the writing is typical of {name}, "
+            "so an unenrolled hand is not ruled out."
+        )
     if weighing.typical[0, hand] < weighing.nearer[0, hand]:
         return f"The writing is not typical enough of {name}, in this amount of text, to rule out a colleague."
     return f"The characters do not point clearly enough to or away from {name}."

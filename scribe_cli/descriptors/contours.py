@@ -48,7 +48,7 @@ def trace_contours(inks: Sequence[np.ndarray]) -> Contours:
     found = cv2.findContours((atlas > _INK).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     lengths = np.array([len(contour) for contour in found], int)
     x, y = np.concatenate([*found, np.zeros((0, 1, 2), int)])[:, 0].T
-    owner = np.searchsorted(tops, y, side="right") - 1
+    owner = np.digitize(y, tops[1:])
     return Contours(
         len(inks), x, y, owner, np.repeat(np.cumsum(lengths) - lengths, lengths), np.repeat(lengths, lengths)
     )

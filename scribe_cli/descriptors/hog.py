@@ -21,7 +21,8 @@ def multi_mask_hog(image: np.ndarray, cells: int = 2, bins: int = 18) -> np.ndar
     cell = rows[:, None] * cells + columns
     parts = []
     for mask in _MASKS:
-        strength, angle = cv2.cartToPolar(*(cv2.filter2D(smooth, -1, m) for m in (mask, np.rot90(mask, -1).copy())))
+        dx, dy = (cv2.filter2D(smooth, -1, each) for each in (mask, np.rot90(mask, -1).copy()))
+        strength, angle = cv2.cartToPolar(dx, dy)
         edge = strength > 0
         slot = cell[edge] * bins + np.rint(angle[edge] * bins / (2 * np.pi)).astype(int) % bins
         grid = np.bincount(slot, strength[edge], cells * cells * bins).reshape(-1, bins)

@@ -16,7 +16,7 @@ def ranks(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 def det_curve(same: np.ndarray, different: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rates of false acceptance and false rejection at every threshold."""
-    thresholds = np.r_[np.unique(np.r_[same, different]), np.inf]
+    thresholds: np.ndarray = np.r_[np.unique(np.r_[same, different]), np.inf]
     accepted = 1 - np.searchsorted(np.sort(different), thresholds) / len(different)
     return accepted, np.searchsorted(np.sort(same), thresholds) / len(same)
 

@@ -9,7 +9,7 @@ from ..decision.verdicts import weigh
 from ..decision.voting import margins, vote_runs, vote_words, winners
 from ..errors import InputError
 from ..profiles.enrolment import controls_of
-from ..results import Evaluation, LetterScore, TestedPage
+from ..results import Control, Evaluation, LetterScore, TestedPage
 from ..scoring.recipes import Recipe
 from ..scoring.training_set import Run, Specimen, Unit
 from . import metrics
@@ -53,7 +53,8 @@ def evaluate_splits(
 ) -> tuple[Evaluation, list[Tested]]:
     """`failed` are the hands of pages that could not be read, each of which counts as an error."""
     tested: list[Tested] = []
-    fitted, epochs, controls = [], [], []
+    controls: list[Control] = []
+    fitted, epochs = [], []
     for model, split, pages in run_splits(recipe, found, hands, run, calibrated):
         tested += pages
         if "epochs" in model.classifier:
@@ -99,11 +100,14 @@ def evaluate_splits(
         ]
     listed = [
         TestedPage(
-            page.specimen.described.page.path, page.specimen.described.page.number, hands[page.specimen.hand],
-            hands[won.argmax()] if won.any() else None, round(float(row[page.specimen.hand]), 4) if page.scores else None,
+            page.specimen.described.page.path,
+            page.specimen.described.page.number,
+            hands[page.specimen.hand],
+            hands[won.argmax()] if won.any() else None,
+            round(float(row[page.specimen.hand]), 4) if page.scores else None,
         )
         for page, row, won in zip(tested, whole, named, strict=False)
-    ]  # fmt: skip
+    ]
     evaluation = Evaluation(
         protocol=protocol,
         recipe=recipe.name,

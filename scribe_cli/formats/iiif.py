@@ -98,7 +98,7 @@ def _canvas(canvas: dict[str, Any]) -> Canvas:
     body = _first(body.get("source") or body.get("full") or body)
     services = body.get("service") or []
     services = services if isinstance(services, list) else [services]
-    service = next((s for s in services if "auth" not in f"{s.get('profile')}{s.get('type')}".lower()), {})
+    service: Any = next((s for s in services if "auth" not in f"{s.get('profile')}{s.get('type')}".lower()), {})
     return Canvas(_text(canvas.get("label")), _address(body), _address(service))
 
 

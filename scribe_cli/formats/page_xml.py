@@ -18,7 +18,7 @@ _ORDERS = {
     "ttb-lr": ("top-to-bottom", "left-to-right"),
     "ttb-rl": ("top-to-bottom", "right-to-left"),
 }
-E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})  # type: ignore[dict-item]
+E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 
 
 def _coords(box: Box) -> etree._Element:

@@ -70,9 +70,9 @@ def read_scores(file: Path) -> Iterator[PageRows]:
         place, p = _numbers(file, rows, list(PLACE)), _numbers(file, rows, columns)
         weight = _numbers(file, rows, ["weight"], empty="1")[:, 0]
         _require(file, rows, _whole(place), "line, word and character must be whole numbers from 1")
-        _require(file, rows, ((p >= 0) & (p <= 1)).all(1), "probabilities must lie between 0 and 1")
+        _require(file, rows, np.asarray(((p >= 0) & (p <= 1)).all(1)), "probabilities must lie between 0 and 1")
         _require(
-            file, rows, np.abs(p.sum(1) - 1) <= _SUM_TOLERANCE + 1e-9, "the probabilities of the hands must sum to 1"
+            file, rows, np.isclose(p.sum(1), 1, atol=_SUM_TOLERANCE), "the probabilities of the hands must sum to 1"
         )
         _require(file, rows, (weight >= 0) & np.isfinite(weight), "weight must not be negative")
         order = np.lexsort(place.T[::-1])

@@ -90,7 +90,7 @@ class LineNetwork(HandNetwork):
         return self
 
     def forward(self, images: Tensor) -> Tensor:
-        maps = self.backbone.forward_features(((0.55 - images) / 0.25).expand(-1, 3, -1, -1))  # type: ignore[operator]
+        maps = self.backbone.forward_features(((0.55 - images) / 0.25).expand(-1, 3, -1, -1))
         local = self.local(functional.normalize(self.reduce(maps).relu().float()).flatten(2).transpose(1, 2))
         tokens = functional.normalize(self.scales(pyramid(local)).float(), dim=2)
         shares = (_SOFTMAX_SCALE * tokens @ functional.normalize(self.centres).T).softmax(2)

@@ -75,7 +75,7 @@ def train(
             try:
                 with mixed_precision(device):
                     value = loss(batch)
-                value.backward()  # type: ignore[no-untyped-call]
+                value.backward()
             except torch.OutOfMemoryError:
                 if history.batch <= 2:
                     raise

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from ..decision.calibration import Prior
-from ..page import Character, Line, Page, Word
+from ..page import Character, Direction, Line, Page, Word
 from ..settings import Settings
 from ..shipped import shipped
 
@@ -50,13 +50,13 @@ def background_pages(script: str) -> list[tuple[str, Page]]:
     found = []
     for page, rows in pages.items():
         lines = tuple(Line(n, tuple(Word(k, tuple(word)) for k, word in words.items())) for n, words in rows.items())
-        direction = "ltr" if script == "minuscule" else "rtl"
+        direction: Direction = "ltr" if script == "minuscule" else "rtl"
         found.append(
             (
                 str(hands[page]),
                 Page("background", page, (0, 0), f"{script}{page}", direction, 20, lines, script == "joined"),
             )
-        )  # type: ignore[arg-type]
+        )
     return found
 
 

@@ -99,7 +99,7 @@ def controls_of(model: Model, specimens: list[Specimen], hands: tuple[str, ...])
         if specimen.hand < len(hands) and counts[specimen.hand] >= FEWEST_PAGES and (counts >= FEWEST_PAGES).sum() > 1:
             features = widen(specimen.described.standard)
             kinds = model.recogniser.kinds(features)
-            read = typical.counts.any(1)[kinds]
+            read = typical.counts.sum(1)[kinds] > 0
             forms = Forms.of((features @ typical.whiten - common[kinds])[read], kinds[read], len(common))
             pages.setdefault(hands[specimen.hand], []).append(forms)
     return placebo({name: Forms.stack(forms) for name, forms in pages.items()})
@@ -107,7 +107,9 @@ def controls_of(model: Model, specimens: list[Specimen], hands: tuple[str, ...])
 
 def _reference(specimen: Specimen, trials: list[Trial], judge: Judge, recipe: Recipe) -> ReferencePage:
     page, hand = specimen.described.page, specimen.hand
-    votes, misfits, own, rival = [], [], None, None
+    votes: list[float] = []
+    misfits: list[float] = []
+    own = rival = None
     if trials:
         scores = Scores.joined([trial.scores for trial in trials])
         weighing = weigh(judge, scores, recipe.vote)

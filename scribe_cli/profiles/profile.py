@@ -23,7 +23,7 @@ ALL = "all"
 
 
 class ReferencePage(Settings, frozen=True):
-    """Its soft `votes` and `misfits`, one for each hand, are as held out. A page with no `fold` could not be held out whole."""
+    """Its `votes` and `misfits`, one a hand, are as held out. With no `fold` it could not be held out whole."""
 
     name: str
     page: int
@@ -175,7 +175,8 @@ class Profile:
             notes = [f"The placebo control is unavailable for {claim}: it needs six pages."]
         if contents.rival_other and not contents.own_background:
             notes.append(
-                "The only rival is a background of unrelated hands, so the votes run high; the verdict rests on typicality."
+                "The only rival is a background of unrelated hands, so the votes run high; "
+                "the verdict rests on typicality."
             )
         if any(page.fold is None for page in contents.references if claim in (None, contents.hands[page.hand])):
             notes.append("A hand with one reference page was validated only within that page.")

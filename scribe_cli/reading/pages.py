@@ -72,7 +72,7 @@ def read_both(source: Source, writing: Writing, transcribed: bool = True) -> tup
     size = grey.shape[1], grey.shape[0]
     layout = None if writing.region else _layout(source, writing, size)
     text = _transcription(source, writing) if transcribed and not writing.region and writing.zone == "main" else None
-    direction = (layout and layout.direction) if writing.direction == "auto" else writing.direction
+    direction = (layout.direction if layout else None) if writing.direction == "auto" else writing.direction
     letter = bare(source.text) if source.text and len(bare(source.text)) == 1 else None
     if writing.region:
         found = _cut_out(grey, selection.parse_region(writing.region), direction)

@@ -12,11 +12,13 @@ LIMITS = (
     "The ratio weighs the writing alone. It is not the probability that the claim is true, which also depends on "
     "what else is known of the manuscript. A ratio of 10 or more is called supported, and 1/10 or less rejected.",
     "The references' attributions are taken on trust. A hand changes with pen, surface, age and haste, and a colleague "
-    "of the same training can come very close; writing from another manuscript may be rejected though the scribe is the same.",
+    "of the same training can come very close; writing from another manuscript may be rejected though "
+    "the scribe is the same.",
     "Lines, words and letters were cut by machine, and worn writing is cut less well. scribe crop shows the cuts.",
 )
 METHODS = (
-    "Voting from characters to words and sentences: Tobing and Bours (2025), doi:10.2352/J.ImagingSci.Technol.2025.69.2.020401. "
+    "Voting from characters to words and sentences: Tobing and Bours (2025), "
+    "doi:10.2352/J.ImagingSci.Technol.2025.69.2.020401. "
     "Hinge and edge-direction features: Bulacu and Schomaker, as used there."
 )
 
@@ -31,7 +33,10 @@ def _validation(document: Document, record: Record, profile: Profile, name: str)
         rows.append([contents.hands[each], *map(str, counts)])
     document.add(
         "text",
-        "Each reference page was judged by a model that had not seen it or its neighbours. Finding no error in n pages still allows about 3 in n:",
+        (
+            "Each reference page was judged by a model that had not seen it or its neighbours. "
+            "Finding no error in n pages still allows about 3 in n:"
+        ),
     )
     document.table(rows)
     soft = record["soft"] if "soft" in record else record["ranking"][0]["soft"]
@@ -44,7 +49,10 @@ def _validation(document: Document, record: Record, profile: Profile, name: str)
     if (misfit := record.get("evidence", {}).get("misfit")) is not None:
         judged = [page for page in held if page.misfits]
         misfits = [[page.misfits[hand] for page in judged if (page.hand == hand) == wanted] for wanted in (True, False)]
-        caption = f"Misfit: how steadily a page's letters depart from the forms of {name}. Lower is more typical. This test guards against hands that were never enrolled."
+        caption = (
+            f"Misfit: how steadily a page's letters depart from the forms of {name}. Lower is more typical. "
+            "This test guards against hands that were never enrolled."
+        )
         document.figure("misfit", plots.among_references(misfits[0], misfits[1], misfit, "Misfit"), caption)
 
 
@@ -123,7 +131,10 @@ def one_page(record: Record, profile: Profile | None, exhibit: Exhibit | None, w
         caption = "The questioned writing."
         if verifying:
             picture = tinted(picture, frame, [w for s in record["sentences"] for w in s["words"]], record["vote"], even)
-            caption = f"Each word tinted by its vote: blue leans towards {name}; orange, in a frame, away. A deeper tint is a stronger lean."
+            caption = (
+                f"Each word tinted by its vote: blue leans towards {name}; orange, in a frame, away. "
+                "A deeper tint is a stronger lean."
+            )
             evidence.explorer(document, record, exhibit, even)
         document.figure("page", picture, caption, height=-1 if picture.height > 0.45 * picture.width else 0)
         document.add("break", "")
@@ -177,7 +188,10 @@ def batch(records: list[Record], profile: Profile | None, warnings: list[str]) -
     document.figure(
         "manuscript",
         strip,
-        f"The pages coloured by hand{': ' * bool(key)}{key}. White is given to no hand. Beyond the dotted lines a ratio decides.",
+        (
+            f"The pages coloured by hand{': ' * bool(key)}{key}. White is given to no hand. "
+            "Beyond the dotted lines a ratio decides."
+        ),
     )
     document.table(rows)
     document.add("text", *(f"No. {n}: {r['error']['message']}" for n, r in enumerate(records, 1) if "error" in r))

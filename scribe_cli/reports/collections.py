@@ -68,8 +68,10 @@ def comparison(records: list[Record], pages: list[tuple[Page, np.ndarray]], warn
             document, [(f"Page {n}", evidence.quartiles(page)) for n, (page, _) in enumerate(pages, 1)]
         )
     calibration = (
-        "With no references, the ratio rests on pairs of pages from medieval Latin manuscripts. Two pages of one hand in "
-        "different books may be called different, and close colleagues the same. Enrolling the hands tests that on your own material."
+        "With no references, the ratio rests on pairs of pages from medieval Latin manuscripts. "
+        "Two pages of one hand in "
+        "different books may be called different, and close colleagues the same. "
+        "Enrolling the hands tests that on your own material."
     )
     _limits(document, calibration, wording.chance_hits(len(pairs)), LIMITS[0])
     return document
@@ -97,11 +99,17 @@ def survey(record: Record, sides: dict[int, list[Image.Image]], warnings: list[s
     spans: list[tuple[float, float, int | None]] = [
         (a, b, s["hand"] - 1) for a, b, s in zip(starts, starts[1:], record["stints"], strict=False)
     ]
-    caption = "The hands by number, above the change curve: how much further apart pages lie across each join than drift accounts for. Dashed lines are changes."
+    caption = (
+        "The hands by number, above the change curve: how much further apart pages lie across each join "
+        "than drift accounts for. Dashed lines are changes."
+    )
     document.figure("changes", plots.change_curve([page["step"] for page in pages], spans), caption)
     if len(pages) > 1:
         unit = "Page" if len(record["similarity"]) == len(pages) else "Run of pages"
-        caption = "Each page against each. Darker is more alike, so a hand is a dark square, and one that returns is dark off the diagonal too."
+        caption = (
+            "Each page against each. Darker is more alike, so a hand is a dark square, "
+            "and one that returns is dark off the diagonal too."
+        )
         document.figure("similarity", plots.matrix(np.array(record["similarity"]), unit, unit, "Likeness"), caption)
     for n, pictures in sides.items():
         document.figure(
@@ -117,7 +125,10 @@ def survey(record: Record, sides: dict[int, list[Image.Image]], warnings: list[s
     )
     _limits(
         document,
-        "A change is an abrupt, lasting step in the letter forms. A new pen, a long pause or damage can make one too, and close colleagues may make none.",
+        (
+            "A change is an abrupt, lasting step in the letter forms. A new pen, "
+            "a long pause or damage can make one too, and close colleagues may make none."
+        ),
     )
     return document
 
@@ -126,13 +137,20 @@ def evaluation(record: Record) -> Document:
     document, page = Document("How well are these hands told apart?"), record["levels"]["page"]
     document.add(
         "lead",
-        f"Recipe {record['recipe']} named the right hand for {page['correct']} of {page['n']} held-out pages, among {len(record['hands'])} hands.",
+        (
+            f"Recipe {record['recipe']} named the right hand for {page['correct']} of {page['n']} held-out "
+            f"pages, among {len(record['hands'])} hands."
+        ),
     )
     document.add(
         "text",
-        f"Protocol {record['protocol']}, {wording.count(record['folds'], 'fold')}, {record['vote']} vote. Balanced accuracy counts every hand alike. "
-        "Top-1 and top-5 are how often the true hand came first, or among the first five. Macro-F1 also penalises a hand that is named too often. "
-        "The equal error rate is where false claims accepted equal true claims refused:",
+        (
+            f"Protocol {record['protocol']}, {wording.count(record['folds'], 'fold')}, {record['vote']} vote. "
+            "Balanced accuracy counts every hand alike. "
+            "Top-1 and top-5 are how often the true hand came first, or among the first five. "
+            "Macro-F1 also penalises a hand that is named too often. "
+            "The equal error rate is where false claims accepted equal true claims refused:"
+        ),
     )
     document.table(wording.level_rows(record))
     if verdicts := record["verdicts"]:

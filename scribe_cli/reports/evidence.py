@@ -92,11 +92,16 @@ def building_blocks(document: Document, record: Record, exhibit: Exhibit) -> Non
     cut = len(words) < len(sentence["words"]) or any(len(word["characters"]) > width for word in words)
     document.add(
         "text",
-        f"{'The chosen passage' if len(record['sentences']) == 1 else 'A typical sentence'}, with its characters in the order of reading. "
-        f"Under each is the probability that {record['claim']} wrote it. The soft vote averages these over a word, then over the words. "
-        "The majority vote counts the characters that a word's claim wins, then the words that it wins"
-        + ". Only the start of a long word or sentence is pictured" * cut + ":",
-    )  # fmt: skip
+        (
+            f"{'The chosen passage' if len(record['sentences']) == 1 else 'A typical sentence'}, "
+            "with its characters in the order of reading. "
+            f"Under each is the probability that {record['claim']} wrote it. "
+            "The soft vote averages these over a word, then over the words. "
+            "The majority vote counts the characters that a word's claim wins, then the words that it wins"
+        )
+        + ". Only the start of a long word or sentence is pictured" * cut
+        + ":",
+    )
     document.table(rows)
 
 
@@ -107,16 +112,20 @@ def quartiles(page: Page) -> np.ndarray:
 
 
 def measurements(document: Document, columns: list[tuple[str, np.ndarray]]) -> None:
-    def cell(low: float, middle: float, high: float, digits: int) -> str:
+    def cell(figures: np.ndarray, digits: int) -> str:
+        low, middle, high = figures
         return "" if np.isnan(middle) else f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
     rows = [["", *(name for name, _ in columns)]]
     for n, (key, name) in enumerate(MEASURES.items()):
-        rows.append([name, *(cell(*values[n].tolist(), digits=1 if key == "slant" else 2) for _, values in columns)])
+        rows.append([name, *(cell(values[n], digits=1 if key == "slant" else 2) for _, values in columns)])
     document.add("heading", "Measurements")
     document.add(
         "text",
-        "The median over lines, with the range of the middle half. Lengths are in heights of the letter body. They describe the writing, and are not part of the verdict:",
+        (
+            "The median over lines, with the range of the middle half. "
+            "Lengths are in heights of the letter body. They describe the writing, and are not part of the verdict:"
+        ),
     )
     document.table(rows)
 

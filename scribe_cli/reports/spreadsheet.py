@@ -8,7 +8,10 @@ from .wording import kind_of
 _PAGE = "path page label"
 _END = "error message job"
 COLUMNS = {
-    "verify": f"{_PAGE} claim verdict log10_lr score runner_up margin soft majority weighted characters reference reason {_END}",
+    "verify": (
+        f"{_PAGE} claim verdict log10_lr score runner_up margin soft majority "
+        f"weighted characters reference reason {_END}"
+    ),
     "identify": f"{_PAGE} verdict best log10_lr score runner_up margin nearest characters reference reason {_END}",
     "compare": f"a a_page a_label b b_page b_label verdict log10_lr score characters reason {_END}",
     "survey": "hand from_path from_page from_line to_path to_page to_line strength error message",
@@ -30,7 +33,8 @@ def _flat(record: Record) -> Iterator[Record]:
         }
         yield record | where | {"error": record["error"]["code"], "message": record["error"]["message"]}
     elif kind == "survey":
-        for stint, change in zip(record["stints"], [{}, *record["changes"]], strict=False):
+        changes: list[Record] = [{}, *record["changes"]]
+        for stint, change in zip(record["stints"], changes, strict=False):
             ends = {f"{end}_{key}": value for end in ("from", "to") for key, value in stint[end].items()}
             yield {"hand": stint["hand"], "strength": change.get("strength"), **ends}
         yield from (row for failure in record["errors"] for row in _flat(failure))

@@ -43,9 +43,15 @@ def _by_line(record: Record) -> list[str]:
 
 
 def _verify(record: Record) -> list[str]:
-    votes = f"Votes for {record['claim']}: soft {record['soft']:.3f}, majority {record['majority']:.3f}, weighted {record['weighted']:.3f}"
+    votes = (
+        f"Votes for {record['claim']}: soft {record['soft']:.3f}, majority {record['majority']:.3f}, "
+        f"weighted {record['weighted']:.3f}"
+    )
     words = sum(len(sentence["words"]) for sentence in record["sentences"])
-    amount = f"Weighed against {wording.listing(record['weighed_against'])}, on {record['n_characters']:,} characters in {words:,} words."
+    amount = (
+        f"Weighed against {wording.listing(record['weighed_against'])}, "
+        f"on {record['n_characters']:,} characters in {words:,} words."
+    )
     head = [conclusion(record), *([wording.strength(record)] if "verdict" in record else [])]
     return [
         title(record),
@@ -81,7 +87,10 @@ def _survey(record: Record) -> list[str]:
 
 
 def _evaluate(record: Record) -> list[str]:
-    head = f"Recipe {record['recipe']} on {len(record['hands'])} hands, protocol {record['protocol']}, {wording.count(record['folds'], 'fold')}"
+    head = (
+        f"Recipe {record['recipe']} on {len(record['hands'])} hands, protocol {record['protocol']}, "
+        f"{wording.count(record['folds'], 'fold')}"
+    )
     lines = [head, "", *_table(wording.level_rows(record)), ""]
     if verdicts := record["verdicts"]:
         rows = [[name, wording.rate(verdicts[key])] for key, name in wording.RATES.items()]

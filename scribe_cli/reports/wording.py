@@ -80,7 +80,10 @@ def conclusion(record: Record) -> str:
     if kind == "identify":
         best = record["ranking"][0]
         if record["status"] == "identified":
-            return f"Identified: this writing is {times(best['log10_lr'])} times likelier if {best['scribe']} wrote it than if another hand did."
+            return (
+                f"Identified: this writing is {times(best['log10_lr'])} times likelier if {best['scribe']} wrote it "
+                "than if another hand did."
+            )
         return (
             "None of the enrolled hands wrote this."
             if record["status"] == "none"
@@ -90,7 +93,10 @@ def conclusion(record: Record) -> str:
         if record["verdict"] == "inconclusive":
             return f"Inconclusive. {record['reason']}"
         one, other = ("one hand", "two") if record["verdict"] == "same" else ("two hands", "one")
-        return f"{record['verdict'].capitalize()}: what is seen is {times(record['log10_lr'])} times likelier from {one} than from {other}."
+        return (
+            f"{record['verdict'].capitalize()}: what is seen is {times(record['log10_lr'])} times likelier from "
+            f"{one} than from {other}."
+        )
     hands, changes, pages = record["hands"], len(record["changes"]), len(record["pages"])
     if hands < 2:
         return (
@@ -108,7 +114,10 @@ def count(number: int, noun: str) -> str:
 def strength(record: Record) -> str:
     low, high = record["interval"]
     capped = ", capped by the amount of validation" * record["evidence"]["capped"]
-    return f"{record['band'].capitalize()}: log10 ratio {record['log10_lr']:+.2f} (90% interval {low:+.2f} to {high:+.2f}){capped}."
+    return (
+        f"{record['band'].capitalize()}: log10 ratio {record['log10_lr']:+.2f} "
+        f"(90% interval {low:+.2f} to {high:+.2f}){capped}."
+    )
 
 
 def chance_hits(comparisons: int) -> str:

@@ -102,7 +102,7 @@ class Described:
 
 def widen(rows: np.ndarray) -> np.ndarray:
     """Half-precision rows as float32. OpenCV converts in hardware; numpy does not."""
-    return cv2.add(rows, 0.0, dtype=cv2.CV_32F) if rows.size > 16 else rows.astype(np.float32)  # type: ignore[call-overload]
+    return cv2.add(rows, 0.0, dtype=cv2.CV_32F) if rows.size > 16 else rows.astype(np.float32)
 
 
 def describe(page: Page, descriptors: tuple[Descriptor, ...] = ()) -> Described:
@@ -110,7 +110,7 @@ def describe(page: Page, descriptors: tuple[Descriptor, ...] = ()) -> Described:
 
     def rows(chosen: tuple[Descriptor, ...]) -> np.ndarray:
         full = np.hstack([each.rows(inks) * np.float32(each.weight) for each in chosen])
-        return cv2.add(full, 0.0, dtype=cv2.CV_16F)  # type: ignore[call-overload]
+        return cv2.add(full, 0.0, dtype=cv2.CV_16F)
 
     standard = rows(STANDARD)
     return Described(page, standard, standard if descriptors in ((), STANDARD) else rows(descriptors), inks.codes[1])

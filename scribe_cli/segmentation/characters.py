@@ -39,7 +39,7 @@ def _own_ink(strip: Strip, reading: Reading) -> tuple[np.ndarray, np.ndarray, np
     mask = (strip.ink > INK) & (reading.owned > -1)
     blots = cv2.connectedComponents(mask.view(np.uint8))[1]
     where = np.flatnonzero(mask)
-    blot = blots.ravel()[where]
+    blot = blots.ravel()[where].astype(int)
     kept = np.bincount(blot)[blot] >= 4
     rows, columns = np.divmod(where[kept], mask.shape[1])
     return rows, columns, blot[kept]

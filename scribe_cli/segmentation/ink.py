@@ -55,7 +55,7 @@ def without_rules(dark: np.ndarray) -> np.ndarray:
     _, labels, stats, _ = cv2.connectedComponentsWithStats((dark > ink_threshold(dark) / 2).view(np.uint8))
     ruled = stats[:, cv2.CC_STAT_WIDTH] > 14 * stats[:, cv2.CC_STAT_HEIGHT]
     ruled[0] = False
-    return dark * ~ruled[labels]
+    return dark * ~ruled[labels.astype(int)]
 
 
 def mark_height(grey: np.ndarray) -> float | None:

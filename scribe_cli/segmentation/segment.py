@@ -12,7 +12,7 @@ from .cutter import likeliest_script, read_strip
 from .given_glyphs import given_words, glyphs_fit
 from .sheet import Sheet, no_writing, prepare
 from .spines import Spine
-from .strips import straighten
+from .strips import is_ruler, straighten
 from .text_area import CutLine, arrange, without_debris
 
 SMALLEST_BODY = 6.5
@@ -99,7 +99,11 @@ def segment(
             elif line.cuts:
                 found.append((line, _words(line, sheet, direction == "rtl")))
     else:
-        lines = [CutLine(ours, spine.points, spine.block) for spine, ours in zip(spines, cuts, strict=True)]
+        lines = [
+            CutLine(ours, spine.points, spine.block)
+            for spine, ours, strip in zip(spines, cuts, strips, strict=True)
+            if not is_ruler(strip)
+        ]
         lines = without_debris(lines, body)
         lines = [line for line in arrange(lines, sheet, body) if line.zone == zone] if lines else []
         if direction == "ttb-lr":

@@ -160,7 +160,7 @@ def is_crop(ink: np.ndarray) -> bool:
         return False
     rows = cv2.GaussianBlur(ink.sum(1, keepdims=True), (1, 0), 0, sigmaY=MARK / 3)[:, 0]
     bands = np.count_nonzero(np.diff(rows > 0.45 * rows.max(), prepend=False, append=False)) // 2
-    return bands < 2 or ink.shape[0] < 3.2 * MARK
+    return int(bands) < 2 or ink.shape[0] < 3.2 * MARK
 
 
 def _single_line(ink: np.ndarray) -> np.ndarray:

@@ -92,10 +92,9 @@ def straighten(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float]) 
         dark = cv2.GaussianBlur(dark, (0, 0), 0.3 * step)
     strips = [_sample(dark, s, body / BODY, body / BODY, HEIGHT) for s, body in zip(spines, bodies, strict=True)]
     band = slice((HEIGHT - BODY) // 2, (HEIGHT + BODY) // 2)
-    ground = np.percentile(
-        np.concatenate([s.ink[band.start - 10 : band.stop + 10 : 4, ::4].ravel() for s in strips]), 30
-    )
     levels, amounts = np.array([_ink_level(strip.ink[band]) for strip in strips]).T
+    grounds = np.array([np.percentile(strip.ink[band.start - 10 : band.stop + 10 : 4, ::4], 30) for strip in strips])
+    ground = weighted_median(grounds, amounts)
     least = max(0.55 * weighted_median(levels, amounts), ground + 16)
     for strip, level in zip(strips, levels, strict=True):
         table = (np.arange(256) - ground) * FULL_INK / (max(level, least) - ground)
@@ -111,3 +110,12 @@ def _ink_level(band: np.ndarray) -> tuple[float, float]:
         return 0.0, 1e-6
     level = threshold + 1 + np.searchsorted(counts, 0.75 * counts[-1])
     return float(level), float(counts[-1] * level)
+
+
+def is_ruler(strip: Strip) -> bool:
+    """Whether the marks repeat more evenly than even the minims of a Gothic hand do: a scale bar, or a seam."""
+    profile = strip.ink[HEIGHT // 4 : -HEIGHT // 4].sum(0, dtype=np.float32)
+    if len(profile) < 12 * BODY:
+        return False
+    power = np.square(np.abs(np.fft.rfft(profile * np.hanning(len(profile)))))[len(profile) // (2 * BODY) :]
+    return bool(np.convolve(power, np.ones(3)).max() > 0.35 * power.sum() + 1)

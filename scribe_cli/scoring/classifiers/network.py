@@ -79,9 +79,18 @@ class Network(Classifier, frozen=True):
             job.update(np.ascontiguousarray(array).data)
         shape = training.hands, len(training.kind_names)
         weights, epochs = classifying.fit(
-            lambda: self.build(*shape, True), tiles, hand, kinds, held_out, self.schedule, seed=run.seed, device=run.device,
-            checkpoint=run.checkpoints and run.checkpoints / f"{job.hexdigest()[:32]}.pt", say=run.say, tilting=self.tilting,
-        )  # fmt: skip
+            lambda: self.build(*shape, True),
+            tiles,
+            hand,
+            kinds,
+            held_out,
+            self.schedule,
+            seed=run.seed,
+            device=run.device,
+            checkpoint=run.checkpoints and run.checkpoints / f"{job.hexdigest()[:32]}.pt",
+            say=run.say,
+            tilting=self.tilting,
+        )
         return nested("network", weights) | {"shape": np.array(shape), "epochs": np.array(epochs)}, tiles, source
 
     def fit(self, training: TrainingSet) -> Arrays:
