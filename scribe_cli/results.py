@@ -181,7 +181,7 @@ class Change(Struct):
 
 
 class SurveyedPage(Struct):
-    """`step` is the change curve at the top of this page."""
+    """`step` is the change curve: the largest step at the top of this page or within it."""
 
     path: str
     page: int

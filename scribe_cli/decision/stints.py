@@ -182,10 +182,10 @@ def divide(leaves: list[Leaf]) -> Division:
         settled = _settle(leaves, spots, units, *triple)
         starts.append(settled if settled > starts[-1] else spots[triple[1]])
     curve: list[float | None] = [None] * len(leaves)
-    for unit, (page, line) in enumerate(spots):
-        if unit and not line:
+    for unit, (page, _) in enumerate(spots):
+        if unit:
             start, end = max(b for b in bounds if b < unit), min(b for b in bounds if b > unit)
-            curve[page] = sequence.between(start, unit, end)[1]
+            curve[page] = max(curve[page] or -np.inf, sequence.between(start, unit, end)[1])
     tests = [sequence.between(*triple) for triple in triples]
     insertions = _insertions(leaves, starts, float(np.exp(sequence.drift.level)))
     return Division(starts, _number_hands(units, bounds, sequence), tests, curve, insertions)

@@ -168,7 +168,8 @@ class _Aligner:
             opens = [(self.opens[s.character], s.view, s.sign) for s in steps]
             return paired & (opens == [(token.opens_word, WHOLE, n) for n, token in enumerate(self.texts[text])])
         near = np.convolve(np.pad(odds, 3, "reflect"), np.ones(7) / 7, "valid")
-        return paired & (odds > -3.4) & (near + 0.2 * odds > -0.4) & (odds.mean() > 0)
+        # A letter too rare to have a template has odds near 0, and rests on its neighbours alone.
+        return paired & (odds > -2.6) & (near + 0.35 * odds > 0) & (odds.mean() > -0.2)
 
     def relabel(self, line: Line, text: int, steps: list[_Step], trusted: np.ndarray) -> Line:
         """The line recut and labelled where the alignment is trusted, and left as it was elsewhere."""
@@ -207,7 +208,9 @@ def align(page: Page, transcription: list[str] | None = None) -> Page:
     texts = [tokens(text, page.joined and page.direction == "rtl")[:_LONGEST_LINE] for text in given]
     if not any(texts):
         return page
-    misfit = replace(page, warnings=(*page.warnings, "The transcription does not fit this page, so it was not used."))
+    misfit = replace(
+        page, warnings=(*page.warnings, "The transcription does not fit the characters as cut, and was not used.")
+    )
     if len(texts) > 4 * len(page.lines) + 40:
         return misfit
     aligner = _Aligner(page, texts, recut=not page.settled)

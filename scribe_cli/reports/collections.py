@@ -174,7 +174,6 @@ def evaluation(record: Record) -> Document:
             "text", "Balanced accuracy on single characters. A large gap means that a letter was learnt by heart:"
         )
         document.table(wording.letter_rows(record), beside=2)
-    document.add("break", "")
     document.add("heading", "Appendix")
     document.figure(
         "det",

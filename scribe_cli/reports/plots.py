@@ -139,7 +139,7 @@ def det(points: list[list[float]]) -> Figure:
 
 
 def tippett(same: list[float], different: list[float]) -> Figure:
-    figure, axes = _chart(2.3, "log10 likelihood ratio", "Share of claims at or above it")
+    figure, axes = _chart(2.3, "log10 likelihood ratio", "Share at or above it")
     for values, colour, style, name in ((same, FOR, "-", "true claims"), (different, AGAINST, "--", "false claims")):
         axes.step(
             [values[0], *values], np.linspace(1, 0, len(values) + 1), style, color=colour, where="post", label=name

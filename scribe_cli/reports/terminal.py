@@ -47,6 +47,8 @@ def _verify(record: Record) -> list[str]:
         f"Votes for {record['claim']}: soft {record['soft']:.3f}, majority {record['majority']:.3f}, "
         f"weighted {record['weighted']:.3f}"
     )
+    if len(record["weighed_against"]) > 1:
+        votes += f" (even is {1 / (len(record['weighed_against']) + 1):.3f})"
     words = sum(len(sentence["words"]) for sentence in record["sentences"])
     amount = (
         f"Weighed against {wording.listing(record['weighed_against'])}, "

@@ -104,7 +104,7 @@ def segment(
             for spine, ours, strip in zip(spines, cuts, strips, strict=True)
             if not is_ruler(strip)
         ]
-        lines = without_debris(lines, body)
+        lines = without_debris(lines, body, foreign=sheet.turned)
         lines = [line for line in arrange(lines, sheet, body) if line.zone == zone] if lines else []
         if direction == "ttb-lr":
             lines.reverse()

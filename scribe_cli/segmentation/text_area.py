@@ -51,18 +51,19 @@ def _likely_run(gains: np.ndarray, fees: np.ndarray) -> np.ndarray:
     return np.array(kept[::-1])
 
 
-def without_debris(lines: list[CutLine], body: float) -> list[CutLine]:
+def without_debris(lines: list[CutLine], body: float, foreign: bool) -> list[CutLine]:
     """Drop marks that do not look like writing, unless they stand in a run of marks that do.
 
     A worn letter in mid-line is still a letter. Where the whole page looks doubtful, as a script
-    unlike any that the cutter has met will, the bar is lowered with it.
+    unlike any that the cutter has met will, the bar is lowered with it; all the more if it is
+    known to be `foreign`, as vertical scripts are.
     """
     lines = [line for line in lines if line.cuts]
     if not lines:
         return []
     best = np.percentile([cut.writing for line in lines for cut in line.cuts], 80)
     crop = len(lines) == 1 or sum(len(line.cuts) for line in lines) < 12
-    bar = max(_LEAST_WRITING, 0.5 * best) / (8 if crop else 1)
+    bar = max(_LEAST_WRITING, 0.5 * best) / (200 if foreign else 8 if crop else 1)
     kept = []
     for line in lines:
         extents = np.array([cut.extent for cut in line.cuts])
