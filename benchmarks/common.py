@@ -20,8 +20,13 @@ DATA = Path(os.environ.get("SCRIBE_DATA", Path(__file__).parents[2] / "shared" /
 _LAST_COLUMNS = [7, 15, 22, 27, 33, 40, 46, 54]  # of the runs that are held out, one of A's with one of B's
 
 
-@cache
 def material(name: str, recipe: str = "default", unseen: bool = True) -> Material:
+    """Recipes with no features of their own share the default's reading."""
+    return _material(name, recipe if load_recipe(recipe).features else "default", unseen)
+
+
+@cache
+def _material(name: str, recipe: str, unseen: bool) -> Material:
     """A data set. Only Isaiah's references keep their sidecars, and `unseen` drops hands that shipped models saw."""
     references = read_hands(DATA / name / "hands.csv")
     if name in SETS and unseen:

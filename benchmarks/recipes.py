@@ -13,13 +13,15 @@ from .common import accuracies, isaiah_splits, material, show
 
 
 def measure(data: str, name: str, epochs: str = "", protocol: str = "blocks") -> None:
-    """Networks learn from the references alone, so they get every writer; `default` only those it never saw."""
+    """Networks learn from the references alone, so get every writer; others, those the encoder never saw."""
     recipe = load_recipe(name, int(epochs) if epochs else None)
-    pages = material(data, name, unseen=name == "default" or data == "isaiah")
+    pages = material(data, name, unseen=not recipe.is_network or data == "isaiah")
     found = isaiah_splits(name) if data == "isaiah" else splits(protocol, pages.labelled, pages.bare, 0)  # type: ignore[arg-type]
     started = time.perf_counter()
     failed = [hand for _, hand in pages.failures]
-    result = evaluate_splits(recipe, found, pages.hands, Run(), protocol=protocol, calibrated=False, failed=failed)[0]
+    result = evaluate_splits(
+        recipe, found, pages.hands, Run(), protocol=protocol, calibrated=name == "default", failed=failed
+    )[0]
     seconds = (time.perf_counter() - started) / len(found)
     figures = (
         f"{accuracies(result)}; top-5 {result.levels['page'].top5:.3f}; epochs {result.epochs}; {seconds:.0f} s a fold"
@@ -42,6 +44,8 @@ def scoring_time(name: str) -> None:
 def main() -> None:
     for data in ("medieval", "ahawp-paragraphs", "ahawp-words"):
         measure(data, "default")
+        if data != "medieval":
+            measure(data, "texture")
 
 
 if __name__ == "__main__":

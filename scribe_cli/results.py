@@ -317,3 +317,10 @@ class Written(Result, kw_only=True):
     output: str
     counts: dict[str, int] = {}
     warnings: list[str] = []
+
+
+def schema() -> str:
+    """The JSON Schema of any record."""
+    kinds, parts = msgspec.json.schema_components(Result.__subclasses__())
+    whole = {"$schema": "https://json-schema.org/draft/2020-12/schema", "anyOf": kinds, "$defs": parts}
+    return msgspec.json.format(msgspec.json.encode(whole), indent=1).decode()

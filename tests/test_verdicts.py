@@ -149,6 +149,13 @@ def test_evaluate_tells_the_sample_hands_apart(tmp_path, recipe, protocol):
     assert 0.6 < result.levels["character"].balanced_accuracy < result.levels["sentence"].balanced_accuracy
 
 
+def test_a_recipe_on_words_leaves_out_the_finer_level(tmp_path):
+    hands = manifest(tmp_path / "hands.csv", A=references(1, 2), B=references(9, 10))
+    levels = scribe_cli.evaluate(hands, recipe="texture", verdicts=False).levels
+    assert list(levels) == ["word", "sentence", "page"]
+    assert levels["sentence"].balanced_accuracy > 0.85
+
+
 def test_evaluate_finds_nothing_where_there_is_nothing(tmp_path):
     pages = [saved(column(seed=seed).image, tmp_path / f"{seed}.png") for seed in range(8)]
     result = scribe_cli.evaluate(manifest(tmp_path / "hands.csv", X=pages[:4], Y=pages[4:]))

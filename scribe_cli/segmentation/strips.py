@@ -114,8 +114,9 @@ def _ink_level(band: np.ndarray) -> tuple[float, float]:
 
 def is_ruler(strip: Strip) -> bool:
     """Whether the marks repeat more evenly than even the minims of a Gothic hand do: a scale bar, or a seam."""
-    profile = strip.ink[HEIGHT // 4 : -HEIGHT // 4].sum(0, dtype=np.float32)
-    if len(profile) < 12 * BODY:
+    profile = strip.ink[HEIGHT // 4 : -HEIGHT // 4].sum(0, dtype=np.float32)[None]
+    if profile.size < 16 * BODY:
         return False
-    power = np.square(np.abs(np.fft.rfft(profile * np.hanning(len(profile)))))[len(profile) // (2 * BODY) :]
-    return bool(np.convolve(power, np.ones(3)).max() > 0.35 * power.sum() + 1)
+    ripple = (profile - cv2.blur(profile, (BODY, 1)))[0]
+    echo = np.fft.irfft(np.square(np.abs(np.fft.rfft(ripple, 2 * len(ripple)))))
+    return bool(echo[2 * BODY : 6 * BODY].max() > 0.65 * echo[0] + 1)

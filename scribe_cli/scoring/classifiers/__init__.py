@@ -6,5 +6,6 @@ from .hog_cnn import HogCnn
 from .mwinet import Mwinet
 from .netvlad import NetVlad
 from .svm import Svm
+from .texture import Texture
 
-AnyClassifier = Discriminant | Svm | CharCnn | Mwinet | NetVlad | HogCnn
+AnyClassifier = Discriminant | Svm | Texture | CharCnn | Mwinet | NetVlad | HogCnn
