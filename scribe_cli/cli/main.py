@@ -1,5 +1,7 @@
 """The `scribe` command."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -32,6 +34,9 @@ def main() -> None:
     # Results are UTF-8 with their own line ends, whatever the console's code page.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace", newline="")  # type: ignore[union-attr]
+    # Imports and pages make many objects and few cycles, so frequent collections, and the last, only cost time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except ScribeError as error:

@@ -25,9 +25,9 @@ def canvases(inks: Sequence[np.ndarray], side: int = SIDE) -> np.ndarray:
         move = np.array([[scale, 0, middle - scale * x], [0, scale, middle - scale * y]])
         cv2.warpAffine(source, move, (side, side), canvas)
     flat = out.reshape(len(inks), side * side).astype(np.float32)
-    square = flat * flat
-    tone = np.einsum("ij,ij->i", square, flat) / (square.sum(1) + 1)
-    return (flat / np.maximum(tone, 1)[:, None]).reshape(out.shape)
+    tone = np.vecdot(flat * flat, flat) / (np.vecdot(flat, flat) + 1)
+    flat /= np.maximum(tone, 1)[:, None]
+    return flat.reshape(out.shape)
 
 
 def compose(characters: Sequence[Character]) -> tuple[np.ndarray, tuple[int, int]]:

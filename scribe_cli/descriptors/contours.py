@@ -23,9 +23,13 @@ class Contours:
 
     def leg(self, steps: int, bins: int) -> np.ndarray:
         """The direction, in one of `bins` around the circle, from each point to the one `steps` further on."""
-        other = self.start + (np.arange(len(self.x)) - self.start + steps) % self.length
+        other = np.arange(steps, len(self.x) + steps)
+        wraps = np.flatnonzero((other < self.start) | (other >= self.start + self.length))
+        other[wraps] = self.start[wraps] + (other[wraps] - self.start[wraps]) % self.length[wraps]
         reach = abs(steps)
-        return _direction_bins(reach, bins)[self.y[other] - self.y + reach, self.x[other] - self.x + reach]
+        return _direction_bins(reach, bins).take(
+            (self.y[other] - self.y + reach) * (2 * reach + 1) + self.x[other] - self.x + reach
+        )
 
     def histogram(self, cell: np.ndarray, cells: int, leg: int) -> np.ndarray:
         long = self.length > 2 * leg

@@ -111,11 +111,11 @@ def lift(strip: Strip, reading: Reading, rows: np.ndarray, columns: np.ndarray, 
     if strip.fine is not None:
         fringe = cv2.resize(fringe, source.shape[::-1], interpolation=cv2.INTER_NEAREST)
     frames = np.c_[(x1 - 1).clip(0), (y1 - 1).clip(0), x2 + 2, y2 + 2] * (len(source) // HEIGHT)
-    cuts = []
-    for index, (u1, v1, u2, v2) in enumerate(frames.tolist()):
-        ink = source[v1:v2, u1:u2] * (fringe[v1:v2, u1:u2] == index + 1)
-        cuts.append(Cut(ink, (u1, v1), extents[index], writing[index], spaces[index]))
-    return cuts
+    each = zip(frames.tolist(), extents, writing.tolist(), spaces.tolist(), strict=True)
+    return [
+        Cut(source[v1:v2, u1:u2] * (fringe[v1:v2, u1:u2] == label), (u1, v1), extent, written, space)
+        for label, ((u1, v1, u2, v2), extent, written, space) in enumerate(each, 1)
+    ]
 
 
 def cut_strip(strip: Strip, reading: Reading, joined: bool) -> list[Cut]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import compress, groupby
 
+import cv2
 import numpy as np
 
 from ..page import Zone
@@ -97,7 +98,8 @@ def _columns(lines: list[CutLine], sheet: Sheet) -> list[list[CutLine]]:
     walls = gutters(crossing, np.bincount(level(columns / scale, heights[which]), minlength=length) / len(lines))
     blocks: dict[int, list[CutLine]] = {}
     for line in lines:
-        sides = np.searchsorted(walls, level(*np.array([cut.middle for cut in line.cuts]).T))
+        extents = np.array([cut.extent for cut in line.cuts])
+        sides = np.searchsorted(walls, level(*(extents[:, :2] + extents[:, 2:]).T / 2)).tolist()
         for side, run in groupby(zip(sides, line.cuts, strict=True), key=lambda pair: pair[0]):
             blocks.setdefault(side, []).append(replace(line, cuts=[cut for _, cut in run]))
 
@@ -126,7 +128,7 @@ def _between_lines(block: list[CutLine], body: float) -> list[CutLine]:
                 whole[-1] = replace(left, cuts=left.cuts + right.cuts, spine=spine)
                 continue
         whole.append(line)
-    ink = np.array([sum(int(cut.ink.sum()) for cut in line.cuts) for line in whole])
+    ink = np.array([sum(cv2.sumElems(cut.ink)[0] for cut in line.cuts) for line in whole])
     heavy = [line for line, amount in zip(whole, ink, strict=True) if amount > 0.45 * np.percentile(ink, 75)]
     if len(heavy) < 3:
         return whole
