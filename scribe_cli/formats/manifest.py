@@ -38,7 +38,7 @@ def named_letter(name: str) -> str:
 
 def scribe_name(written: str) -> str:
     """`B & A` and `A & B` are one joint hand."""
-    return " & ".join(sorted(unicodedata.normalize("NFC", written).strip().split(" & ")))
+    return " & ".join(sorted(unicodedata.normalize("NFC", written).replace("\xa0", " ").strip().split(" & ")))
 
 
 def _from_table(file: Path) -> Iterator[Reference]:

@@ -74,7 +74,7 @@ def read_scores(file: Path) -> Iterator[PageRows]:
         _require(
             file, rows, np.isclose(p.sum(1), 1, atol=_SUM_TOLERANCE), "the probabilities of the hands must sum to 1"
         )
-        _require(file, rows, (weight >= 0) & np.isfinite(weight), "weight must not be negative")
+        _require(file, rows, (weight >= 0) & np.isfinite(weight), "weight must be a number, 0 or more")
         order = np.lexsort(place.T[::-1])
         rows = [rows[n] for n in order]
         _require(file, rows, np.r_[True, np.diff(place[order], axis=0).any(1)], "this character is listed twice")

@@ -14,6 +14,7 @@ UNREAD = ""
 """The kind of worn letters, fragments and marks that no transcription accounts for."""
 
 _FEWEST = 6  # samples of a letter
+_BENEFIT_OF_DOUBT = 8.0  # log odds
 _CLUSTERS = 40
 _PER_CLUSTER = 60
 _SAMPLE = 20_000
@@ -45,7 +46,9 @@ class Recogniser:
     def kinds(self, features: np.ndarray) -> np.ndarray:
         return (features @ self.weights + self.bias).argmax(1)
 
-    def letters(self, kinds: np.ndarray) -> list[str | None]:
+    def letters(self, features: np.ndarray) -> list[str | None]:
+        """Much unlabelled ink is still a letter, so a character is left unread only when it is clearly none."""
+        kinds = (features @ self.weights + self.bias - _BENEFIT_OF_DOUBT * (np.array(self.names) == UNREAD)).argmax(1)
         spelt = [name if name[:1].isalpha() else None for name in self.names]
         return [spelt[kind] for kind in kinds.tolist()]
 

@@ -12,7 +12,7 @@ from ..decision.verdicts import Judge
 from ..errors import InputError, UsageError
 from ..page import OTHER
 from ..results import Control
-from ..scoring.features import Described
+from ..scoring.features import Described, widen
 from ..scoring.model import Model
 from ..scoring.recipes import Recipe
 from ..scoring.training_set import Arrays, under
@@ -73,7 +73,7 @@ def tabulate(
     """Scores without misfit. A letter is the transcription's where there is one, and else the recogniser's."""
     page = described.page
     rows = list(page.walk())
-    read = model.recogniser.letters(kinds)
+    read = model.recogniser.letters(widen(described.standard))
     return Scores(
         page.path,
         page.number,

@@ -49,6 +49,10 @@ def _spines(sheet: Sheet, layout: Layout | None) -> tuple[list[Spine], list[Layo
     return [spine for spine, _ in found], [line for _, line in found]
 
 
+def _none_in(zone: Zone) -> InputError:
+    return InputError(f"No {zone} writing stands apart from the text. Choose it with --region.", "no_writing")
+
+
 def _upright(layout: Layout) -> bool:
     width, height = np.sum([np.ptp(line.outline, axis=0) for line in layout.lines], axis=0)
     return bool(height > 2 * width)
@@ -71,7 +75,7 @@ def segment(
         layout = replace(layout, lines=tuple(line for line in layout.lines if line.zone == zone))
     spines, given = _spines(sheet, layout)
     if not spines:
-        raise no_writing()
+        raise no_writing() if zone == "main" else _none_in(zone)
     body, own_bodies = sheet.bodies(spines)
     # Corrections and glosses are often half size, and are cut at their own.
     bodies = [own if own < 0.72 * body and not sheet.turned else body for own in np.maximum(own_bodies, 0.45 * body)]
@@ -113,7 +117,7 @@ def segment(
 
     found = [(line, words) for line, words in found if words]
     if not found:
-        raise no_writing()
+        raise no_writing() if zone == "main" else _none_in(zone)
     blocks = list(dict.fromkeys(line.block for line, _ in found))
     numbered = tuple(
         Line(number, tuple(words), zone, blocks.index(line.block) + 1, sheet.to_image(line.spine), line.text)

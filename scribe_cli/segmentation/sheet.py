@@ -67,7 +67,7 @@ class Sheet:
 
     def bodies(self, lines: list[Spine]) -> tuple[float, list[float]]:
         """The height of the letter body on the page as a whole, and in each line."""
-        alone = len(lines) == 1 and self.ink.shape[0] <= 8 * MARK
+        alone = len(lines) == 1 and spines.is_crop(self.ink)
         heights, amounts = np.array([body_height(self.dark, s.points, self.mark, alone) for s in lines]).T
         if not amounts.any():
             raise no_writing()

@@ -156,7 +156,7 @@ def _smooth(chain: np.ndarray, width: int) -> np.ndarray:
 
 def is_crop(ink: np.ndarray) -> bool:
     """Whether this is a word or a letter: short, with one band of ink and no room for a second line."""
-    if ink.shape[1] > 25 * MARK or ink.shape[0] > 8 * MARK:
+    if ink.shape[1] > 16 * MARK or ink.shape[0] > 8 * MARK:
         return False
     rows = cv2.GaussianBlur(ink.sum(1, keepdims=True), (1, 0), 0, sigmaY=MARK / 3)[:, 0]
     bands = np.count_nonzero(np.diff(rows > 0.45 * rows.max(), prepend=False, append=False)) // 2
