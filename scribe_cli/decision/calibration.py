@@ -25,7 +25,7 @@ _RESAMPLES = 24
 _PRIOR_PAGES = 1.0
 _SPREAD_PRIOR_PAGES = 6
 _FEW_PAIRS = 60  # characters; below this, noise grows faster because few letters recur
-_OUTLIERS = 1.7
+_OUTLIERS = 2.0
 _LN10 = np.log(10)
 
 
