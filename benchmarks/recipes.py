@@ -1,10 +1,14 @@
-"""One recipe on one data set: python -m benchmarks.recipes DATASET RECIPE [EPOCHS [PROTOCOL]]"""
+"""One recipe on one data set: python -m benchmarks.recipes DATASET RECIPE [EPOCHS [PROTOCOL]]
+
+With `time RECIPE` instead, how long it takes to score a column.
+"""
 
 import sys
 import time
 
 from scribe_cli.evaluation.protocols import splits, uncalibrated
 from scribe_cli.evaluation.summary import evaluate_splits
+from scribe_cli.scoring.features import describe
 from scribe_cli.scoring.model import fit_model
 from scribe_cli.scoring.recipes import load_recipe
 from scribe_cli.scoring.training_set import Run
@@ -35,10 +39,10 @@ def scoring_time(name: str) -> None:
     recipe = load_recipe(name, 1) if recipe.is_network else recipe
     pages = material("isaiah", name)
     model = fit_model(recipe, [pages.labelled[10], pages.labelled[30]], 2, 2, Run())
-    for _ in range(2):
+    for specimen in pages.bare[19:21]:  # the first warms up
         started = time.perf_counter()
-        uncalibrated(model, pages.bare[20].described, pages.hands, "cpu")
-    show(f"{name}, classifying one column on the CPU", f"{time.perf_counter() - started:.2f} s")
+        uncalibrated(model, describe(specimen.described.page, recipe.features), pages.hands, "cpu")
+    show(f"{name}, layer 0 of one column on the CPU", f"{time.perf_counter() - started:.2f} s")
 
 
 def main() -> None:
