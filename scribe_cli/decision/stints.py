@@ -121,7 +121,7 @@ def _settle(leaves: list[Leaf], spots: list[Spot], units: Body, start: int, at: 
     # Hands mostly change with the page, so a line within one must do clearly better.
     tops = np.flatnonzero([line == 0 for _, line in places])
     lines_in = np.abs(np.arange(len(places))[:, None] - tops).min(1, initial=len(places))
-    gain -= 2.5 * np.median(np.abs(np.diff(leanings))) * np.sqrt(lines_in)
+    gain -= 4 * np.median(np.abs(np.diff(leanings))) * np.sqrt(lines_in)
     gain[0] = -np.inf if at - start < 2 else gain[0]
     return places[int(gain.argmax())]
 

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..formats.layout import LayoutLine
 from . import spines
 from .ink import dark_on_light, darkness, mark_height, shrink, without_rules
-from .spines import MARK, Spine
+from .spines import Spine
 from .strips import body_height, weighted_median
 
 _WORKING_MARK = 44
