@@ -150,7 +150,8 @@ def test_evaluate_tells_the_sample_hands_apart(tmp_path, recipe, protocol):
 
 
 def test_a_recipe_on_words_leaves_out_the_finer_level(tmp_path):
-    hands = manifest(tmp_path / "hands.csv", A=references(1, 2), B=references(9, 10))
+    stranger = [UNENROLLED, saved(column("C" * 14).image, tmp_path / "c.png")]
+    hands = manifest(tmp_path / "hands.csv", A=references(1, 2), C=stranger)
     levels = scribe_cli.evaluate(hands, recipe="texture", verdicts=False).levels
     assert list(levels) == ["word", "sentence", "page"]
     assert levels["sentence"].balanced_accuracy > 0.85
