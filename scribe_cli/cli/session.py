@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -38,19 +38,20 @@ class Session:
         self.batch = Batch(options.get("jobs"), options.get("cluster"), options.get("shard"), self._progress)
         self.outputs = tuple(self.options.get(name) for name in ("output", "report"))
         self._bar: Progress | None = None
+        self._shows_progress = sys.stderr.isatty() and not options.get("quiet")
         if "report" in self.options:
             from ..api.reporting import check_report
 
             check_report(self.options["report"])
 
     def _progress(self, doing: str, done: int, total: int | None) -> None:
-        if self.options.get("quiet") or not sys.stderr.isatty() or total == 1:
+        if not self._shows_progress or total == 1:
             return
         if self._bar is None:
             from rich.console import Console
             from rich.progress import Progress
 
-            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
+            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._bar.start()
         if not self._bar.tasks or self._bar.tasks[0].total != total:
             for task in self._bar.task_ids:
@@ -67,6 +68,9 @@ class Session:
         from ..api.delivery import failures_in
         from ..reports.wording import title
 
+        if "output" not in self.options and sys.stdout.isatty():  # from here the results themselves show progress
+            self._shows_progress = False
+            self.close()
         for failure in failures_in(found):
             message, name = failure["error"]["message"], Path(failure["path"]).name
             say(f"scribe: {message}" if name in message else f"scribe: {title(failure)}: {message}")
@@ -83,8 +87,7 @@ class Session:
             say(f"Warning: {warning}")
         form = self.options.get("form") or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
         resume = bool(self.options.get("resume") and job.identity)
-        # Looked up at each write, because a progress bar swaps standard output while it shows.
-        target = output or cast(Any, _Stdout())
+        target = output or sys.stdout
         try:
             outcome = deliver(job, kind, form, target, resume=resume, keep=bool(report or figures), seen=self._warn)
         except BrokenPipeError:  # the reader, such as `head`, has all that it wants
@@ -103,11 +106,6 @@ class Session:
 
         self.close()
         self.stream(Job("", list(inputs), list, lambda _: iter(results), len(results)), kind)
-
-
-class _Stdout:
-    def __getattr__(self, name: str) -> Any:
-        return getattr(sys.stdout, name)
 
 
 @contextmanager
