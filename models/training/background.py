@@ -31,7 +31,7 @@ from .corpus import rows
 
 _CHI_SQUARE_MEDIAN = 0.455
 Pages = list[tuple[str, Described]]
-EXCERPT = {"minuscule": 110, "square": 110, "joined": 45}  # characters of each page that ship
+EXCERPT = 110  # characters of each generated page that ship
 
 
 def real(data: Path, name: str) -> Pages:
@@ -53,11 +53,11 @@ def generated() -> Pages:
     return pages
 
 
-def excerpts(script: str, pages: Pages) -> dict[str, np.ndarray]:
+def excerpts(pages: Pages) -> dict[str, np.ndarray]:
     table, pixels = [], []
     for number, (_, described) in enumerate(pages):
         walk = list(described.page.walk())
-        for line, word, c in walk[max(0, (len(walk) - EXCERPT[script]) // 2) :][: EXCERPT[script]]:
+        for line, word, c in walk[max(0, (len(walk) - EXCERPT) // 2) :][:EXCERPT]:
             table.append((number, line.number, word.number, *c.origin, *c.ink.shape))
             pixels.append(np.rint(c.ink.ravel() / GREY_STEP).astype(np.uint8))
     arrays = {
@@ -65,7 +65,7 @@ def excerpts(script: str, pages: Pages) -> dict[str, np.ndarray]:
         "pixels": np.concatenate(pixels),
         "hands": np.array([h for h, _ in pages]),
     }
-    return {f"{script}_{name}": array for name, array in arrays.items()}
+    return {f"square_{name}": array for name, array in arrays.items()}
 
 
 def codebook(scripts: dict[str, Pages]) -> dict[str, np.ndarray]:
@@ -138,8 +138,7 @@ if __name__ == "__main__":
     scripts = {"minuscule": real(data, "medieval"), "joined": real(data, "ahawp-paragraphs"), "square": generated()}
     book = codebook(scripts)
     arrays = {f"codebook_{name}": array.astype(np.float32) for name, array in book.items()}
-    for script, pages in scripts.items():
-        arrays |= excerpts(script, pages)
+    arrays |= excerpts(scripts["square"])
     np.savez_compressed(folder / "background.npz", **arrays)
     card = Card(misfit_prior(scripts["minuscule"]), pair_scale(scripts["minuscule"], scripts["joined"], book))
     (folder / "background.json").write_bytes(msgspec.json.format(msgspec.json.encode(card)) + b"\n")

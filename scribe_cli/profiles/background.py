@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from ..decision.calibration import Prior
-from ..page import Character, Direction, Line, Page, Word
+from ..page import BODY, Character, Line, Page, Word
 from ..settings import Settings
 from ..shipped import shipped
 
@@ -37,10 +37,10 @@ def script_of(page: Page) -> str:
     return "joined" if page.joined else "square" if page.direction == "rtl" else "minuscule"
 
 
-def background_pages(script: str) -> list[tuple[str, Page]]:
-    """The hand and an excerpt of each background page in this kind of script."""
+def background_pages() -> list[tuple[str, Page]]:
+    """The hand and an excerpt of each background page. All are generated: no real writing ships."""
     with np.load(shipped("models/background.npz")) as stored:
-        table, pixels, hands = (stored[f"{script}_{name}"] for name in ("table", "pixels", "hands"))
+        table, pixels, hands = (stored[f"square_{name}"] for name in ("table", "pixels", "hands"))
     ends = np.cumsum(table[:, 5].astype(int) * table[:, 6])
     pages: dict[int, dict[int, dict[int, list[Character]]]] = {}
     for (page, line, word, left, top, height, width), end in zip(table.tolist(), ends.tolist(), strict=True):
@@ -50,11 +50,10 @@ def background_pages(script: str) -> list[tuple[str, Page]]:
     found = []
     for page, rows in pages.items():
         lines = tuple(Line(n, tuple(Word(k, tuple(word)) for k, word in words.items())) for n, words in rows.items())
-        direction: Direction = "ltr" if script == "minuscule" else "rtl"
         found.append(
             (
                 str(hands[page]),
-                Page("background", page, (0, 0), f"{script}{page}", direction, 20, lines, script == "joined"),
+                Page("background", page, (0, 0), f"background {page}", "rtl", BODY, lines),
             )
         )
     return found

@@ -127,7 +127,7 @@ def _reference(specimen: Specimen, trials: list[Trial], judge: Judge, recipe: Re
 def with_background(specimens: list[Specimen], hands: int, recipe: Recipe, others: list[Specimen]) -> list[Specimen]:
     """The references, with the background as one more hand where it is given or a lone hand needs a rival."""
     if not others and hands == 1:
-        pages = background_pages(script_of(specimens[0].described.page))
+        pages = background_pages()
         others = [Specimen(describe(page, recipe.features), 0, f"background {name}") for name, page in pages]
     return specimens + [replace(other, hand=hands) for other in others]
 

@@ -175,7 +175,7 @@ class Profile:
             notes = [f"The placebo control is unavailable for {claim}: it needs six pages."]
         if contents.rival_other and not contents.own_background:
             notes.append(
-                "The only rival is a background of unrelated hands, so the votes run high; "
+                "The only rival is a background of generated hands, so the votes run high; "
                 "the verdict rests on typicality."
             )
         if any(page.fold is None for page in contents.references if claim in (None, contents.hands[page.hand])):
