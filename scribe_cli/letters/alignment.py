@@ -20,11 +20,14 @@ from .recut import halves, merged
 _ROUNDS = 6
 _FOLDS = 5
 _DIMENSIONS = 36
+_FREEDOM = 10  # degrees of it in the templates: the fewer, the more wear they forgive
+_OFF_WIDTH = 0.45  # in logs; further from its letter's usual width, a crop is part of one or more than one
 _DRIFT = 5  # lines that may be missing on both sides at once
 _LONGEST_LINE = 600
 _IMPOSSIBLE = -50.0
 _SHORT_TEXT = 150  # characters; too few to learn templates from
-_LEAST_ODDS = 0.5  # a wrong text, bent to fit as well as it can, stays under this mean
+# Mean log odds that a wrong text, bent to fit as well as it can, stays under.
+_LEAST_OF_PAGE, _LEAST_OF_LINE, _LEAST_NEARBY, _LEAST_OF_LETTER = 0.7, 1.1, 0.6, -2.0
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,10 @@ def _describe(views: list[list[Character | None]]) -> tuple[np.ndarray, np.ndarr
 
 
 def _template_odds(samples: np.ndarray, signs: np.ndarray, kinds: int, rows: np.ndarray) -> np.ndarray:
-    """Log odds of each sign against writing at large, from Gaussians that share one covariance."""
+    """Log odds of each sign against writing at large, from Student's t with one covariance.
+
+    Under a Gaussian a stained letter is so far from every template that it counts against its own.
+    """
     counts = np.bincount(signs, minlength=kinds)
     means = np.eye(kinds, dtype=np.float32)[signs].T @ samples / (counts[:, None] + 1.0)
     ridge = 0.02 * np.eye(samples.shape[1])
@@ -78,7 +84,8 @@ def _template_odds(samples: np.ndarray, signs: np.ndarray, kinds: int, rows: np.
     points, centres = rows @ whiten, means @ whiten
     distance = np.square(points).sum(-1, keepdims=True) - 2 * points @ centres.T + np.square(centres).sum(1)
     at_large = np.square(rows @ np.linalg.inv(np.linalg.cholesky(overall)).T).sum(-1, keepdims=True)
-    odds = (at_large - distance + np.linalg.slogdet(overall)[1] - np.linalg.slogdet(within)[1]) / 2
+    nearer = (rows.shape[-1] + _FREEDOM) * np.log((_FREEDOM + at_large) / (_FREEDOM + distance))
+    odds = (nearer + np.linalg.slogdet(overall)[1] - np.linalg.slogdet(within)[1]) / 2
     return np.clip(0.5 * odds, -3.5, 3) * counts / (counts + 2.0)
 
 
@@ -88,10 +95,12 @@ class _Aligner:
         self.views = _views(page)
         self.features, self.exists = _describe(self.views)
         self.exists[1:] &= recut
+        self.widths = np.log([[c.ink.shape[1] if c else 1 for c in view] for view in self.views])
         self.starts = np.cumsum([0] + [len(line.characters) for line in page.lines])
         self.opens = np.array([character is word.characters[0] for _, word, character in page.walk()], int)
         self.kinds = {sign: n for n, sign in enumerate(sorted({token.sign for text in texts for token in text}))}
         self.signs = [np.array([self.kinds[token.sign] for token in text], int) for text in texts]
+        self.shares = np.bincount(np.concatenate(self.signs)) / sum(map(len, texts))
         self.fit = np.where(self.exists[..., None], np.zeros(len(self.kinds), np.float32), _IMPOSSIBLE)
 
     def _lattice(self, pairs: list[tuple[int, int]]) -> Lattice:
@@ -153,12 +162,20 @@ class _Aligner:
             use = agreed & (line % _FOLDS != held_out)
             samples, rows = self.features[view[use], character[use]], self.features[:, fold == held_out]
             self.fit[:, fold == held_out] = _template_odds(samples, sign[use], len(self.kinds), rows)
+        # Templates forgive much, so a minim could pass for an m but for its width.
+        counts = np.bincount(sign, minlength=len(self.kinds))
+        usual = np.bincount(sign, self.widths[view, character], len(counts)) / counts.clip(1)
+        self.off_width = np.abs(self.widths[..., None] - usual) * (counts > 0)
+        self.fit -= 4 * (self.off_width - 0.3).clip(0, 0.6)
+        self.relative = self.fit - np.log(np.exp(self.fit) @ self.shares)[..., None]
         self.fit[~self.exists] = _IMPOSSIBLE
 
+    def _along(self, table: np.ndarray, text: int, steps: list[_Step]) -> np.ndarray:
+        return np.array([0 if s.sign is None else table[s.view, s.character, self.signs[text][s.sign]] for s in steps])
+
     def odds(self, text: int, steps: list[_Step]) -> np.ndarray:
-        return np.array(
-            [0 if s.sign is None else self.fit[s.view, s.character, self.signs[text][s.sign]] for s in steps]
-        )
+        """How much more each character looks like its sign than like the text's signs at large. Wear cancels out."""
+        return self._along(self.relative, text, steps)
 
     def trusted(self, text: int, steps: list[_Step]) -> np.ndarray:
         """A letter is kept when it and its neighbours look right, or when every word of a short text fits."""
@@ -168,8 +185,11 @@ class _Aligner:
             opens = [(self.opens[s.character], s.view, s.sign) for s in steps]
             return paired & (opens == [(token.opens_word, WHOLE, n) for n, token in enumerate(self.texts[text])])
         near = np.convolve(np.pad(odds, 3, "reflect"), np.ones(7) / 7, "valid")
+        paired &= self._along(self.off_width, text, steps) < _OFF_WIDTH
         # A letter too rare to have a template has odds near 0, and rests on its neighbours alone.
-        return paired & (odds > -2.6) & (near + 0.35 * odds > 0) & (odds.mean() > -0.2)
+        return (
+            paired & (odds > _LEAST_OF_LETTER) & (near + 0.35 * odds > _LEAST_NEARBY) & (odds.mean() > _LEAST_OF_LINE)
+        )
 
     def relabel(self, line: Line, text: int, steps: list[_Step], trusted: np.ndarray) -> Line:
         """The line recut and labelled where the alignment is trusted, and left as it was elsewhere."""
@@ -225,7 +245,7 @@ def align(page: Page, transcription: list[str] | None = None) -> Page:
         aligner.learn(pairs, steps)
     trusted = [aligner.trusted(text, each) for (_, text), each in zip(pairs, steps, strict=True)]
     odds = np.concatenate([aligner.odds(text, each) for (_, text), each in zip(pairs, steps, strict=True)])
-    if len(page.characters) >= _SHORT_TEXT and odds.mean() < _LEAST_ODDS:
+    if len(page.characters) >= _SHORT_TEXT and odds.mean() < _LEAST_OF_PAGE:
         return misfit
     lines = list(page.lines)
     for (line, text), each, sure in zip(pairs, steps, trusted, strict=True):
