@@ -29,7 +29,7 @@ def _figure(ratio: float) -> float:
 def _sentences(scores: Scores, hand: int, starts: np.ndarray, boxed: bool) -> list[SentenceScore]:
     boxes: list[Box | UnsetType] = [UNSET] * len(scores)
     if boxed and scores.boxes is not None:
-        boxes = [tuple(box) for box in scores.boxes.tolist()]
+        boxes = list(zip(*scores.boxes.T.tolist(), strict=True))
     rows = zip(boxes, scores.letter.tolist(), scores.p[:, hand].round(DIGITS).tolist(), strict=True)
     characters = [CharacterScore(box=box, letter=letter, p=p) for box, letter, p in rows]
     first, places, words = scores.runs(2), scores.place.tolist(), []

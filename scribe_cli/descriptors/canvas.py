@@ -14,18 +14,19 @@ _RADIUS = 0.256  # of gyration, as a share of the side
 def canvases(inks: Sequence[np.ndarray], side: int = SIDE) -> np.ndarray:
     """N x side x side, with ink near 1. Each character is centred, sized and toned by its own ink alone."""
     out = np.zeros((len(inks), side, side), np.uint8)
-    middle = (side - 1) / 2
+    middle, move = (side - 1) / 2, np.zeros((2, 3))
     for ink, canvas in zip(inks, out, strict=True):
         m = cv2.moments(ink)
         if not m["m00"]:
             continue
         scale = _RADIUS * side / max(((m["mu20"] + m["mu02"]) / m["m00"]) ** 0.5, 3)
         x, y = m["m10"] / m["m00"], m["m01"] / m["m00"]
-        source = ink if scale > 0.7 else cv2.GaussianBlur(np.pad(ink, ((0, 2), (0, 2))), (0, 0), 0.4 / scale)
-        move = np.array([[scale, 0, middle - scale * x], [0, scale, middle - scale * y]])
-        cv2.warpAffine(source, move, (side, side), canvas)
+        if scale <= 0.7:
+            ink = cv2.GaussianBlur(cv2.copyMakeBorder(ink, 0, 2, 0, 2, cv2.BORDER_CONSTANT), (0, 0), 0.4 / scale)
+        move[0, 0], move[1, 1], move[0, 2], move[1, 2] = scale, scale, middle - scale * x, middle - scale * y
+        cv2.warpAffine(ink, move, (side, side), canvas)
     flat = out.reshape(len(inks), side * side).astype(np.float32)
-    tone = np.vecdot(flat * flat, flat) / (np.vecdot(flat, flat) + 1)
+    tone = np.einsum("nk,nk,nk->n", flat, flat, flat) / (np.vecdot(flat, flat) + 1)
     flat /= np.maximum(tone, 1)[:, None]
     return flat.reshape(out.shape)
 

@@ -27,9 +27,8 @@ class Contours:
         wraps = np.flatnonzero((other < self.start) | (other >= self.start + self.length))
         other[wraps] = self.start[wraps] + (other[wraps] - self.start[wraps]) % self.length[wraps]
         reach = abs(steps)
-        return _direction_bins(reach, bins).take(
-            (self.y[other] - self.y + reach) * (2 * reach + 1) + self.x[other] - self.x + reach
-        )
+        cell = self.y * (2 * reach + 1) + self.x
+        return _direction_bins(reach, bins).take(cell.take(other) - cell + 2 * reach * (reach + 1))
 
     def histogram(self, cell: np.ndarray, cells: int, leg: int) -> np.ndarray:
         long = self.length > 2 * leg
@@ -40,7 +39,7 @@ class Contours:
 @cache
 def _direction_bins(reach: int, bins: int) -> np.ndarray:
     dy, dx = np.mgrid[-reach : reach + 1, -reach : reach + 1]
-    return np.floor(np.arctan2(-dy, dx) / (2 * np.pi) * bins + 1e-9).astype(int) % bins
+    return np.floor(np.arctan2(-dy, dx) / (2 * np.pi) * bins + 1e-9).astype(np.int16) % bins
 
 
 def trace_contours(inks: Sequence[np.ndarray]) -> Contours:
@@ -51,8 +50,8 @@ def trace_contours(inks: Sequence[np.ndarray]) -> Contours:
         atlas[top : top + ink.shape[0], 1 : 1 + ink.shape[1]] = ink
     found = cv2.findContours((atlas > _INK).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     lengths = np.array([len(contour) for contour in found], int)
-    x, y = np.concatenate([*found, np.zeros((0, 1, 2), int)])[:, 0].T
-    owner = np.digitize(y, tops[1:])
+    x, y = np.concatenate([*found, np.zeros((0, 1, 2), np.int32)])[:, 0].T.copy()
+    owner = np.repeat(np.arange(len(inks)), np.diff(tops))[y - 1]
     return Contours(
         len(inks), x, y, owner, np.repeat(np.cumsum(lengths) - lengths, lengths), np.repeat(lengths, lengths)
     )

@@ -10,7 +10,7 @@ from ..decision.scores import Scores
 from ..errors import InputError
 from ..profiles.enrolment import enrol
 from ..profiles.folds import assign, divide
-from ..profiles.profile import Profile, scored_rows, tabulate, tempered
+from ..profiles.profile import Profile, scored_rows, tabulate
 from ..scoring.features import Described
 from ..scoring.model import Model, fit_model
 from ..scoring.recipes import Recipe
@@ -64,8 +64,7 @@ def splits(protocol: Protocol, labelled: list[Specimen], bare: list[Specimen], s
 
 
 def uncalibrated(model: Model, described: Described, hands: tuple[str, ...], device: str) -> Scores:
-    _, kinds, logits = model.read(described, device)
-    scores = tabulate(model, described, hands, kinds, tempered(logits, 1), np.ones(len(model.recogniser.names)))
+    scores = tabulate(described.page, model.read(described, device), hands)
     return scores.take(scored_rows(model.recipe, scores.letter))
 
 

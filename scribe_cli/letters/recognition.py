@@ -46,11 +46,12 @@ class Recogniser:
     def kinds(self, features: np.ndarray) -> np.ndarray:
         return (features @ self.weights + self.bias).argmax(1)
 
-    def letters(self, features: np.ndarray) -> list[str | None]:
-        """Much unlabelled ink is still a letter, so a character is left unread only when it is clearly none."""
-        kinds = (features @ self.weights + self.bias - _BENEFIT_OF_DOUBT * (np.array(self.names) == UNREAD)).argmax(1)
+    def read(self, features: np.ndarray) -> tuple[np.ndarray, list[str | None]]:
+        """Kinds and letters. Much unlabelled ink is still a letter, so it is left unread only when clearly none."""
+        odds = features @ self.weights + self.bias
+        generous = (odds - _BENEFIT_OF_DOUBT * (np.array(self.names) == UNREAD)).argmax(1)
         spelt = [name if name[:1].isalpha() else None for name in self.names]
-        return [spelt[kind] for kind in kinds.tolist()]
+        return odds.argmax(1), [spelt[kind] for kind in generous.tolist()]
 
 
 def _clusters(features: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:

@@ -50,20 +50,20 @@ def _trial(
     model: Model, final: Model, placed: tuple[Specimen, int, bool], columns: tuple[str, ...], device: str
 ) -> Trial | None:
     described = placed[0].described
-    features, kinds, logits = model.read(described, device)
-    scores = tabulate(model, described, columns, kinds, logits, np.ones(len(model.recogniser.names)))
+    read = model.read(described, device)
+    scores = tabulate(described.page, read, columns)
     kept = scored_rows(model.recipe, scores.letter)
     if not kept.any():
         return None
-    count = int(kept.sum())
-    whole, *misfits = model.typicality.misfit(features[kept], kinds[kept], np.zeros(count, int), *passages(count))
+    count, features = int(kept.sum()), read.features[kept]
+    whole, *misfits = model.typicality.misfit(features, read.kinds[kept], np.zeros(count, int), *passages(count))
     own = [misfit[:, [min(placed[0].hand, whole.shape[1] - 1)]] for misfit in misfits]
     return Trial(
         *placed,
         replace(scores.take(kept), misfit=whole),
-        logits[kept],
+        read.logits[kept],
         own,
-        final.recogniser.kinds(features[kept]),
+        final.recogniser.kinds(features),
         kept,
     )
 

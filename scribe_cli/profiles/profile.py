@@ -10,10 +10,10 @@ from ..decision.placebo import in_words
 from ..decision.scores import Scores
 from ..decision.verdicts import Judge
 from ..errors import InputError, UsageError
-from ..page import OTHER
+from ..page import OTHER, Page
 from ..results import Control
-from ..scoring.features import Described, widen
-from ..scoring.model import Model
+from ..scoring.features import Described
+from ..scoring.model import Model, Read
 from ..scoring.recipes import Recipe
 from ..scoring.training_set import Arrays, under
 from ..settings import Settings
@@ -68,21 +68,19 @@ def tempered(logits: np.ndarray, temperature: float) -> np.ndarray:
 
 
 def tabulate(
-    model: Model, described: Described, hands: tuple[str, ...], kinds: np.ndarray, p: np.ndarray, weights: np.ndarray
+    page: Page, read: Read, hands: tuple[str, ...], temperature: float = 1, kind_weights: np.ndarray | None = None
 ) -> Scores:
     """Scores without misfit. A letter is the transcription's where there is one, and else the recogniser's."""
-    page = described.page
     rows = list(page.walk())
-    read = model.recogniser.letters(widen(described.standard))
     return Scores(
         page.path,
         page.number,
         hands,
         place=np.array([(line.number, word.number, c.number) for line, word, c in rows]),
-        letter=np.array([c.letter or guess for (_, _, c), guess in zip(rows, read, strict=True)], object),
+        letter=np.array([c.letter or guess for (_, _, c), guess in zip(rows, read.letters, strict=True)], object),
         text=np.array([word.text for _, word, _ in rows], object),
-        weight=weights[kinds],
-        p=p,
+        weight=np.ones(len(rows)) if kind_weights is None else kind_weights[read.kinds],
+        p=tempered(read.logits, temperature),
         boxes=np.array([c.box for _, _, c in rows]),
         pixels=page.digest,
         label=page.label,
@@ -147,16 +145,14 @@ class Profile:
         variant = self.variant(pixels)
         model, parts, features, kinds, lines = variant.model, [], [], [], 0
         for described in pages:
-            rows, kind, logits = model.read(described, device)
-            scores = tabulate(
-                model, described, self.columns, kind, tempered(logits, variant.temperature), variant.kind_weights
-            )
+            read = model.read(described, device)
+            scores = tabulate(described.page, read, self.columns, variant.temperature, variant.kind_weights)
             scores.place[:, 0] += lines
             lines = int(scores.place[-1, 0])
             kept = scored_rows(model.recipe, scores.letter, letters)
             parts.append(scores.take(kept))
-            features.append(rows[kept])
-            kinds.append(kind[kept])
+            features.append(read.features[kept])
+            kinds.append(read.kinds[kept])
         whole = Scores.joined(parts)
         if not len(whole):
             raise InputError(

@@ -15,21 +15,27 @@ _LEAST_OF_A_HAND = 1500
 
 
 @dataclass(frozen=True, eq=False)
+class Read:
+    """For each character of a page: its standard features, kind, letter, and logits over the hands."""
+
+    features: np.ndarray
+    kinds: np.ndarray
+    letters: list[str | None]
+    logits: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
     recipe: Recipe
     recogniser: Recogniser
     typicality: Typicality
     classifier: Arrays
 
-    def read(self, described: Described, device: str = "cpu") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each character's standard features, kind, and logits over the hands."""
+    def read(self, described: Described, device: str = "cpu") -> Read:
         features = widen(described.standard)
-        kinds = self.recogniser.kinds(features)
-        return (
-            features,
-            kinds,
-            self.recipe.classifier.logits(self.classifier, described, kinds, self.recipe.unit, device),
-        )
+        kinds, letters = self.recogniser.read(features)
+        logits = self.recipe.classifier.logits(self.classifier, described, kinds, self.recipe.unit, device)
+        return Read(features, kinds, letters, logits)
 
     def arrays(self) -> Arrays:
         letters = {

@@ -13,7 +13,7 @@ INK = int(0.45 * FULL_INK)
 _SMALLEST = BODY * BODY // 30  # pixels of ink in a character
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Cut:
     """A character in its strip. `extent` is x1, y1, x2, y2 of its pixel centres on the sheet."""
 
@@ -29,8 +29,8 @@ class Cut:
 
 
 def _centres(reading: Reading) -> np.ndarray:
-    mass = cv2.GaussianBlur(reading.centre[None], (0, 1), 1.2)
-    peaks = (mass >= cv2.dilate(mass, np.ones((1, 7), np.uint8))) & (mass > 0.28)
+    mass = cv2.GaussianBlur(reading.centre[None], (0, 1), 1.6)
+    peaks = (mass >= cv2.dilate(mass, np.ones((1, 9), np.uint8))) & (mass > 0.2)
     return np.flatnonzero(peaks[0])
 
 
@@ -41,8 +41,8 @@ def _own_ink(strip: Strip, reading: Reading) -> tuple[np.ndarray, np.ndarray, np
     where = np.flatnonzero(mask)
     blot = blots.ravel()[where].astype(int)
     kept = np.bincount(blot)[blot] >= 4
-    rows, columns = np.divmod(where[kept], mask.shape[1])
-    return rows, columns, blot[kept]
+    rows = where[kept] // mask.shape[1]
+    return rows, where[kept] - rows * mask.shape[1], blot[kept]
 
 
 def _split_letters(reading: Reading, rows: np.ndarray, columns: np.ndarray, blot: np.ndarray) -> np.ndarray:
@@ -50,8 +50,9 @@ def _split_letters(reading: Reading, rows: np.ndarray, columns: np.ndarray, blot
     centres = _centres(reading)
     if not len(centres):
         return np.full(len(rows), -1)
-    target = columns + reading.offset[rows, columns]
-    owner = np.searchsorted((centres[1:] + centres[:-1]) / 2, target)
+    target = columns + reading.offset.take(rows * reading.offset.shape[1] + columns)
+    halfway = np.searchsorted(centres[1:] + centres[:-1], np.arange(2 * len(reading.centre)))  # for each half pixel
+    owner = halfway.take(np.ceil(2 * target).astype(int), mode="clip")
     # A shaving of one letter's blot that fell to a neighbour in another blot goes back.
     shape = (blot.max() + 1, len(centres))
     shares = np.bincount(blot * shape[1] + owner, minlength=shape[0] * shape[1]).reshape(shape)
@@ -61,16 +62,16 @@ def _split_letters(reading: Reading, rows: np.ndarray, columns: np.ndarray, blot
     for_each = np.abs(centres[:, None] - centres)
     for piece, letter in np.argwhere(shaving & (shares > 0)):
         owner[(blot == piece) & (owner == letter)] = np.where(home[piece], for_each[letter], 1 << 20).argmin()
-    astray = np.bincount(blot, np.abs(target - centres[owner]) > 0.45 * BODY) > 0.6 * np.bincount(blot)
-    return np.where(astray[blot] | (np.abs(columns - centres[owner]) > 1.2 * BODY), -1, owner)
+    centre = centres[owner]
+    astray = np.bincount(blot[np.abs(target - centre) > 0.45 * BODY], minlength=shape[0]) > 0.6 * shares.sum(1)
+    return np.where(astray[blot] | (np.abs(columns - centre) > 1.2 * BODY), -1, owner)
 
 
 def _join_pieces(rows: np.ndarray, columns: np.ndarray, blot: np.ndarray) -> np.ndarray:
     """Each connected piece is a character, and takes the dots above and below it."""
     _, blot = np.unique(blot, return_inverse=True)
     area = np.bincount(blot)
-    left, right = _spans(columns, blot, len(area))
-    top, bottom = _spans(rows, blot, len(area))
+    (left, top), (right, bottom) = _spans(np.array([columns, rows]), blot, area)
     middle = (left + right) / 2
     off_line = (top > HEIGHT / 2 + 0.2 * BODY) | (bottom < HEIGHT / 2 - 0.2 * BODY)
     length = np.maximum(right - left, bottom - top)
@@ -83,37 +84,34 @@ def _join_pieces(rows: np.ndarray, columns: np.ndarray, blot: np.ndarray) -> np.
     return nearest[blot]
 
 
-def _spans(values: np.ndarray, owner: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    low, high = np.full(count, values.max()), np.full(count, values.min())
-    np.minimum.at(low, owner, values)
-    np.maximum.at(high, owner, values)
-    return low, high
+def _spans(values: np.ndarray, owner: np.ndarray, area: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The least and greatest of each row of `values` for each owner, who has `area` of its columns."""
+    grouped, starts = values.take(np.argsort(owner.astype(np.uint16), kind="stable"), 1), np.cumsum(area) - area
+    return np.minimum.reduceat(grouped, starts, 1), np.maximum.reduceat(grouped, starts, 1)
 
 
 def lift(strip: Strip, reading: Reading, rows: np.ndarray, columns: np.ndarray, owner: np.ndarray) -> list[Cut]:
     """Cut out the pixels of each owner, numbered from 0 without gaps, with the grey fringe of its strokes."""
-    count = int(owner.max()) + 1
-    x1, x2 = _spans(columns, owner, count)
-    y1, y2 = _spans(rows, owner, count)
-    (left, right), (top, bottom) = (_spans(values, owner, count) for values in strip.on_page(columns, rows))
-    extents = np.c_[left, top, right, bottom]
     area = np.bincount(owner)
+    low, high = _spans(np.array([columns, rows, *strip.on_page(columns, rows)], np.float32), owner, area)
+    extents = np.concatenate([low[2:], high[2:]]).T
     writing = np.bincount(owner, reading.writing[columns]) / area
     middles = (np.bincount(owner, columns) / area).astype(int)
-    spaces = np.r_[1, np.maximum.reduceat(reading.space, middles)[:-1]]
-    spaces[1:][x1[1:] - x2[:-1] > BODY] = 1
+    spaces = np.append(1, np.maximum.reduceat(reading.space, middles)[:-1])
+    spaces[1:][low[0, 1:] - high[0, :-1] > BODY] = 1
 
     labels = np.zeros(strip.ink.shape, np.uint16)
-    labels[rows, columns] = owner + 1
+    pixels, numbers = rows * labels.shape[1] + columns, (owner + 1).astype(np.uint16)
+    labels.ravel()[pixels] = numbers
     fringe = cv2.dilate(labels, np.ones((3, 3), np.uint8))
-    fringe[rows, columns] = owner + 1
+    fringe.ravel()[pixels] = numbers
     source = strip.ink if strip.fine is None else strip.fine
     if strip.fine is not None:
         fringe = cv2.resize(fringe, source.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    frames = np.c_[(x1 - 1).clip(0), (y1 - 1).clip(0), x2 + 2, y2 + 2] * (len(source) // HEIGHT)
+    frames = np.concatenate([np.maximum(low[:2] - 1, 0), high[:2] + 2]).T.astype(int) * (len(source) // HEIGHT)
     each = zip(frames.tolist(), extents, writing.tolist(), spaces.tolist(), strict=True)
     return [
-        Cut(source[v1:v2, u1:u2] * (fringe[v1:v2, u1:u2] == label), (u1, v1), extent, written, space)
+        Cut(source[v1:v2, u1:u2] * (fringe[v1:v2, u1:u2] == label).view(np.uint8), (u1, v1), extent, written, space)
         for label, ((u1, v1, u2, v2), extent, written, space) in enumerate(each, 1)
     ]
 

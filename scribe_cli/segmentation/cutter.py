@@ -37,18 +37,23 @@ def _softmax(logits: np.ndarray) -> np.ndarray:
     return odds / odds.sum(0)
 
 
+def as_input(ink: np.ndarray) -> np.ndarray:
+    smooth = cv2.GaussianBlur(ink, (5, 5), 0.85)  # flaked ink and grain would otherwise split one letter in two
+    padded = cv2.copyMakeBorder(smooth, 0, 0, _MARGIN, _MARGIN + -ink.shape[1] % 4, cv2.BORDER_CONSTANT)
+    return padded[None, None] * np.float32(1 / FULL_INK)
+
+
 def read_strip(ink: np.ndarray) -> Reading:
-    width = ink.shape[1]
-    padded = cv2.copyMakeBorder(ink, 0, 0, _MARGIN, _MARGIN + -width % 4, cv2.BORDER_CONSTANT)
-    marks, cells = onnx_session("cutter").run(None, {"ink": padded[None, None] * np.float32(1 / FULL_INK)})
+    width, padded = ink.shape[1], as_input(ink)
+    marks, cells = onnx_session("cutter").run(None, {"ink": padded})
 
     def widened(rows: np.ndarray, height: int) -> np.ndarray:
-        return cv2.resize(rows, (padded.shape[1], height))[:, _MARGIN : _MARGIN + width]
+        return cv2.resize(rows, (padded.shape[3], height))[:, _MARGIN : _MARGIN + width]
 
     marks = widened(marks[0], marks.shape[1])
     _, centre, space = _softmax(marks[:3])
     writing = 0.5 + 0.5 * np.tanh(marks[3] / 2)
-    owned, offset = np.split(cells[0], 2)
+    owned, offset = cells[0].reshape(2, -1, cells.shape[2])
     scripts = _softmax(marks[4:]) @ (writing * (1 - space))
     return Reading(centre, space, writing, scripts, widened(owned, HEIGHT), widened(4 * offset, HEIGHT))
 

@@ -30,9 +30,9 @@ class Segmentation:
 
 def _words(line: CutLine, sheet: Sheet, backwards: bool) -> list[Word]:
     step = -1 if backwards else 1
-    boxes = iter(sheet.boxes(np.array([cut.extent for cut in line.cuts[::step]])).tolist())
+    boxes = zip(*sheet.boxes(np.array([cut.extent for cut in line.cuts[::step]])).T.tolist(), strict=True)
     return [
-        Word(n, tuple(Character(k, tuple(next(boxes)), cut.ink, cut.origin) for k, cut in enumerate(word[::step], 1)))
+        Word(n, tuple(Character(k, next(boxes), cut.ink, cut.origin) for k, cut in enumerate(word[::step], 1)))
         for n, word in enumerate(line.words()[::step], 1)
     ]
 

@@ -47,7 +47,7 @@ class Sheet:
         a, b = self.to_image(extents[:, :2]), self.to_image(extents[:, 2:])
         size = np.divide(self.dark.shape if self.turned else self.dark.shape[::-1], self.factor).astype(int)
         low = np.floor(np.minimum(a, b)).clip(0, size - 1)
-        return np.c_[low, (np.rint(np.maximum(a, b)) + 1).clip(low + 1, size)].astype(int)
+        return np.hstack([low, (np.rint(np.maximum(a, b)) + 1).clip(low + 1, size)]).astype(int)
 
     @property
     def _reduction(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
 import cv2
 import numpy as np
@@ -24,9 +25,8 @@ class Spine:
 
 def _sharpest_rows(ink: np.ndarray, degrees: float = 1) -> tuple[float, float]:
     """The angle at which ink falls into the clearest rows, and how clear they are."""
-    ys, xs = np.nonzero(ink > 0.5)
-    step = 1 + len(xs) // 10_000
-    ys, xs = ys[::step], xs[::step]
+    inked = np.flatnonzero(ink > 0.5)
+    ys, xs = np.divmod(inked[:: 1 + len(inked) // 10_000], ink.shape[1])
     # Each upright band is judged alone, since text columns need not share their lines.
     band, rows = xs // (25 * MARK), 2 * sum(ink.shape)
     angles = np.radians(np.arange(-14, 14.1, degrees))
@@ -123,8 +123,8 @@ def _link(segments: list[np.ndarray], pitch: float) -> list[np.ndarray]:
     """Join segments that continue one another across a blank or a hole, the nearest first."""
     if not segments:
         return []
-    starts = np.array([(s[0, 0], np.median(s[: 3 * MARK, 1])) for s in segments])
-    ends = np.array([(s[-1, 0], np.median(s[-3 * MARK :, 1])) for s in segments])
+    starts = np.array([(s[0, 0], median(s[: 3 * MARK, 1].tolist())) for s in segments])
+    ends = np.array([(s[-1, 0], median(s[-3 * MARK :, 1].tolist())) for s in segments])
     gap, rise = starts[:, 0] - ends[:, None, 0], np.abs(starts[:, 1] - ends[:, None, 1])
     fits = (gap > -MARK) & (starts[:, 0] > starts[:, None, 0]) & (rise < pitch * np.minimum(0.3 + gap / 300, 0.48))
     lengths = np.array([len(s) for s in segments])
@@ -149,8 +149,10 @@ def _smooth(chain: np.ndarray, width: int) -> np.ndarray:
     start, end = max(chain[:, 0].min() - MARK, -0.5), min(chain[:, 0].max() + MARK, width - 0.5)
     xs = np.linspace(start, end, 2 + int((end - start) / MARK))
     strength = chain[:, 2] ** 2
-    slope = np.polyfit(chain[:, 0], chain[:, 1], 1, w=chain[:, 2])[0] * min(1, len(chain) / (12 * MARK)) ** 2
-    weights = strength / (1 + ((xs[:, None] - chain[:, 0]) / (2.5 * MARK)) ** 2) ** 3
+    x, y = (chain[:, :2] - strength @ chain[:, :2] / strength.sum()).T
+    slope = strength @ (x * y) / (strength @ (x * x) + 1e-12) * min(1, len(chain) / (12 * MARK)) ** 2
+    apart = 1 + ((xs[:, None] - chain[:, 0]) / (2.5 * MARK)) ** 2
+    weights = strength / (apart * apart * apart)
     return np.c_[xs, weights @ (chain[:, 1] - slope * chain[:, 0]) / weights.sum(1) + slope * xs]
 
 

@@ -28,7 +28,7 @@ class Strip:
 
     def finer(self, dark: np.ndarray) -> "Strip":
         """With a `fine` copy at twice the resolution, for scripts whose strokes are thin for their height."""
-        centres = cv2.resize(self.centres, (2, 2 * len(self.centres)))
+        centres = cv2.resize(self.centres.T, (2 * len(self.centres), 2)).T
         ink = _remap(dark, centres - self.down / 4, self.down / 2, 2 * HEIGHT)
         return replace(self, fine=cv2.LUT(ink, self.tone))
 
@@ -39,7 +39,7 @@ class Strip:
 
 def _remap(dark: np.ndarray, centres: np.ndarray, down: np.ndarray, rows: int) -> np.ndarray:
     depth = np.arange(rows, dtype=np.float32)[:, None] - rows / 2
-    x, y = (np.ascontiguousarray(centres[:, axis]) + depth * down[axis] for axis in (0, 1))
+    x, y = (centres[:, axis] + depth * down[axis] for axis in (0, 1))
     return cv2.remap(dark, x, y, cv2.INTER_LINEAR)
 
 
@@ -47,7 +47,7 @@ def _sample(dark: np.ndarray, spine: np.ndarray, along: float, across: float, ro
     run = spine[-1] - spine[0]
     length = max(float(np.hypot(*run)), 1e-6)
     xs = spine[0, 0] + np.arange(np.clip(length / along, 4, _LONGEST // 2 - 1)) * along * run[0] / length
-    centres = np.c_[xs, np.interp(xs, spine[:, 0], spine[:, 1])].astype(np.float32)
+    centres = np.array([xs, np.interp(xs, spine[:, 0], spine[:, 1])], np.float32).T
     down = (np.array([-run[1], run[0]]) / length * across).astype(np.float32)
     return Strip(_remap(dark, centres, down, rows), centres, down, np.arange(256, dtype=np.uint8))
 
@@ -93,7 +93,7 @@ def straighten(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float]) 
     strips = [_sample(dark, s, body / BODY, body / BODY, HEIGHT) for s, body in zip(spines, bodies, strict=True)]
     band = slice((HEIGHT - BODY) // 2, (HEIGHT + BODY) // 2)
     levels, amounts = np.array([_ink_level(strip.ink[band]) for strip in strips]).T
-    grounds = np.array([np.percentile(strip.ink[band.start - 10 : band.stop + 10 : 4, ::4], 30) for strip in strips])
+    grounds = np.array([_ground(strip.ink[band.start - 10 : band.stop + 10 : 4, ::4]) for strip in strips])
     ground = weighted_median(grounds, amounts)
     least = max(0.55 * weighted_median(levels, amounts), ground + 16)
     for strip, level in zip(strips, levels, strict=True):
@@ -101,6 +101,10 @@ def straighten(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float]) 
         strip.tone[:] = table.clip(0, 255)
         cv2.LUT(strip.ink, strip.tone, dst=strip.ink)
     return strips
+
+
+def _ground(band: np.ndarray) -> float:
+    return float(np.sort(band, None, "stable")[int(0.3 * band.size)])
 
 
 def _ink_level(band: np.ndarray) -> tuple[float, float]:
@@ -118,5 +122,5 @@ def is_ruler(strip: Strip) -> bool:
     if profile.size < 16 * BODY:
         return False
     ripple = (profile - cv2.blur(profile, (BODY, 1)))[0]
-    echo = np.fft.irfft(np.square(np.abs(np.fft.rfft(ripple, 2 * len(ripple)))))
+    echo = np.fft.irfft(np.square(np.abs(np.fft.rfft(ripple, 2 * cv2.getOptimalDFTSize(len(ripple) // 2 + 3 * BODY)))))
     return bool(echo[2 * BODY : 6 * BODY].max() > 0.65 * echo[0] + 1)

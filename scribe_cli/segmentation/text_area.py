@@ -46,9 +46,9 @@ def _likely_run(gains: np.ndarray, fees: np.ndarray) -> np.ndarray:
     for gain, fee in zip(gains.tolist(), fees.tolist(), strict=False):
         switched.append((inside - fee > outside, outside - fee > inside))
         outside, inside = max(outside, inside - fee), max(inside, outside - fee) + gain
-    kept = [inside - fees[-1] > outside]
+    kept = [bool(inside - fees[-1] > outside)]
     for choice in switched[:0:-1]:
-        kept.append(kept[-1] != choice[int(kept[-1])])
+        kept.append(kept[-1] != choice[kept[-1]])
     return np.array(kept[::-1])
 
 
@@ -129,7 +129,7 @@ def _between_lines(block: list[CutLine], body: float) -> list[CutLine]:
                 continue
         whole.append(line)
     ink = np.array([sum(cv2.sumElems(cut.ink)[0] for cut in line.cuts) for line in whole])
-    heavy = [line for line, amount in zip(whole, ink, strict=True) if amount > 0.45 * np.percentile(ink, 75)]
+    heavy = list(compress(whole, ink > 0.45 * np.percentile(ink, 75)))
     if len(heavy) < 3:
         return whole
     pitch = np.median([_rise(a, b) for a, b in zip(heavy, heavy[1:], strict=False)])
