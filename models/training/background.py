@@ -23,8 +23,10 @@ from scribe_cli.profiles.folds import divide
 from scribe_cli.profiles.signatures import signature
 from scribe_cli.reading.pages import read_page
 from scribe_cli.scoring.features import Described, describe, widen
-from scribe_cli.scoring.training_set import Specimen
-from scribe_cli.scoring.typicality import learn_typicality, whitening
+from scribe_cli.scoring.model import fit_model
+from scribe_cli.scoring.recipes import load_recipe
+from scribe_cli.scoring.training_set import Run, Specimen
+from scribe_cli.scoring.typicality import whitening
 from scribe_cli.segmentation.segment import segment
 
 from .corpus import rows
@@ -94,13 +96,11 @@ def codebook(scripts: dict[str, Pages]) -> dict[str, np.ndarray]:
 def misfit_prior(pages: Pages) -> Prior:
     misfits, noises, strangers, spreads = [], [], [], []
     for name, group in groupby(pages, key=lambda page: page[0]):
-        hand = [widen(described.standard) for _, described in group]
+        own = [Specimen(described, 0, "") for _, described in group]
+        hand = [widen(specimen.described.standard) for specimen in own]
         for held in range(len(hand) if len(hand) > 2 else 0):
-            features = np.concatenate(hand[:held] + hand[held + 1 :])
-            recogniser = learn_kinds(features, np.full(len(features), None), seed=0)
-            typical = learn_typicality(
-                features, recogniser.kinds(features), len(recogniser.names), np.zeros(len(features), int), 1
-            )
+            model = fit_model(load_recipe("default"), own[:held] + own[held + 1 :], 1, 1, Run())
+            recogniser, typical = model.recogniser, model.typicality
             count = len(hand[held])
             whole, parts = typical.misfit(
                 hand[held], recogniser.kinds(hand[held]), np.zeros(count), np.arange(count) // 60

@@ -24,6 +24,15 @@ class Inks:
 
     def __init__(self, inks: Sequence[np.ndarray]) -> None:
         self.inks = inks
+        self._rows: dict[tuple[Descriptor, ...], np.ndarray] = {}
+
+    def rows(self, descriptors: "tuple[Descriptor, ...]") -> np.ndarray:
+        """A row for each crop, in half precision. With no descriptors, the standard ones."""
+        chosen = descriptors or STANDARD
+        if chosen not in self._rows:
+            full = np.hstack([each.rows(self) * np.float32(each.weight) for each in chosen])
+            self._rows[chosen] = cv2.add(full, 0.0, dtype=cv2.CV_16F)
+        return self._rows[chosen]
 
     @cached_property
     def canvases(self) -> np.ndarray:
@@ -107,10 +116,4 @@ def widen(rows: np.ndarray) -> np.ndarray:
 
 def describe(page: Page, descriptors: tuple[Descriptor, ...] = ()) -> Described:
     inks = Inks([character.ink for character in page.characters])
-
-    def rows(chosen: tuple[Descriptor, ...]) -> np.ndarray:
-        full = np.hstack([each.rows(inks) * np.float32(each.weight) for each in chosen])
-        return cv2.add(full, 0.0, dtype=cv2.CV_16F)
-
-    standard = rows(STANDARD)
-    return Described(page, standard, standard if descriptors in ((), STANDARD) else rows(descriptors), inks.codes[1])
+    return Described(page, inks.rows(STANDARD), inks.rows(descriptors), inks.codes[1])

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..letters.recognition import UNREAD, Recogniser, learn_kinds
-from .features import Described, widen
+from .features import STANDARD, Described, widen
 from .recipes import Recipe
+from .reimaging import Reimaging
 from .training_set import Arrays, Run, Specimen, TrainingSet, nested, under
 from .typicality import Typicality, learn_typicality
 
@@ -78,9 +79,13 @@ def fit_model(recipe: Recipe, specimens: list[Specimen], hands: int, enrolled: i
     own = slice(None) if enrolled == hands else hand < enrolled
     recogniser = learn_kinds(features[own], np.array(labels, object)[own], run.seed)
     kinds = recogniser.kinds(features)
-    typicality = learn_typicality(features[own], kinds[own], len(recogniser.names), hand[own], enrolled)
+    inks = [s.described.page.characters[n].ink for s, chosen in zip(specimens, rows, strict=True) for n in chosen]
+    reimaging = Reimaging(inks, kinds, len(recogniser.names))
+    typicality = learn_typicality(features[own], kinds[own], hand[own], enrolled, reimaging.shifts(features, STANDARD))
     # Worn and broken ink says much of a page's condition and little of its hand.
     typicality.counts[np.array(recogniser.names) == UNREAD] = 0
     del features
-    training = TrainingSet(specimens, hands, rows, kinds, recogniser.names, recipe.unit, run)
+    training = TrainingSet(
+        specimens, hands, rows, kinds, recogniser.names, recipe.unit, recipe.features, reimaging, run
+    )
     return Model(recipe, recogniser, typicality, recipe.classifier.fit(training))

@@ -9,7 +9,8 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from ..settings import Settings
-from .features import Described, widen
+from .features import Described, Descriptor, widen
+from .reimaging import Reimaging
 
 Arrays = dict[str, np.ndarray]
 Unit = Literal["character", "word", "line", "page"]
@@ -44,6 +45,8 @@ class TrainingSet:
     kinds: np.ndarray
     kind_names: list[str]
     unit: Unit
+    descriptors: tuple[Descriptor, ...]
+    reimaging: Reimaging
     run: Run
 
     def each(self, values: list[int]) -> np.ndarray:

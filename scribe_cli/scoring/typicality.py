@@ -15,6 +15,7 @@ from .training_set import by_kind
 _DIMENSIONS = 256
 _SAMPLE = 15_000
 _MOST_PARTNERS = 1500
+_REIMAGING = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +61,17 @@ def whitening(residuals: np.ndarray, dimensions: int = _DIMENSIONS) -> np.ndarra
 
 
 def learn_typicality(
-    features: np.ndarray, kinds: np.ndarray, kind_count: int, hand: np.ndarray, hands: int
+    features: np.ndarray, kinds: np.ndarray, hand: np.ndarray, hands: int, shifts: np.ndarray
 ) -> Typicality:
-    cell = kinds * hands + hand
+    """`shifts` is kinds x changes x features: departures that another photograph would cause, and that count little."""
+    cell, kind_count = kinds * hands + hand, len(shifts)
     counts = np.bincount(cell, minlength=kind_count * hands).reshape(kind_count, hands)
     sums = class_means(features, cell, counts.size).reshape(*counts.shape, -1) * counts[..., None]
     at_large = sums.sum(1, keepdims=True) / counts.sum(1).clip(1)[:, None, None]
     means = ((sums + at_large) / (counts[..., None] + 1)).astype(np.float32)
     some = slice(None, None, 1 + len(cell) // _SAMPLE)
     whiten = whitening(features[some] - means.reshape(counts.size, -1)[cell[some]])
+    harmless = np.concatenate(shifts * np.sqrt(_REIMAGING * counts.sum(1) / counts.sum())[:, None, None]) @ whiten
+    variances, axes = np.linalg.eigh(np.eye(whiten.shape[1]) + harmless.T @ harmless)
+    whiten = (whiten @ (axes / np.sqrt(variances))).astype(np.float32)
     return Typicality(whiten, means @ whiten, counts)

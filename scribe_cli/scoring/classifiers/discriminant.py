@@ -7,6 +7,8 @@ from ...settings import Count, Share
 from ..features import Described, widen
 from ..training_set import Arrays, Classifier, TrainingSet, Unit, by_kind
 
+_REIMAGING = 20  # a whole page shares its photograph's shift, so that counts for many times one character's scatter
+
 
 class Discriminant(Classifier, frozen=True, tag="discriminant"):
     """The pooled model counts as `pooled_mean` samples of each letter and hand, `pooled_scatter` of each letter."""
@@ -19,6 +21,7 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
         from scipy.linalg import cho_factor, cho_solve
 
         rows, hand, hands, kinds = training.features, training.hand, training.hands, len(training.kind_names)
+        shifts = training.reimaging.shifts(rows, training.descriptors)
         centres = class_means(rows, training.kinds, kinds)
         rows -= centres[training.kinds]
         habits = class_means(rows, hand, hands, prior=1)
@@ -35,6 +38,7 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
         weights, bias = np.zeros((kinds, rows.shape[1], hands), np.float32), np.zeros((kinds, hands), np.float32)
         for kind, (scatter, count) in scatters.items():
             covariance = (scatter + self.pooled_scatter * pooled) / (count + self.pooled_scatter) + ridge
+            covariance += _REIMAGING * shifts[kind].T @ shifts[kind]
             weights[kind] = cho_solve(cho_factor(covariance, check_finite=False), means[kind].T)
             bias[kind] = -((centres[kind] + means[kind] / 2) * weights[kind].T).sum(1)
         return {"weights": weights, "bias": bias}
