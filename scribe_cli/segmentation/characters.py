@@ -36,11 +36,13 @@ def _centres(reading: Reading) -> np.ndarray:
 
 def _own_ink(strip: Strip, reading: Reading) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The row, column and connected blot of every pixel of this line's ink."""
-    mask = (strip.ink > INK) & (reading.owned > -1)
+    # A fine pen's dots and hairlines fall between the coarse strip's pixels.
+    ink = strip.ink if strip.fine is None else cv2.dilate(strip.fine, np.ones((2, 2), np.uint8))[1::2, 1::2]
+    mask = (ink > INK) & (reading.owned > -1)
     blots = cv2.connectedComponents(mask.view(np.uint8))[1]
     where = np.flatnonzero(mask)
     blot = blots.ravel()[where].astype(int)
-    kept = np.bincount(blot)[blot] >= 4
+    kept = np.bincount(blot)[blot] >= (4 if strip.fine is None else 2)
     rows = where[kept] // mask.shape[1]
     return rows, where[kept] - rows * mask.shape[1], blot[kept]
 

@@ -11,7 +11,7 @@ from .characters import Cut, cut_strip
 from .cutter import likeliest_script, read_strip
 from .given_glyphs import given_words, glyphs_fit
 from .sheet import Sheet, no_writing, prepare
-from .spines import Spine
+from .spines import Spine, is_crop
 from .strips import is_ruler, straighten
 from .text_area import CutLine, arrange, without_debris
 
@@ -90,6 +90,8 @@ def segment(
         raise InputError(message, "too_small") if written else no_writing()
     if joined:
         strips = [strip.finer(sheet.dark) for strip in strips]
+        if len(strips) == 1 and is_crop(sheet.ink):  # with no other line, even the furthest dot is this word's
+            readings[0].owned[:] = 0
     cuts = [cut_strip(strip, reading, joined) for strip, reading in zip(strips, readings, strict=True)]
 
     found: list[tuple[CutLine, list[Word]]] = []
