@@ -7,6 +7,8 @@ features:
   - {kind: hinge, weight: 0.5, legs: [3, 6, 10], bins: 12, root: true}
 classifier:
   kind: discriminant
+  joined:   # a piece of a word is too large for its strokes to show at the size of a letter
+    - {kind: strokes, weight: 0.4, side: 22}
   shrinkage: 0.1
   pooled_mean: 20
   pooled_scatter: 1000

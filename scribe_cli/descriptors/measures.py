@@ -26,17 +26,22 @@ def _slant(ink: np.ndarray) -> float:
     return float(np.degrees(np.arctan2((dx * dy)[upright].sum(), (dx * dx)[upright].sum())))
 
 
+def stroke_width(ink: np.ndarray) -> float:
+    """In pixels: twice the ink's area over the length of its edge."""
+    mask = (ink > 100).view(np.uint8)
+    edge = sum(cv2.arcLength(c, True) for c in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
+    return 2 * int(mask.sum()) / max(edge, 1)
+
+
 def measure(page: Page) -> dict[str, list[float]]:
     """Each measure once a line, so that its spread over a page can be shown."""
     unit = BODY * (2 if page.joined else 1)
     values: dict[str, list[float]] = {name: [] for name in MEASURES}
     for line in page.lines:
         ink = compose(line.characters)[0]
-        mask = (ink > 100).view(np.uint8)
-        edge = sum(cv2.arcLength(c, True) for c in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
         heights, widths = np.array([c.ink.shape for c in line.characters]).T.clip(3) - 2
         values["slant"].append(_slant(ink))
-        values["stroke"].append(2 * int(mask.sum()) / max(edge, 1) / unit)
+        values["stroke"].append(stroke_width(ink) / unit)
         values["height"].append(float(np.median(heights)) / unit)
         values["proportion"].append(float(np.median(widths / heights)))
         spans = [[(c.origin[0], c.origin[0] + c.ink.shape[1]) for c in word.characters] for word in line.words]

@@ -15,7 +15,7 @@ UNREAD = ""
 
 _FEWEST = 6  # samples of a letter
 _BENEFIT_OF_DOUBT = 8.0  # log odds
-_CLUSTERS = 40
+CLUSTERS = 40
 _PER_CLUSTER = 60
 _SAMPLE = 20_000
 
@@ -65,7 +65,7 @@ def _clusters(features: np.ndarray, most: int, rng: np.random.Generator) -> np.n
     return np.unique(found, return_inverse=True)[1]
 
 
-def learn_kinds(features: np.ndarray, labels: np.ndarray, seed: int, most: int = _CLUSTERS) -> Recogniser:
+def learn_kinds(features: np.ndarray, labels: np.ndarray, seed: int, most: int = CLUSTERS) -> Recogniser:
     """`labels` holds a letter, UNREAD for unlabelled ink on a transcribed page, or None on any other page."""
     rng = np.random.default_rng(seed)
     counts = Counter(labels.tolist())

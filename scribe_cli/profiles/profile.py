@@ -18,7 +18,7 @@ from ..scoring.recipes import Recipe
 from ..scoring.training_set import Arrays, under
 from ..settings import Settings
 
-FORMAT = 1
+FORMAT = 2
 ALL = "all"
 
 

@@ -1,7 +1,7 @@
 """The descriptors that a recipe can name, and a page described by them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated
 
@@ -12,6 +12,7 @@ from msgspec import Meta
 from ..descriptors import contours
 from ..descriptors.canvas import canvases
 from ..descriptors.code import encode
+from ..descriptors.patches import stroke_patches
 from ..descriptors.shape import gradient_maps
 from ..page import Page
 from ..settings import Settings
@@ -81,7 +82,14 @@ class Hinge(_Descriptor, frozen=True, tag="hinge"):
         return np.sqrt(rows) if self.root else rows
 
 
-Descriptor = Code | Shape | Edge | Hinge
+class Strokes(_Descriptor, frozen=True, tag="strokes"):
+    side: Small = 22
+
+    def rows(self, inks: Inks) -> np.ndarray:
+        return stroke_patches(inks.inks, self.side)
+
+
+Descriptor = Code | Shape | Edge | Hinge | Strokes
 
 STANDARD: tuple[Descriptor, ...] = (Code(0.4), Shape(2.0), Hinge(0.5, legs=(3, 6, 10), bins=12, root=True))
 """What letters are recognised by and typicality is judged on, whatever the recipe. Stored profiles depend on it."""
@@ -99,6 +107,13 @@ class Described:
     standard: np.ndarray
     recipe: np.ndarray
     style: np.ndarray
+    _further: dict[tuple[Descriptor, ...], np.ndarray] = field(default_factory=dict, init=False)
+
+    def further(self, descriptors: tuple[Descriptor, ...]) -> np.ndarray:
+        """Rows that only some references call for. They are kept, since every fold asks for them."""
+        if descriptors not in self._further:
+            self._further[descriptors] = Inks([c.ink for c in self.page.characters]).rows(descriptors)
+        return self._further[descriptors]
 
     def part(self, page: Page) -> "Described":
         """The rows of a page that holds some of these same characters."""

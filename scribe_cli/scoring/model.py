@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..letters.recognition import UNREAD, Recogniser, learn_kinds
+from ..letters.recognition import CLUSTERS, UNREAD, Recogniser, learn_kinds
 from .features import STANDARD, Described, widen
 from .recipes import Recipe
 from .reimaging import Reimaging
@@ -13,6 +13,7 @@ from .typicality import Typicality, learn_typicality
 
 _MOST_CHARACTERS = 120_000
 _LEAST_OF_A_HAND = 1500
+_OF_A_SHAPE = 20  # characters that each hand needs, on average, for a shape cluster to show its form
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,8 @@ def fit_model(recipe: Recipe, specimens: list[Specimen], hands: int, enrolled: i
         unlabelled = UNREAD if any(letters) else None
         labels += [letters[n] or unlabelled for n in chosen]
     own = slice(None) if enrolled == hands else hand < enrolled
-    recogniser = learn_kinds(features[own], np.array(labels, object)[own], run.seed)
+    shapes = int(np.clip(len(hand[own]) / enrolled / _OF_A_SHAPE, 1, CLUSTERS))
+    recogniser = learn_kinds(features[own], np.array(labels, object)[own], run.seed, shapes)
     kinds = recogniser.kinds(features)
     inks = [s.described.page.characters[n].ink for s, chosen in zip(specimens, rows, strict=True) for n in chosen]
     reimaging = Reimaging(inks, kinds, len(recogniser.names))

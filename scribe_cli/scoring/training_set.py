@@ -57,11 +57,12 @@ class TrainingSet:
     def hand(self) -> np.ndarray:
         return self.each([specimen.hand for specimen in self.specimens])
 
+    def gather(self, of: Callable[[Described], np.ndarray]) -> np.ndarray:
+        return widen(np.concatenate([of(s.described)[rows] for s, rows in zip(self.specimens, self.rows, strict=True)]))
+
     @property
     def features(self) -> np.ndarray:
-        return widen(
-            np.concatenate([s.described.recipe[rows] for s, rows in zip(self.specimens, self.rows, strict=True)])
-        )
+        return self.gather(lambda described: described.recipe)
 
 
 class Classifier(Settings, frozen=True, tag_field="kind"):

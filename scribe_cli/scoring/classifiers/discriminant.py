@@ -1,18 +1,25 @@
 """One shrinkage linear discriminant for each letter. Rare letters lean on the model pooled over all."""
 
+from typing import Annotated
+
 import numpy as np
+from msgspec import Meta
 
 from ...letters.recognition import class_means, with_ridge
 from ...settings import Count, Share
-from ..features import Described, widen
+from ..features import Described, Descriptor, widen
 from ..training_set import Arrays, Classifier, TrainingSet, Unit, by_kind
 
 _REIMAGING = 20  # a whole page shares its photograph's shift, so that counts for many times one character's scatter
 
 
 class Discriminant(Classifier, frozen=True, tag="discriminant"):
-    """The pooled model counts as `pooled_mean` samples of each letter and hand, `pooled_scatter` of each letter."""
+    """The pooled model counts as `pooled_mean` samples of each letter and hand, `pooled_scatter` of each letter.
 
+    `joined` are further features, used when most references are in a joined script.
+    """
+
+    joined: Annotated[tuple[Descriptor, ...], Meta(max_length=4)] = ()
     shrinkage: Share = 0.1
     pooled_mean: Count = 20
     pooled_scatter: Count = 1000
@@ -22,6 +29,10 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
 
         rows, hand, hands, kinds = training.features, training.hand, training.hands, len(training.kind_names)
         shifts = training.reimaging.shifts(rows, training.descriptors)
+        joined = bool(self.joined and np.mean([s.described.page.joined for s in training.specimens]) > 0.5)
+        if joined:
+            further = training.gather(lambda described: described.further(self.joined))
+            rows, shifts = np.c_[rows, further], np.dstack([shifts, training.reimaging.shifts(further, self.joined)])
         centres = class_means(rows, training.kinds, kinds)
         rows -= centres[training.kinds]
         habits = class_means(rows, hand, hands, prior=1)
@@ -41,10 +52,14 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
             covariance += _REIMAGING * shifts[kind].T @ shifts[kind]
             weights[kind] = cho_solve(cho_factor(covariance, check_finite=False), means[kind].T)
             bias[kind] = -((centres[kind] + means[kind] / 2) * weights[kind].T).sum(1)
-        return {"weights": weights, "bias": bias}
+        return {"weights": weights, "bias": bias, "joined": np.array(joined)}
+
+    def embed(self, arrays: Arrays, described: Described, unit: Unit, device: str) -> np.ndarray:
+        rows = described.recipe
+        return widen(np.c_[rows, described.further(self.joined)] if arrays.get("joined") else rows)
 
     def logits(self, arrays: Arrays, described: Described, kinds: np.ndarray, unit: Unit, device: str) -> np.ndarray:
-        rows, logits = widen(described.recipe), arrays["bias"][kinds]
+        rows, logits = self.embed(arrays, described, unit, device), arrays["bias"][kinds]
         for kind, which in by_kind(kinds):
             logits[which] += rows[which] @ arrays["weights"][kind]
         return logits

@@ -1,40 +1,53 @@
 """One discriminant on the texture of whole words or lines, for too few letters to compare like with like."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 from weakref import WeakKeyDictionary
 
+import cv2
 import numpy as np
+from msgspec import Meta
 
 from ...descriptors.contours import hinge, trace_contours
+from ...descriptors.measures import stroke_width
 from ...descriptors.patches import stroke_patches
 from ...letters.recognition import class_means, with_ridge
 from ...page import Page
 from ...settings import Share
-from ..features import Described
+from ..features import Described, Small
 from ..training_set import Arrays, Classifier, TrainingSet, Unit
 from ..units import unit_inks
 
-_LEGS, _BINS, _PATCHES = (3, 5, 9, 14), 16, (16, 28)
+_LEGS, _BINS = (3, 5, 9, 14), 16
 # Every fold learns from the same pages, so their textures are kept for as long as they are.
-_known: WeakKeyDictionary[Page, dict[Unit, tuple[np.ndarray, np.ndarray]]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Page, dict[object, tuple[np.ndarray, np.ndarray]]] = WeakKeyDictionary()
 
 
-def _textures(page: Page, unit: Unit) -> tuple[np.ndarray, np.ndarray]:
-    if unit in _known.setdefault(page, {}):
-        return _known[page][unit]
-    inks, owner = unit_inks(page, unit)
-    contours = trace_contours(inks)
-    patches = [[stroke_patches(ink, side) for ink in inks] for side in _PATCHES]
-    _known[page][unit] = np.hstack([*(np.sqrt(hinge(contours, leg, _BINS)) for leg in _LEGS), *patches]), owner
-    return _known[page][unit]
+def _at_pen(ink: np.ndarray, pen: int) -> np.ndarray:
+    factor = float(np.clip(pen / max(stroke_width(ink), 1), 0.4, 2.5))
+    return cv2.resize(ink, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)
 
 
 class Texture(Classifier, frozen=True, tag="texture"):
+    """`patches` are the sides of local patches, `step` apart. With `pen`, strokes are scaled to that width."""
+
     units: ClassVar[tuple[Unit, ...]] = ("word", "line")
     shrinkage: Share = 0.3
+    patches: Annotated[tuple[Small, ...], Meta(max_length=6)] = (16, 28)
+    step: Small = 14
+    pen: Small | None = None
+
+    def _textures(self, page: Page, unit: Unit) -> tuple[np.ndarray, np.ndarray]:
+        known = _known.setdefault(page, {})
+        if (self, unit) not in known:
+            inks, owner = unit_inks(page, unit)
+            inks = [_at_pen(ink, self.pen) for ink in inks] if self.pen else inks
+            contours = trace_contours(inks)
+            hinges = [np.sqrt(hinge(contours, leg, _BINS)) for leg in _LEGS]
+            known[self, unit] = np.hstack(hinges + [stroke_patches(inks, n, self.step) for n in self.patches]), owner
+        return known[self, unit]
 
     def fit(self, training: TrainingSet) -> Arrays:
-        each = [_textures(specimen.described.page, training.unit)[0] for specimen in training.specimens]
+        each = [self._textures(specimen.described.page, training.unit)[0] for specimen in training.specimens]
         rows, hand = np.concatenate(each), np.repeat([s.hand for s in training.specimens], list(map(len, each)))
         means = class_means(rows, hand, training.hands)
         residuals = rows - means[hand]
@@ -42,7 +55,7 @@ class Texture(Classifier, frozen=True, tag="texture"):
         return {"weights": weights, "bias": -0.5 * (means.T * weights).sum(0)}
 
     def embed(self, arrays: Arrays, described: Described, unit: Unit, device: str) -> np.ndarray:
-        rows, owner = _textures(described.page, unit)
+        rows, owner = self._textures(described.page, unit)
         return rows[owner]
 
     def logits(self, arrays: Arrays, described: Described, kinds: np.ndarray, unit: Unit, device: str) -> np.ndarray:
