@@ -41,7 +41,12 @@ def _cut_out(grey: np.ndarray, outline: np.ndarray, direction: Direction | None)
     x, y, width, height = cv2.boundingRect(outline.clip(0, np.subtract(grey.shape[::-1], 1)).astype(np.int32))
     if min(width, height) < 4:
         raise InputError(f"The region lies outside this {grey.shape[1]} x {grey.shape[0]} image.", "empty_selection")
-    found = segment(np.ascontiguousarray(grey[y : y + height, x : x + width]), None, direction)
+    # Blank the corners that a polygon leaves out, or a neighbouring line's ink would join its letters.
+    part = grey[y : y + height, x : x + width].copy()
+    inside = cv2.fillPoly(np.zeros_like(part), [outline - (x, y)], (1,)).view(bool)
+    if inside.any():
+        part[~inside] = np.median(part[inside])
+    found = segment(part, None, direction)
 
     def moved(word: Word) -> Word:
         boxes = (np.array([c.box for c in word.characters]) + (x, y, x, y)).tolist()

@@ -122,8 +122,9 @@ def strength(record: Record) -> str:
 
 def chance_hits(comparisons: int) -> str:
     """A calibrated ratio of 10 errs in at most 1.6% of false claims, when the rival is as close as a colleague."""
+    expected = 0.016 * comparisons
     return (
-        f"Among {count(comparisons, 'comparison')}, expect up to {0.016 * comparisons:.1f} chance hits "
+        f"Among {count(comparisons, 'comparison')}, expect up to {expected:.{1 + (expected < 1)}f} chance hits "
         "if all were by close colleagues of the hand in question, and fewer from strangers."
     )
 
@@ -189,5 +190,7 @@ def summary(record: Record) -> tuple[str, str, str]:
     if kind == "compare":
         return f"{title(record, 'a')}  {title(record, 'b')}", record["verdict"], f"{record['log10_lr']:+.2f}"
     if kind == "identify":
-        return title(record), record["best"] or record["status"], f"{record['ranking'][0]['log10_lr']:+.2f}"
+        first = record["ranking"][0]
+        nearest = f" (nearest: {first['scribe']})" * (record["status"] == "inconclusive")
+        return title(record) + nearest, record["best"] or record["status"], f"{first['log10_lr']:+.2f}"
     return title(record), record.get("verdict", ""), f"{record['log10_lr']:+.2f}" if "log10_lr" in record else ""

@@ -103,7 +103,7 @@ def lift(strip: Strip, reading: Reading, rows: np.ndarray, columns: np.ndarray, 
     spaces[1:][low[0, 1:] - high[0, :-1] > BODY] = 1
 
     labels = np.zeros(strip.ink.shape, np.uint16)
-    pixels, numbers = rows * labels.shape[1] + columns, (owner + 1).astype(np.uint16)
+    pixels, numbers = rows * strip.ink.shape[1] + columns, (owner + 1).astype(np.uint16)
     labels.ravel()[pixels] = numbers
     fringe = cv2.dilate(labels, np.ones((3, 3), np.uint8))
     fringe.ravel()[pixels] = numbers
