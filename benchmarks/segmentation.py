@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from scribe_cli.descriptors.measures import overlaps
 from scribe_cli.formats.transcription import text_lines, tokens
 from scribe_cli.scoring.training_set import Specimen
 
@@ -16,11 +17,6 @@ MEDIAL = str.maketrans("ךםןףץ", "כמנפצ")
 def transcription(specimen: Specimen) -> list[list]:
     file = DATA / "isaiah" / Path(specimen.described.page.path).with_suffix(".txt")
     return [tokens(line) for line in text_lines(file.read_text(encoding="utf-8"))]
-
-
-def overlaps(box: list[int], boxes: np.ndarray) -> np.ndarray:
-    shared = (np.minimum(box[2:], boxes[:, 2:]) - np.maximum(box[:2], boxes[:, :2])).clip(0).prod(1)
-    return shared / ((box[2] - box[0]) * (box[3] - box[1]) + (boxes[:, 2:] - boxes[:, :2]).prod(1) - shared)
 
 
 def boxes_found(specimens: list[Specimen]) -> tuple[list[bool], list[bool]]:

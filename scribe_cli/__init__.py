@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import InputError, ScribeError, UsageError
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 # Loaded on first use, so that `scribe --help` does not wait for numpy.
 _HOMES = {
     "verify": "attribution",
     "identify": "attribution",
-    "compare": "collections",
-    "survey": "collections",
+    "compare": "comparing",
+    "survey": "surveying",
     "enroll": "enrolment",
     "info": "enrolment",
     "recipes": "enrolment",
@@ -34,8 +34,7 @@ if TYPE_CHECKING:
     from .api.blocks import features as features
     from .api.blocks import score as score
     from .api.blocks import vote as vote
-    from .api.collections import compare as compare
-    from .api.collections import survey as survey
+    from .api.comparing import compare as compare
     from .api.enrolment import enroll as enroll
     from .api.enrolment import info as info
     from .api.enrolment import recipes as recipes
@@ -43,6 +42,7 @@ if TYPE_CHECKING:
     from .api.fetching import demo as demo
     from .api.fetching import download as download
     from .api.reporting import report as report
+    from .api.surveying import survey as survey
 
 
 def __getattr__(name: str) -> Any:

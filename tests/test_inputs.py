@@ -6,7 +6,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from helpers import column, records, saved
+from helpers import column, read, records, saved
 from PIL import Image, ImageDraw
 
 import scribe_cli
@@ -110,6 +110,13 @@ def test_every_page_of_a_file_gets_a_result(name, profile, tmp_path):
     file = saved(CLEAN, tmp_path / name, save_all=True, append_images=others)
     found = records("identify", file, "--hands", profile)
     assert [(r["page"], r.get("best") or r["error"]["code"]) for r in found] == [(1, "A"), (2, "no_writing"), (3, "B")]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_coarse_grain_is_not_writing(tmp_path, seed):
+    grain = cv2.GaussianBlur(np.random.default_rng(seed).normal(170, 60, (700, 600)), (0, 0), 0.5 + 0.3 * seed)
+    with pytest.raises(scribe_cli.InputError, match="No writing"):
+        read(saved(grain.clip(0, 255).astype(np.uint8), tmp_path / "blank.png"))
 
 
 def test_pages_without_usable_writing_get_errors_and_no_score(profile, tmp_path):

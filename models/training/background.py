@@ -14,11 +14,11 @@ from sample_manuscripts.generator.column import write_column
 from sample_manuscripts.generator.hand import new_hand
 from scribe_cli.choices import Writing
 from scribe_cli.decision.calibration import Prior, noise_variance
-from scribe_cli.decision.pairs import apart, harmonic
+from scribe_cli.decision.pairs import PairScale, apart, harmonic
 from scribe_cli.formats.sources import Source
 from scribe_cli.letters.recognition import class_means, learn_kinds
 from scribe_cli.page import Page
-from scribe_cli.profiles.background import GREY_STEP, Card, PairScale
+from scribe_cli.profiles.background import GREY_STEP, Card
 from scribe_cli.profiles.folds import divide
 from scribe_cli.profiles.signatures import signature
 from scribe_cli.reading.pages import read_page

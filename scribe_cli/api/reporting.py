@@ -91,7 +91,7 @@ def _profile(made: Record, hands: PathLike | None, warnings: list[str]) -> Profi
 
 
 def _exhibit(found: Record, source: Source, page: Page, profile: Profile) -> "Exhibit":
-    from ..reports.exhibit import Exhibit
+    from ..reports.exhibit import Exhibit, find_characters
 
     variant, described = profile.variant(), describe(page, profile.contents.recipe.features)
     if "claim" in found:
@@ -101,23 +101,21 @@ def _exhibit(found: Record, source: Source, page: Page, profile: Profile) -> "Ex
         ranked = [*(each["scribe"] for each in found["ranking"]), profile.columns[-1]]
         names = ranked[0], ranked[1]
         scores = profile.score([described])
-        p = dict(
-            zip(
-                [c.box for c in page.characters] if scores.boxes is None else map(tuple, scores.boxes.tolist()),
-                scores.p[:, profile.columns.index(names[0])],
-                strict=True,
-            )
-        )
+        assert scores.boxes is not None
+        p = dict(zip(map(tuple, scores.boxes.tolist()), scores.p[:, profile.columns.index(names[0])], strict=True))
+    index, shown = find_characters(p, page), np.full(len(page.characters), np.nan)
+    shown[list(index.values())] = [p[box] for box in index]
     return Exhibit(
         page,
         read_image(source.file, source.page, "RGB"),
         variant.model.recogniser.kinds(widen(described.standard)),
-        np.array([p.get(character.box, np.nan) for character in page.characters]),
+        shown,
         variant.model.recogniser.names,
         variant.kind_weights,
         profile.load("gallery"),
         (profile.columns.index(names[0]), profile.columns.index(names[1])),
         (names[0], "the background" if names[1] not in profile.contents.hands else names[1]),
+        index,
     )
 
 

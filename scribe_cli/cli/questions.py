@@ -136,7 +136,7 @@ def compare(
 ) -> None:
     """For every pair of pages: the same hand? Needs no enrolment."""
     with session(locals()) as s:
-        from ..api.collections import comparisons
+        from ..api.comparing import comparisons
 
         s.stream(comparisons(pages, s.writing, s.batch), "compare")
 
@@ -163,6 +163,6 @@ def survey(
 ) -> None:
     """In this order of pages, how many hands, and where do they change? Needs no labels."""
     with session(locals()) as s:
-        from ..api.collections import survey
+        from ..api.surveying import survey
 
         s.show([survey(pages, stints=stints, outputs=s.outputs, writing=s.writing, batch=s.batch)], "survey")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -20,14 +21,14 @@ class Forms:
         return cls(members.T @ units, members.sum(0))
 
     @classmethod
-    def stack(cls, parts: Sequence["Forms"]) -> "Forms":
-        return cls(np.stack([part.sums for part in parts]), np.stack([part.counts for part in parts]))
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.stack, zip(*(vars(part).values() for part in parts), strict=True)))
 
-    def __getitem__(self, index: int | slice | np.ndarray | list[int]) -> "Forms":
-        return Forms(self.sums[index], self.counts[index])
+    def __getitem__(self, index: int | slice | np.ndarray | list[int]) -> Self:
+        return type(self)(*(array[index] for array in vars(self).values()))
 
-    def total(self) -> "Forms":
-        return Forms(self.sums.sum(0), self.counts.sum(0))
+    def total(self) -> Self:
+        return type(self)(*(array.sum(0) for array in vars(self).values()))
 
 
 def distance(a: Forms, b: Forms) -> np.ndarray:

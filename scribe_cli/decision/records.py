@@ -9,7 +9,7 @@ from ..choices import Sentences, Vote
 from ..page import Box, union
 from ..results import CharacterScore, Evidence, Identification, Ranked, Record, SentenceScore, Verification, WordScore
 from .scores import Scores
-from .verdicts import Judge, band, odd_lines, reason, verdict_of, weigh
+from .verdicts import Judge, as_printed, band, odd_lines, reason, verdict_of, weigh
 from .voting import Tally, margins, sentence_starts, vote_runs, vote_words
 
 DIGITS = 6
@@ -22,8 +22,7 @@ def _votes(tally: Tally, hand: int) -> list[Record]:
 
 
 def _figure(ratio: float) -> float:
-    """Cut towards zero, so that no figure shows a verdict's threshold without having reached it."""
-    return float(np.trunc(ratio * 1000 + np.sign(ratio) * 1e-9) / 1000) + 0.0
+    return float(as_printed(ratio))
 
 
 def _sentences(scores: Scores, hand: int, starts: np.ndarray, boxed: bool) -> list[SentenceScore]:

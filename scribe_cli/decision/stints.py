@@ -1,6 +1,6 @@
 """From the characters of pages in order to stints: who wrote from which line to which."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -34,6 +34,7 @@ class Leaf:
     kind_count: int
 
     def lines(self) -> "Body":
+        """Made anew each time: kept for every page of a long codex, they would fill the memory."""
         spans = pairwise([*self.starts, len(self.kinds)])
         forms = [Forms.of(self.departures[a:b].astype(np.float32), self.kinds[a:b], self.kind_count) for a, b in spans]
         stacked = Forms.stack(forms)
@@ -41,21 +42,13 @@ class Leaf:
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
-    """Sums over some writing, with any leading axes."""
+class Body(Forms):
+    """The forms of some writing with the sum of its style codes."""
 
-    sums: np.ndarray
-    counts: np.ndarray
     style: np.ndarray
-
-    def __getitem__(self, index: int | slice | np.ndarray | list[int]) -> "Body":
-        return Body(self.sums[index], self.counts[index], self.style[index])
 
     def __sub__(self, other: "Body") -> "Body":
         return Body(self.sums - other.sums, self.counts - other.counts, self.style - other.style)
-
-    def total(self) -> "Body":
-        return Body(self.sums.sum(0), self.counts.sum(0), self.style.sum(0))
 
     def running(self) -> "Body":
         return Body(self.sums.cumsum(0), self.counts.cumsum(0), self.style.cumsum(0))
@@ -65,14 +58,10 @@ class Body:
         return self.counts.sum(-1).clip(1)
 
 
-def _stack(bodies: list[Body]) -> Body:
-    return Body(*(np.stack([getattr(body, name) for body in bodies]) for name in ("sums", "counts", "style")))
-
-
 def apart(a: Body, b: Body) -> np.ndarray:
     norms = np.linalg.norm(a.style, axis=-1) * np.linalg.norm(b.style, axis=-1) + 1e-9
     style = 1 - (a.style * b.style).sum(-1) / norms
-    return distance(Forms(a.sums, a.counts), Forms(b.sums, b.counts)) + _STYLE_SHARE * style
+    return distance(a, b) + _STYLE_SHARE * style
 
 
 def _error(a: Body, b: Body) -> np.ndarray:
@@ -92,12 +81,21 @@ def _best_cut(lines: Body) -> tuple[int, float]:
 
 
 @dataclass(frozen=True)
-class Division:
-    """`starts` are where the stints begin. All but the first have a strength and a step, in `tests`."""
+class Turn:
+    """A stint, with the strength and the log step of the change that begins it."""
 
-    starts: list[Spot]
-    hands: list[int]
-    tests: list[tuple[float, float]]
+    hand: int
+    first: Spot
+    last: Spot
+    strength: float
+    step: float
+
+
+@dataclass(frozen=True)
+class Division:
+    """`curve` has each page's largest log step."""
+
+    turns: list[Turn]
     curve: list[float | None]
     insertions: list[tuple[Spot, Spot]]
 
@@ -160,6 +158,25 @@ def _insertions(leaves: list[Leaf], starts: list[Spot], level: float) -> list[tu
     return found
 
 
+def _turns(
+    leaves: list[Leaf], starts: list[Spot], hands: list[int], tests: list[tuple[float, float]]
+) -> tuple[list[Turn], list[tuple[Spot, Spot]]]:
+    """The stints, with hands numbered as they appear, and the runs that are too brief to be one."""
+    offsets = np.cumsum([0] + [len(leaf.starts) for leaf in leaves])
+    turns: list[Turn] = []
+    numbers: dict[int, int] = {}
+    brief = []
+    for (first, (page, line)), hand, test in zip(pairwise([*starts, (len(leaves), 0)]), hands, tests, strict=True):
+        last = (page, line - 1) if line else (page - 1, len(leaves[page - 1].starts) - 1)
+        if offsets[page] + line - offsets[first[0]] - first[1] < FEWEST_LINES <= offsets[-1] / len(starts):
+            brief.append((first, last))
+        elif turns and turns[-1].hand == numbers.get(hand):
+            turns[-1] = replace(turns[-1], last=last)
+        else:
+            turns.append(Turn(numbers.setdefault(hand, len(numbers) + 1), first, last, *test))
+    return turns, brief
+
+
 def divide(leaves: list[Leaf]) -> Division:
     spots: list[Spot] = []
     bodies = []
@@ -169,7 +186,7 @@ def divide(leaves: list[Leaf]) -> Division:
         for top, end in pairwise([0, cut, None] if gap > 2 * USUAL else [0, None]):
             spots.append((page, top or 0))
             bodies.append(lines[top:end].total())
-    units, count = _stack(bodies), len(bodies)
+    units, count = Body.stack(bodies), len(bodies)
     logs = np.zeros((count, REACH))
     for unit in range(count - 1):
         later = units[unit + 1 : unit + REACH]
@@ -188,11 +205,12 @@ def divide(leaves: list[Leaf]) -> Division:
             curve[page] = max(curve[page] or -np.inf, sequence.between(start, unit, end)[1])
     tests = [sequence.between(*triple) for triple in triples]
     insertions = _insertions(leaves, starts, float(np.exp(sequence.drift.level)))
-    return Division(starts, _number_hands(units, bounds, sequence), tests, curve, insertions)
+    turns, brief = _turns(leaves, starts, _number_hands(units, bounds, sequence), [(0.0, 0.0), *tests])
+    return Division(turns, curve, insertions + brief)
 
 
 def similarity(leaves: list[Leaf], most: int) -> np.ndarray:
     """Page against page, or run against run past `most` pages: 0 is as alike as neighbours of one hand usually are."""
     runs = np.array_split(np.arange(len(leaves)), min(most, len(leaves)))
-    bodies = _stack([_stack([leaves[n].lines().total() for n in run]).total() for run in runs])
+    bodies = Body.stack([Body.stack([leaves[n].lines().total() for n in run]).total() for run in runs])
     return -np.log(np.stack([apart(bodies[n], bodies) for n in range(len(runs))]).clip(USUAL / 4) / USUAL).astype(float)

@@ -54,6 +54,15 @@ def verdict_of(ratio: float) -> Verdict:
     return "supported" if ratio >= 1 else "rejected" if ratio <= -1 else "inconclusive"
 
 
+def too_short(characters: np.ndarray, words: np.ndarray) -> np.ndarray:
+    return (characters < FEWEST_CHARACTERS) | (words < FEWEST_WORDS)
+
+
+def as_printed(ratios: np.ndarray | float) -> np.ndarray:
+    """Cut towards zero, so that no figure shows a verdict's threshold without having reached it."""
+    return np.trunc(ratios * 1000 + np.sign(ratios) * 1e-9) / 1000 + 0.0
+
+
 def band(ratio: float) -> str:
     strength = next(words for limit, words in _BANDS if abs(ratio) < limit)
     return (
@@ -87,7 +96,7 @@ def weigh(judge: Judge, scores: Scores, vote: Vote, starts: np.ndarray | None = 
             foreign = (typical[0][:, family] <= -1).all(1) | (rivals >= 1).any(1)
             vetoed[:, hand] = ~foreign
     ratios[:, vetoed] = 0
-    short = (tally.characters < FEWEST_CHARACTERS) | (tally.words < FEWEST_WORDS)
+    short = too_short(tally.characters, tally.words)
     ratios[:, short] = ratios[:, short].clip(-UNDECIDED, UNDECIDED)
     held = ratios.clip(-np.log10(judge.same_pages + 1), np.log10(judge.different_pages + 1))
     low, high = np.percentile(held, [5, 95], axis=0)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from ..page import BODY, Page
+from ..page import BODY, Box, Page
 from .canvas import compose
 
 MEASURES = {
@@ -17,6 +17,12 @@ MEASURES = {
     "word_spacing": "Gap between words",
     "line_spacing": "Line to line",
 }
+
+
+def overlaps(box: Box, boxes: np.ndarray) -> np.ndarray:
+    """The area that `box` shares with each of `boxes`, over the area that the two cover."""
+    shared = (np.minimum(box[2:], boxes[:, 2:]) - np.maximum(box[:2], boxes[:, :2])).clip(0).prod(1)
+    return shared / ((box[2] - box[0]) * (box[3] - box[1]) + (boxes[:, 2:] - boxes[:, :2]).prod(1) - shared).clip(1)
 
 
 def _slant(ink: np.ndarray) -> float:

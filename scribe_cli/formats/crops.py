@@ -12,34 +12,13 @@ from PIL import Image
 from ..errors import InputError
 from ..page import Box, Character, Direction, Line, Page, Word
 from .images import read_image
+from .scores_table import BOX, PLACE
 from .sources import locate
 from .tables import csv_row, read_table
 
 TABLE = "characters.csv"
-COLUMNS = [
-    "path",
-    "page",
-    "line",
-    "word",
-    "character",
-    "letter",
-    "x1",
-    "y1",
-    "x2",
-    "y2",
-    "crop",
-    "text",
-    "left",
-    "top",
-    "width",
-    "height",
-    "body",
-    "direction",
-    "joined",
-    "pixels",
-    "label",
-    "image",
-]
+_OF_THE_PAGE = ("width", "height", "body", "direction", "joined", "pixels", "label", "image")
+COLUMNS = ["path", "page", *PLACE, "letter", *BOX, "crop", "text", "left", "top", *_OF_THE_PAGE]
 
 
 def safe_name(text: str) -> str:
@@ -62,13 +41,13 @@ def write_crops(page: Page, root: Path, name: str, image: Path) -> list[str]:
 
 
 def _character(row: dict[str, str], root: Path) -> Character:
-    box = cast(Box, tuple(int(row[name]) for name in ("x1", "y1", "x2", "y2")))
+    box = cast(Box, tuple(int(row[name]) for name in BOX))
     ink = np.ascontiguousarray(255 - read_image(locate(row["crop"], root)))
     return Character(int(row["character"]), box, ink, (int(row["left"]), int(row["top"])), row["letter"] or None)
 
 
 def _page(rows: list[dict[str, str]], root: Path) -> Page:
-    rows.sort(key=lambda row: (int(row["line"]), int(row["word"]), int(row["character"])))
+    rows.sort(key=lambda row: [int(row[name]) for name in PLACE])
     lines = []
     for number, in_line in groupby(rows, key=lambda row: int(row["line"])):
         words = []

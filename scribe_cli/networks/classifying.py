@@ -14,6 +14,7 @@ from .schedule import Schedule
 from .training import History, train
 
 _PIXELS_A_BATCH = 1_500_000
+_SETTLED_STEPS = 300
 
 
 class HandNetwork(nn.Module):
@@ -41,6 +42,19 @@ def predict(model: HandNetwork, tiles: np.ndarray, kinds: np.ndarray) -> tuple[n
             embeddings.append(model(images.to(device)[:, None] / 255))
             logits.append(model.classify(embeddings[-1], kind.to(device)).log_softmax(1))
     return torch.cat(logits).cpu().numpy(), torch.cat(embeddings).cpu().numpy()
+
+
+def _settle_statistics(model: HandNetwork, images: Tensor, batch: int) -> None:
+    """Measure batch normalisation's running means afresh. After few steps they lag, and the network only guesses."""
+    model.train()
+    for layer in model.modules():
+        if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d) and layer.training:
+            layer.reset_running_stats()
+            layer.momentum = None
+    with torch.no_grad():
+        for some in torch.randperm(len(images)).to(images.device).tensor_split(max(1, len(images) // batch))[:20]:
+            model(images[some][:, None] / 255)
+    model.eval()
 
 
 def fit(
@@ -84,6 +98,8 @@ def fit(
 
     watch = macro_f1 if held_out.any() else None
     history = train(model, loss, len(images), schedule, seed=seed, held_out=watch, checkpoint=checkpoint, report=report)
+    if history.epochs * len(images) < _SETTLED_STEPS * history.batch:
+        _settle_statistics(model, images, history.batch)
     return {name: value.cpu().contiguous().numpy() for name, value in model.state_dict().items()}, history.epochs
 
 

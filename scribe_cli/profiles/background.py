@@ -6,21 +6,12 @@ import msgspec
 import numpy as np
 
 from ..decision.calibration import Prior
+from ..decision.pairs import PairScale
 from ..page import BODY, Character, Line, Page, Word
 from ..settings import Settings
 from ..shipped import shipped
 
 GREY_STEP = 17
-
-
-class PairScale(Settings, frozen=True):
-    """The distance between two pages of one hand, that of the nearest tenth of other pairs, and the pages seen."""
-
-    usual: float
-    rival: float
-    spread: float
-    noise: float
-    pages: int
 
 
 class Card(Settings, frozen=True):
@@ -50,12 +41,7 @@ def background_pages() -> list[tuple[str, Page]]:
     found = []
     for page, rows in pages.items():
         lines = tuple(Line(n, tuple(Word(k, tuple(word)) for k, word in words.items())) for n, words in rows.items())
-        found.append(
-            (
-                str(hands[page]),
-                Page("background", page, (0, 0), f"background {page}", "rtl", BODY, lines),
-            )
-        )
+        found.append((str(hands[page]), Page("background", page, (0, 0), f"background {page}", "rtl", BODY, lines)))
     return found
 
 

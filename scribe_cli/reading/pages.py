@@ -1,6 +1,7 @@
 """Read one page."""
 
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 
 import cv2
@@ -46,7 +47,12 @@ def _cut_out(grey: np.ndarray, outline: np.ndarray, direction: Direction | None)
     inside = cv2.fillPoly(np.zeros_like(part), [outline - (x, y)], (1,)).view(bool)
     if inside.any():
         part[~inside] = np.median(part[inside])
-    found = segment(part, None, direction)
+    spoken = joined = None
+    if direction is None:  # a few letters do not show their script as surely as their page does
+        with suppress(InputError):
+            page = segment(grey)
+            spoken, joined = (page.direction, page.joined) if page.direction in ("rtl", "ltr") else (None, None)
+    found = segment(part, None, direction, spoken=spoken, joined=joined)
 
     def moved(word: Word) -> Word:
         boxes = (np.array([c.box for c in word.characters]) + (x, y, x, y)).tolist()

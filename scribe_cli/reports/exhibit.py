@@ -1,5 +1,6 @@
 """The questioned page as it is found again for a report, and the pictures that are made of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from ..descriptors.canvas import canvases
+from ..descriptors.measures import overlaps
 from ..page import Box, Page, union
 from ..profiles.gallery import as_bytes
 from ..results import Record
@@ -23,6 +25,7 @@ class Exhibit:
     """`kinds` and `p` (for the first of `hands`, NaN if unscored) have a value for each of the page's characters.
 
     `hands` are the gallery's rows for the hand in question and its nearest rival, and `names` their names.
+    `index` leads from a box in the result to its character.
     """
 
     page: Page
@@ -34,14 +37,11 @@ class Exhibit:
     gallery: Arrays
     hands: tuple[int, int]
     names: tuple[str, str]
+    index: dict[Box, int]
 
     @cached_property
     def canvases(self) -> np.ndarray:
         return as_bytes(canvases([character.ink for character in self.page.characters]))
-
-    @cached_property
-    def index(self) -> dict[Box, int]:
-        return {character.box: n for n, character in enumerate(self.page.characters)}
 
     def nearest(self, character: int, hand: int) -> int | None:
         """Which of a hand's stored specimens of this character's kind is most like it."""
@@ -49,6 +49,18 @@ class Exhibit:
         gaps = np.square(specimens - self.canvases[character].astype(float)).sum((1, 2))
         stored = specimens.any((1, 2))
         return int(np.where(stored, gaps, np.inf).argmin()) if stored.any() else None
+
+
+def find_characters(boxes: Iterable[Box], page: Page) -> dict[Box, int]:
+    """The character in each box. A result from another release was cut a little differently: there, the likest."""
+    exact = {character.box: n for n, character in enumerate(page.characters)}
+    ours, index = np.array([character.box for character in page.characters]), {}
+    for box in boxes:
+        if box in exact:
+            index[box] = exact[box]
+        elif (each := overlaps(box, ours)).any():
+            index[box] = int(each.argmax())
+    return index
 
 
 def around(image: np.ndarray, box: Box, margin: float) -> tuple[Image.Image, Box]:

@@ -9,8 +9,21 @@ from ..descriptors.canvas import letterbox
 from ..page import Page
 
 _LONGEST_SIDE = 3500
-_BLUE, _ORANGE, _GREEN = (0, 90, 181), (213, 80, 0), (0, 120, 70)
+_BLUE, _ORANGE, _GREEN, _GREY = (0, 90, 181), (213, 80, 0), (0, 120, 70), (90, 90, 90)
 _ON_A_SHEET, _ACROSS, _CELL = 200, 20, 48
+
+
+def _rulers(pen: ImageDraw.ImageDraw, size: tuple[int, int], scale: float, margin: int) -> None:
+    """The image's own pixels along the top and the left, for reading off a --region."""
+    font = ImageFont.load_default(max(10, 0.26 * margin))
+    step = next(n for power in range(1, 8) for n in (10**power, 5 * 10**power) if n * scale > 1.3 * margin)
+    for axis, side in enumerate(size):
+        for value in range(0, side, step // 5):
+            at, reach = margin + value * scale, margin * (0.08 if value % step else 0.2)
+            pen.line([margin - reach, at, margin, at] if axis else [at, margin - reach, at, margin], _GREY)
+            if not value % step:
+                spot, anchor = ((0.76 * margin, at), "rm") if axis else ((at, 0.76 * margin), "mb")
+                pen.text(spot, str(value), _GREY, font, anchor)
 
 
 def overlay(image: np.ndarray, page: Page) -> Image.Image:
@@ -23,6 +36,7 @@ def overlay(image: np.ndarray, page: Page) -> Image.Image:
     sheet.paste(picture.point(lambda value: 70 + value * 185 // 255), (margin, margin))
     pen = ImageDraw.Draw(sheet)
     large, small = (ImageFont.load_default(max(10, share * body)) for share in (0.8, 0.45))
+    _rulers(pen, page.size, scale, margin)
     for line in page.lines:
         for word in line.words:
             for character in word.characters:

@@ -14,6 +14,7 @@ from .strips import FULL_INK, HEIGHT
 # Only the minuscule was learnt from worn, real pages, so wear alone leans the cutter towards it.
 _SCRIPTS = {"square": 2.0, "minuscule": 1.0, "joined": 1.5}
 _MARGIN = 16
+_LETTER_MASS = 4  # what one letter's `centre` sums to
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,12 @@ def read_strip(ink: np.ndarray) -> Reading:
     owned, offset = cells[0].reshape(2, -1, cells.shape[2])
     scripts = _softmax(marks[4:]) @ (writing * (1 - space))
     return Reading(centre, space, writing, scripts, widened(owned, HEIGHT), widened(4 * offset, HEIGHT))
+
+
+def holds_writing(readings: list[Reading]) -> bool:
+    """Grain and stains yield letters too, but the cutter is sure of hardly any, and never of most in a line."""
+    sure, letters = np.array([(r.centre @ (r.writing > 0.97), r.centre.sum()) for r in readings]).T / _LETTER_MASS
+    return bool(sure.sum() > 0.12 * letters.sum() or (sure > np.maximum(0.5 * letters, 4)).any())
 
 
 def likeliest_script(readings: list[Reading]) -> str:

@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..formats.layout import Layout, LayoutLine
 from ..page import Character, Direction, Line, Word, Zone
 from .characters import Cut, cut_strip
-from .cutter import likeliest_script, read_strip
+from .cutter import holds_writing, likeliest_script, read_strip
 from .given_glyphs import given_words, glyphs_fit
 from .sheet import Sheet, no_writing, prepare
 from .spines import Spine, is_crop
@@ -64,10 +64,12 @@ def segment(
     direction: Direction | None = None,
     zone: Zone = "main",
     spoken: Direction | None = None,
+    joined: bool | None = None,
 ) -> Segmentation:
     """The writing of one zone, in reading order. A `layout` must already be fitted to the image.
 
     `spoken` is the direction of the transcription's alphabet, a surer guide than the look of the ink.
+    `joined` says whether the script is, where that is known.
     """
     vertical = direction.startswith("ttb") if direction else _upright(layout) if layout else None
     sheet = prepare(grey, vertical)
@@ -82,12 +84,14 @@ def segment(
     strips = straighten(sheet.dark, [spine.points for spine in spines], bodies)
     readings = [read_strip(strip.ink) for strip in strips]
     script = likeliest_script(readings)
-    joined = (script == "joined" and spoken != "ltr") or sheet.turned
+    joined = sheet.turned or (script == "joined" and spoken != "ltr" if joined is None else joined)
     direction = direction or ("ttb-rl" if sheet.turned else spoken or ("ltr" if script == "minuscule" else "rtl"))
     if body / sheet.factor < SMALLEST_BODY and len(spines) > 1:
         written = np.mean(np.concatenate([reading.writing for reading in readings])) > 0.15
         message = "The writing is too small to judge. Use an image in which letters are 15 pixels high or more."
         raise InputError(message, "too_small") if written else no_writing()
+    if len(spines) > 1 and not (layout or sheet.turned or holds_writing(readings)):
+        raise no_writing()
     if joined:
         strips = [strip.finer(sheet.dark) for strip in strips]
         if len(strips) == 1 and is_crop(sheet.ink):  # with no other line, even the furthest dot is this word's

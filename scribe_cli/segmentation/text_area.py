@@ -74,6 +74,9 @@ def without_debris(lines: list[CutLine], body: float, foreign: bool) -> list[Cut
         fees = np.r_[ends, np.interp(gaps, [0.3, 1.5], [4, ends]), ends]
         if cuts := list(compress(line.cuts, _likely_run(gains, fees))):
             kept.append(replace(line, cuts=cuts))
+    # Where the cutter is sure of the page, a row of marks that it mostly doubts is a torn edge or a seam.
+    if best > 0.999 and not (foreign or crop):
+        kept = [line for line in kept if sum(cut.writing > 0.95 for cut in line.cuts) >= min(len(line.cuts) / 2, 12)]
     return kept
 
 

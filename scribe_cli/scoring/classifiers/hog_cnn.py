@@ -61,7 +61,7 @@ class HogCnn(Network, frozen=True, tag="hog-cnn"):
         return made
 
     def _fused(self, arrays: Arrays, tiles: np.ndarray, device: str) -> np.ndarray:
-        learnt = self.run(arrays, tiles, np.zeros(len(tiles), int), device)[1]
+        learnt = super().outputs(arrays, tiles, np.zeros(len(tiles), int), device)[1]
         return np.c_[np.stack([multi_mask_hog(tile) for tile in tiles]), learnt]
 
     def fit(self, training: TrainingSet) -> Arrays:

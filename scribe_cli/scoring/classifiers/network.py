@@ -96,7 +96,9 @@ class Network(Classifier, frozen=True):
     def fit(self, training: TrainingSet) -> Arrays:
         return self.train(training)[0]
 
-    def run(self, arrays: Arrays, tiles: np.ndarray, kinds: np.ndarray, device: str) -> tuple[np.ndarray, np.ndarray]:
+    def outputs(
+        self, arrays: Arrays, tiles: np.ndarray, kinds: np.ndarray, device: str
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Log probabilities and embeddings of tiles."""
         require("torch", "networks")
         from ...networks import classifying
@@ -104,11 +106,6 @@ class Network(Classifier, frozen=True):
         hands, kind_count = arrays["shape"].tolist()
         model = classifying.restore(lambda: self.build(hands, kind_count, False), under("network", arrays), device)
         return classifying.predict(model, tiles, kinds)
-
-    def outputs(
-        self, arrays: Arrays, tiles: np.ndarray, kinds: np.ndarray, device: str
-    ) -> tuple[np.ndarray, np.ndarray]:
-        return self.run(arrays, tiles, kinds, device)
 
     def _by_character(self, arrays: Arrays, page: Page, kinds: np.ndarray, unit: Unit, device: str) -> list[np.ndarray]:
         inks, owner = unit_inks(page, unit)

@@ -1,0 +1,68 @@
+"""`compare`: every pair of pages, with no enrolment."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..choices import Writing
+from ..decision.pairs import Signature, weigh_pairs
+from ..errors import UsageError
+from ..formats.sources import PathLike, Source, expand
+from ..profiles.background import card
+from ..profiles.signatures import signature
+from ..reading.pages import read_page
+from ..results import Comparison, Failure
+from ..scoring.features import describe
+from .outputs import Job, as_list, identity
+from .references import input_files
+from .workers import Batch, each_page, split_options
+
+
+def _sign(writing: Writing, source: Source) -> Signature:
+    # A transcription would cut one page's letters better than the other's, which is no sign of a hand.
+    return signature(describe(read_page(source, writing, transcribed=False)))
+
+
+def _pairs(first: Source, later: list[Source], own: Signature, others: Signature, job: str) -> Iterator[Comparison]:
+    for second, finding in zip(later, weigh_pairs(own, others, card().pairs), strict=True):
+        yield Comparison(
+            a=first.path, b=second.path, a_page=first.page, b_page=second.page,
+            a_label=first.label, b_label=second.label, job=job, **finding,
+        )  # fmt: skip
+
+
+def comparisons(pages: PathLike | Iterable[PathLike], writing: Writing, batch: Batch) -> Job[Comparison | Failure]:
+    """`compare` as a stream. Each page is read once; a shard takes its share of the pairs."""
+    named = as_list(pages)
+    sources = expand(named)
+    if len(sources) < 2 and not any(source.problem for source in sources):
+        raise UsageError("compare needs at least two pages.")
+    job = identity(__version__, writing, batch.shard, [(source.path, source.page) for source in sources])
+
+    def everything() -> Iterator[Comparison | Failure]:
+        found = list(each_page(partial(_sign, writing), sources, batch, "Reading"))
+        yield from (batch.share([each for each in found if isinstance(each, Failure)]))
+        read = [(source, each) for source, each in zip(sources, found, strict=True) if isinstance(each, Signature)]
+        if not read:
+            return
+        listed, stacked = [source for source, _ in read], Signature.stack([each for _, each in read])
+        mine, start = batch.share(range(len(read) * (len(read) - 1) // 2)), 0
+        for index, (source, own) in enumerate(read):
+            end = start + len(read) - index - 1
+            if mine and start <= mine[-1] and end > mine[0]:
+                pairs = _pairs(source, listed[index + 1 :], own, stacked.after(index), job)
+                yield from islice(pairs, max(0, mine[0] - start), mine[-1] + 1 - start)
+            start = end
+
+    count = len(sources) * (len(sources) - 1) // 2
+    return Job(
+        job, [*map(Path, named), *input_files(sources)], list, lambda skip: islice(everything(), skip, None), count
+    )
+
+
+def compare(pages: PathLike | Iterable[PathLike], **options: Any) -> list[Comparison | Failure]:
+    """For every pair of pages: the same hand?"""
+    return list(comparisons(pages, *split_options(options)).results(0))
