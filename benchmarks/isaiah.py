@@ -16,7 +16,7 @@ from scribe_cli.scoring.features import describe
 from scribe_cli.scoring.recipes import load_recipe
 from scribe_cli.scoring.training_set import Run
 
-from .common import DATA, accuracies, column, isaiah_splits, show
+from .common import DATA, accuracies, isaiah_splits, show
 from .segmentation import MEDIAL, transcription
 
 
@@ -71,16 +71,16 @@ def rescaled(factor: float) -> object:
 def shortcuts(tested: list[Tested]) -> None:
     changes = {
         "tinted": lambda image: Image.fromarray((np.asarray(image) * (0.75, 0.9, 1.0)).astype(np.uint8)),
+        "through a red filter": lambda image: image.getchannel("R"),
         "lightened (gamma 0.8)": lambda image: image.point(lambda value: 255 * (value / 255) ** 0.8),
         "scaled by 0.75": rescaled(0.75),
         "scaled by 2": rescaled(2),
     }
-    some = sorted(tested, key=lambda page: column(page.specimen))[2::4]
     for name, change in changes.items():
-        moves = np.abs([altered(page, change) - vote_runs(page.scores).soft[0, 0] for page in some])
+        moves = np.abs([altered(page, change) - vote_runs(page.scores).soft[0, 0] for page in tested])
         show(
-            f"Soft vote of {len(some)} columns {name}",
-            f"moves by {moves.mean():.3f} on average, {moves.max():.3f} at most",
+            f"Soft vote of {len(tested)} columns {name}",
+            f"moves by {moves.mean():.3f} on average, {moves.max():.3f} at most; past 0.03 in {(moves >= 0.03).sum()}",
         )
 
 

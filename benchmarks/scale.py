@@ -1,4 +1,4 @@
-"""Small and large inputs: one word, a thousand columns, a huge folio, many hands."""
+"""Each command and its Python function, on small and large inputs. Times include starting Python."""
 
 import json
 import struct
@@ -17,14 +17,83 @@ from sample_manuscripts.generator.hand import new_hand
 from .common import show
 from .speed import COLUMNS, SCRIBE, report, timed
 
+CALL = """
+import json, sys, scribe_cli
+getattr(scribe_cli, sys.argv[1])(*json.loads(sys.argv[2]), **json.loads(sys.argv[3]))
+"""
+
+
+def both(what: str, command: str, *given: object, **options: object) -> None:
+    """The same job through the command and through the function."""
+    flags = [part for name, value in options.items() for part in (f"--{name}", value)]
+    arguments = json.dumps(given, default=str), json.dumps(options, default=str)
+    figures = timed(*SCRIBE, command, *given, *flags), timed(sys.executable, "-c", CALL, command, *arguments)
+    show(f"{command}, {what}", "; ".join("{:.2f} s, {:.0f} MB".format(*each) for each in figures))
+
 
 def _listing(file: Path, pages: list[Path]) -> Path:
-    file.write_text("path\n" + "".join(f"{page}\n" for page in pages), encoding="utf-8")
+    rows = (f"{page},{'AB'[page.stem[-2:] > '27']}\n" for page in pages)
+    file.write_text("path,scribe\n" + "".join(rows), encoding="utf-8")
     return file
 
 
-def batches(folder: Path, verify: list[object]) -> None:
+def _scroll(folder: Path, times: int) -> Path:
+    """The scroll with each column so many times, bare, and trimmed so that no two are the same picture."""
+    pages = [(folder / f"{n}-{file.name}", file, n) for file in COLUMNS for n in range(times)]
+    for copy, file, n in pages:
+        if not copy.exists():
+            image = Image.open(file)
+            image.crop((0, n, *image.size)).save(copy, quality=92)
+    return _listing(folder / f"scroll-{times}.csv", [copy for copy, _, _ in pages])
+
+
+def sizes(folder: Path, profile: Path) -> None:
+    column = Image.open(COLUMNS[20])
+    column.crop((560, 745, 720, 800)).save(folder / "word.png")
+    factor = (100e6 / (column.width * column.height)) ** 0.5
+    column.resize([round(side * factor) for side in column.size]).save(folder / "huge.jpg")
+    for what, page in (("one word", folder / "word.png"), ("100 megapixels", folder / "huge.jpg")):
+        both(what, "verify", page, hands=profile, claim="A")
+        both(what, "identify", page, hands=profile)
+        both(what, "crop", page, output=folder / f"crops of {what}")
+        both(f"{what} with a column", "compare", _listing(folder / "pair.csv", [page, COLUMNS[0]]))
+        both(what, "survey", page)
+    header = b"IHDR" + struct.pack(">IIBBBBB", 20_000, 20_000, 8, 2, 0, 0, 0)
+    (folder / "over.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n\0\0\0\r" + header + struct.pack(">I", zlib.crc32(header)) + b"\0\0\0\0IDAT"
+    )
+    report("400 megapixels refused", timed(*SCRIBE, "identify", folder / "over.png", "--hands", profile, code=3))
+    both("a profile", "info", profile)
+    both("all", "recipes")
+    both("the samples", "demo", folder / "demo")
+
+
+def blocks(folder: Path, profile: Path) -> None:
+    one = _scroll(folder, 1)
+    for what, pages in (("one column", folder / f"0-{COLUMNS[20].name}"), ("44 columns", one)):
+        crops, scores, saved = folder / f"crops of {what}", folder / "scores.csv", folder / "saved.json"
+        both(what, "crop", pages, output=crops)
+        both(what, "features", crops, output=folder / "features.npz")
+        both(what, "score", crops, hands=profile, output=scores)
+        both(what, "vote", scores, claim="A", hands=profile)
+        timed(*SCRIBE, "verify", pages, "--hands", profile, "--claim", "A", "-o", saved)
+        both(what, "report", saved, output=folder / "report.pdf")
+
+
+def scrolls(folder: Path, profile: Path) -> None:
+    for times in (1, 10):
+        what, pages = f"{44 * times} columns", _scroll(folder, times)
+        both(what, "verify", pages, hands=profile, claim="A")
+        both(what, "identify", pages, hands=profile)
+        both(what, "compare", pages)
+        both(what, "survey", pages)
+        both(what, "enroll", pages, output=folder / "scroll.scribe")
+    both("44 columns", "evaluate", _scroll(folder, 1))
+
+
+def batches(folder: Path, profile: Path) -> None:
     (folder / "bad.jpg").write_bytes(COLUMNS[0].read_bytes()[:9000])
+    verify = [*SCRIBE, "verify", "--hands", profile, "--claim", "A", "--no-sidecars"]
     for count, jobs in ((100, 1), (100, 2), (1000, 2)):
         pages = [folder / "bad.jpg" if n % 50 == 7 else COLUMNS[n % len(COLUMNS)] for n in range(count)]
         output = folder / f"{count}-{jobs}.jsonl"
@@ -33,57 +102,29 @@ def batches(folder: Path, verify: list[object]) -> None:
         report(f"verify, {count} files on {jobs} core(s): {errors.count(False)} results, {sum(errors)} errors", figures)
 
 
-def sizes(folder: Path, verify: list[object]) -> None:
-    column = Image.open(COLUMNS[20])
-    column.crop((560, 745, 720, 800)).save(folder / "word.png")
-    report("verify, one word", timed(*verify, folder / "word.png", repeats=3))
-    factor = (150e6 / (column.width * column.height)) ** 0.5
-    column.resize([round(side * factor) for side in column.size]).save(folder / "huge.jpg")
-    report("verify, 150 megapixels", timed(*verify, folder / "huge.jpg"))
-    header = b"IHDR" + struct.pack(">IIBBBBB", 20_000, 20_000, 8, 2, 0, 0, 0)
-    (folder / "over.png").write_bytes(
-        b"\x89PNG\r\n\x1a\n\0\0\0\r" + header + struct.pack(">I", zlib.crc32(header)) + b"\0\0\0\0IDAT"
-    )
-    report("verify, 400 megapixels refused", timed(*verify, folder / "over.png", code=3))
-
-
-def collections(folder: Path, _: list[object]) -> None:
-    for command in ("survey", "compare"):
-        for times in (1, 4):
-            pages = _listing(folder / "pages.csv", [page for page in COLUMNS for _ in range(times)])
-            report(f"{command}, {44 * times} columns", timed(*SCRIBE, command, pages, "--format", "jsonl"))
-
-
-def many_hands(folder: Path, _: list[object]) -> None:
-    rng, rows = np.random.default_rng(1), []
+def many_hands(folder: Path, _: Path) -> None:
+    rng, rows, many = np.random.default_rng(1), [], folder / "many.scribe"
     for number in range(200):
         hand = new_hand(rng, HEBREW, True)
         for page in range(2):
             Image.fromarray(write_column([hand] * 8, 2 * number + page).image).save(folder / f"{number}-{page}.jpg")
             rows.append(f"{number}-{page}.jpg,hand {number}\n")
-    for hands in (50, 200):
+    for hands in (20, 200):
         (folder / "hands.csv").write_text("path,scribe\n" + "".join(rows[: 2 * hands]), encoding="utf-8")
-        report(
-            f"enroll, {hands} generated hands of 2 short pages",
-            timed(*SCRIBE, "enroll", folder / "hands.csv", "-o", folder / "many.scribe"),
-        )
-    show("  size of the profile", f"{(folder / 'many.scribe').stat().st_size / 1e6:.0f} MB")
-    report(
-        "identify among 200 hands, cold",
-        timed(*SCRIBE, "identify", COLUMNS[20], "--no-sidecars", "--hands", folder / "many.scribe"),
-    )
+        both(f"{hands} generated hands of 2 short pages", "enroll", folder / "hands.csv", output=many)
+    show("  size of the profile", f"{many.stat().st_size / 1e6:.0f} MB")
+    _scroll(folder, 1)
+    both("one column among 200 hands", "identify", folder / f"0-{COLUMNS[20].name}", hands=many)
 
 
 def main(*parts: str) -> None:
+    show("Each line", "the command; the function")
     with tempfile.TemporaryDirectory() as scratch:
-        profile = Path(scratch, "profile.scribe")
-        Path(scratch, "two.csv").write_text(
-            "path,scribe\n" + "".join(f"{COLUMNS[n]},{'AB'[n > 21]}\n" for n in (5, 12, 18, 25, 32, 38))
-        )
-        timed(*SCRIBE, "enroll", Path(scratch, "two.csv"), "-o", profile)
-        for part in (sizes, batches, collections, many_hands):
+        folder, profile = Path(scratch), Path(scratch, "profile.scribe")
+        timed(*SCRIBE, "enroll", _listing(folder / "two.csv", COLUMNS[5::6]), "-o", profile)
+        for part in (sizes, blocks, scrolls, batches, many_hands):
             if not parts or part.__name__ in parts:
-                part(Path(scratch), [*SCRIBE, "verify", "--hands", profile, "--claim", "A", "--no-sidecars"])
+                part(folder, profile)
 
 
 if __name__ == "__main__":

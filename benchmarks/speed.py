@@ -1,11 +1,14 @@
 """`verify` beside the peer and the hinge baseline, in one run. Needs a quiet POSIX machine."""
 
+import compileall
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+import scribe_cli
 
 from .common import DATA, show
 
@@ -56,6 +59,7 @@ def per_column(command: list[object], columns: list[Path]) -> float:
 
 def main(peer: str | None = None) -> None:
     questioned = COLUMNS[1::4]
+    compileall.compile_dir(Path(scribe_cli.__file__).parent, quiet=1)  # as pip does, and did for the peer's libraries
     with tempfile.TemporaryDirectory() as folder:
         hands, profile = Path(folder, "hands.csv"), Path(folder, "profile.scribe")
         report("--help", timed(*SCRIBE, "--help", repeats=5))

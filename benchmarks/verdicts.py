@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from models.training.corpus import seen_hands
 from scribe_cli.choices import Writing
 from scribe_cli.decision.records import identification, verification
 from scribe_cli.evaluation.protocols import by_folds
@@ -119,14 +120,31 @@ def codices() -> None:
         f"{share(np.array(own) >= 1)}, rejected {share(np.array(own) <= -1)}",
     )
     show("One medieval manuscript: others' pages supported", share(np.array(others) >= 1))
-    named = []
+
+
+def library() -> None:
+    """Manuscripts that the shipped models saw fill the shelves, but none of their pages is scored."""
+    everything = material("medieval", unseen=False)
+    pages, seen = everything.bare, [everything.hands.index(name) for name in seen_hands(DATA, "medieval")]
+    unseen, named = sorted({s.hand for s in pages} - set(seen)), []
     for third in range(3):
-        profile = enrolled([s for s in pages if s.hand % 3 != third])
-        scores = [profile.score([s.described]) for s in pages if s.hand % 3 == third]
+        strangers = unseen[third::3]
+        profile = enrolled([s for s in pages if s.hand not in strangers and s.hand not in seen[10:]])
+        scores = [profile.score([s.described]) for s in pages if s.hand in strangers]
         named += [identification(each, "soft", profile.variant().judge).best is not None for each in scores]
     show(f"{len(profile.contents.hands)} medieval hands: other manuscripts' pages given a name", share(named))
 
+    leaves = [its[-1] for hand in unseen if len(its := [s for s in pages if s.hand == hand]) > 1]
+    profile = enrolled([s for s in pages if s not in leaves])
+    found = [identification(profile.score([s.described]), "soft", profile.variant().judge) for s in leaves]
+    right = np.array([each.ranking[0].scribe == str(s.hand) for each, s in zip(found, leaves, strict=True)])
+    named = np.array([each.best is not None for each in found])
+    show(
+        f"A stray leaf among {len(profile.contents.hands)} manuscripts",
+        f"ranked first {share(right)}, named {share(right & named)}, misnamed {share(~right & named)}",
+    )
+
 
 def main() -> None:
-    for part in (scrolls, codices, passages, half_size, halves):
+    for part in (scrolls, codices, library, passages, half_size, halves):
         part()

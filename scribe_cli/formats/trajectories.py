@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from ..errors import InputError
 from ..limits import TRAJECTORY_BYTES
@@ -33,6 +33,8 @@ def _samples(file: Path, _modified: int) -> list[str]:
 
 def render(sample: str) -> Image.Image:
     """Draw the strokes with one pen, at one breadth whatever the size of the screen that took them."""
+    from PIL import ImageDraw
+
     points = np.array(json.loads(sample), dtype=float)[:, :2]
     lifted = (points == -1).all(axis=1)
     if lifted.all():

@@ -54,7 +54,7 @@ class Recogniser:
         return odds.argmax(1), [spelt[kind] for kind in generous.tolist()]
 
 
-def _clusters(features: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+def _clusters(features: np.ndarray, most: int, rng: "np.random.Generator") -> np.ndarray:
     from scipy.cluster.vq import kmeans2
 
     count = int(np.clip(len(features) // _PER_CLUSTER, 1, most))

@@ -23,7 +23,7 @@ _TILT = 4.0  # degrees
 _MOST_FOR_SVM = 4000
 
 
-def _tilted(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _tilted(ink: np.ndarray, rng: "np.random.Generator") -> np.ndarray:
     reach = min(_TILT, np.degrees(ink.shape[0] / ink.shape[1]) / 2)
     ink = np.pad(ink, ink.shape[0] // 12)
     turn = cv2.getRotationMatrix2D((ink.shape[1] / 2, ink.shape[0] / 2), rng.uniform(-reach, reach), 1)
@@ -52,7 +52,7 @@ class HogCnn(Network, frozen=True, tag="hog-cnn"):
             level[inked] = 110 + cv2.equalizeHist(ink[inked][None])[0] // 2
         return [letterbox(cv2.threshold(level, 120, 255, cv2.THRESH_BINARY)[1], *self.size)]
 
-    def lessons(self, page: Page, unit: Unit, rng: np.random.Generator) -> list[np.ndarray]:
+    def lessons(self, page: Page, unit: Unit, rng: "np.random.Generator") -> list[np.ndarray]:
         inks, lines = unit_inks(page, unit)[0], unit_inks(page, "line")[0]
         made = list(inks)
         for _ in range(self.copies - 1):

@@ -48,7 +48,7 @@ class Network(Classifier, frozen=True):
         """The network's input for one unit: one or more 8-bit images of a fixed size."""
         raise NotImplementedError
 
-    def lessons(self, page: Page, unit: Unit, rng: np.random.Generator) -> list[np.ndarray]:
+    def lessons(self, page: Page, unit: Unit, rng: "np.random.Generator") -> list[np.ndarray]:
         """The units of a reference page to train on."""
         return unit_inks(page, unit)[0]
 
