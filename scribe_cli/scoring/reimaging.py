@@ -13,7 +13,7 @@ from ..segmentation.characters import INK
 from ..segmentation.strips import FULL_INK
 from .features import Descriptor, Inks, widen
 
-_SAMPLE = 1500
+_SAMPLE = 4000
 _POOLED = 10  # samples that the shift of all letters counts as, in each one's
 _PALER_EDGES = (FULL_INK * (np.arange(256) / FULL_INK) ** 1.5).clip(0, 255).astype(np.uint8)
 
@@ -39,13 +39,18 @@ def _enlarged(ink: np.ndarray) -> np.ndarray:
     return cv2.resize(ink, None, fx=1.12, fy=1.12, interpolation=cv2.INTER_CUBIC)
 
 
+# The breadth of a stroke is partly the hand's, so thinning is discounted less than what only a camera does.
+_CHANGES = {_blurred: 1.0, _thinned: 0.2, _enlarged: 1.0}
+ENLARGED = list(_CHANGES).index(_enlarged)
+
+
 class Reimaging:
     """A sample of the references' characters, as they are and under each change."""
 
     def __init__(self, inks: Sequence[np.ndarray], kinds: np.ndarray, kind_count: int) -> None:
         some = slice(None, None, 1 + len(inks) // _SAMPLE)
         self.kinds, self.kind_count, self.some = kinds[some], kind_count, some
-        self.changed = [Inks([change(ink) for ink in inks[some]]) for change in (_blurred, _thinned, _enlarged)]
+        self.changed = [Inks([change(ink) for ink in inks[some]]) for change in _CHANGES]
 
     def shifts(self, rows: np.ndarray, descriptors: tuple[Descriptor, ...]) -> np.ndarray:
         """Kinds x changes x features: how far each change moves each kind's mean. `rows` describe the characters."""
@@ -53,4 +58,4 @@ class Reimaging:
         means = [
             move.mean(0) + class_means(move - move.mean(0), self.kinds, self.kind_count, _POOLED) for move in moves
         ]
-        return np.stack(means, 1)
+        return np.stack(means, 1) * np.array([*_CHANGES.values()], np.float32)[:, None]

@@ -8,9 +8,11 @@ from msgspec import Meta
 from ...letters.recognition import class_means, with_ridge
 from ...settings import Count, Share
 from ..features import Described, Descriptor, widen
+from ..reimaging import ENLARGED
 from ..training_set import Arrays, Classifier, TrainingSet, Unit, by_kind
 
 _REIMAGING = 20  # a whole page shares its photograph's shift, so that counts for many times one character's scatter
+_SCALE_DAMPING = 2000
 
 
 class Discriminant(Classifier, frozen=True, tag="discriminant"):
@@ -46,6 +48,8 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
         total = np.sum([scatter for scatter, _ in scatters.values()], axis=0)
         pooled = total / len(rows)
         ridge = with_ridge(total, len(rows), self.shrinkage) - pooled
+        # Each letter's shift is known only roughly, so features that follow the scale are also damped one by one.
+        ridge += _SCALE_DAMPING * np.diag(np.square(shifts[:, ENLARGED].mean(0)))
         weights, bias = np.zeros((kinds, rows.shape[1], hands), np.float32), np.zeros((kinds, hands), np.float32)
         for kind, (scatter, count) in scatters.items():
             covariance = (scatter + self.pooled_scatter * pooled) / (count + self.pooled_scatter) + ridge
