@@ -122,6 +122,21 @@ def codices() -> None:
     show("One medieval manuscript: others' pages supported", share(np.array(others) >= 1))
 
 
+def scriptorium() -> None:
+    """Each hand of Eutyches alone, from the first half of its pages, against its colleagues in the same codex."""
+    pages, own, others = material("eutyches").bare, [], []
+    for hand in sorted({s.hand for s in pages}):
+        its = [s for s in pages if s.hand == hand]
+        profile = enrolled(its[: (len(its) + 1) // 2])
+        own += list(ratios(profile, pages_of(its[(len(its) + 1) // 2 :]))[:, 0])
+        others += list(ratios(profile, [s.described for s in pages if s.hand != hand])[:, 0])
+    show(
+        "One hand of Eutyches: own pages",
+        f"supported {share(np.array(own) >= 1)}, rejected {share(np.array(own) <= -1)}",
+    )
+    show("One hand of Eutyches: colleagues' pages supported", share(np.array(others) >= 1))
+
+
 def library() -> None:
     """Manuscripts that the shipped models saw fill the shelves, but none of their pages is scored."""
     everything = material("medieval", unseen=False)
@@ -146,5 +161,5 @@ def library() -> None:
 
 
 def main() -> None:
-    for part in (scrolls, codices, library, passages, half_size, halves):
+    for part in (scrolls, codices, scriptorium, library, passages, half_size, halves):
         part()

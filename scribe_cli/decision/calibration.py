@@ -20,7 +20,7 @@ from .scores import Scores, mean_misfit
 from .voting import margins, vote_runs
 
 SIZES = (6, 20, 60, 180, 540)
-COLLEAGUE = 2.8
+COLLEAGUE = 2.5
 _RESAMPLES = 24
 _PRIOR_PAGES = 1.0
 _SPREAD_PRIOR_PAGES = 6
@@ -165,7 +165,7 @@ def _misfits(
     # However steady a hand's references are, other days and pens lie ahead of it.
     usual = np.maximum(np.exp(level), prior.misfit)
     # However widely a hand varies, that puts strangers no further from it than they are from any.
-    rival = np.minimum(COLLEAGUE * usual * (1.5 if measured else 1), np.maximum(prior.stranger, 2 * usual))
+    rival = np.minimum(COLLEAGUE * usual * (1.6 if measured else 1), np.maximum(prior.stranger, 2 * usual))
     return usual, rival, variance * (1 + 0.5 / amounts), noise
 
 

@@ -15,7 +15,7 @@ from .training_set import by_kind
 _DIMENSIONS = 256
 _SAMPLE = 15_000
 _MOST_PARTNERS = 1500
-_REIMAGING = 50
+_REIMAGING = 10  # more forgives a poor image further, but a colleague too
 
 
 @dataclass(frozen=True, eq=False)
