@@ -45,6 +45,12 @@ def test_a_missing_line_is_named_and_left_unlabelled(tmp_path):
     assert not any(character.letter for character in page.lines[4].characters)
 
 
+def test_a_line_from_another_page_is_left_unlabelled(tmp_path):
+    page, right, wrong = labelled(tmp_path, "\n".join([*KNOWN.text[:4], column(seed=8).text[4], *KNOWN.text[5:]]))
+    assert (right > 0.85, wrong <= 4) == (True, True)
+    assert not any(character.letter for character in page.lines[4].characters)
+
+
 def test_another_pages_transcription_labels_nothing(tmp_path):
     page, right, wrong = labelled(tmp_path, "\n".join(column(seed=8).text))
     assert (right, wrong) == (0, 0)

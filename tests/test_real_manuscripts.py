@@ -2,10 +2,14 @@
 
 import csv
 
+import cv2
+import numpy as np
 import pytest
-from helpers import manifest, read
+from helpers import manifest, read, saved
+from PIL import Image
 
 import scribe_cli
+from scribe_cli.descriptors.canvas import compose
 from scribe_cli.formats.layout import read_layout
 
 
@@ -50,3 +54,43 @@ def test_layouts_of_seven_producers(data):
         assert len(read_layout((data / "layouts" / row["path"]).with_suffix(".xml")).lines) == pytest.approx(
             int(row["lines"]), rel=0.1
         )
+
+
+def test_a_stained_line_is_still_labelled(data):
+    line = read(data / "isaiah" / "col10.jpg", select="16-18").characters
+    assert sum(character.letter is not None for character in line) > 0.85 * len(line)
+
+
+def test_a_poorer_photograph_hardly_moves_the_vote(data, tmp_path):
+    pages = sorted((data / "isaiah").glob("*.jpg"))
+    hands = manifest(tmp_path / "hands.csv", A=pages[4:22:3], B=pages[23:41:3])
+    image = Image.open(pages[17])
+    for factor in (0.75, 1, 2):
+        saved(image.resize([round(side * factor) for side in image.size]), tmp_path / f"{factor}.bmp")
+    votes = [result.soft for result in scribe_cli.verify(tmp_path, hands, "A", sidecars=False)]
+    assert min(votes) > 0.6 and max(votes) - min(votes) < 0.03
+
+
+def test_a_word_keeps_its_dots(data):
+    ink = compose(read(data / "ahawp-words/user079/user079_ghaleez_012.png").characters)[0]
+    marks = cv2.connectedComponents((ink > 50).view(np.uint8))[0] - 1
+    assert marks == 6  # two strokes and four dots
+
+
+def test_joined_hands_are_identified_by_their_strokes_too(data, tmp_path):
+    def paragraph(writer, number):
+        return data / "ahawp-paragraphs" / writer / f"{writer}_paragraph_{number}.jpg"
+
+    writers = ["user003", "user007", "user017", "user019"]
+    hands = manifest(tmp_path / "hands.csv", **{name: [paragraph(name, 1), paragraph(name, 3)] for name in writers})
+    found = scribe_cli.identify([paragraph(name, 2) for name in writers], hands)
+    assert [each.ranking[0].scribe for each in found] == writers
+    scribe_cli.crop(paragraph("user003", 2), tmp_path / "crops")
+    scribe_cli.features(tmp_path / "crops", tmp_path / "features.npz", hands=hands)
+    assert np.load(tmp_path / "features.npz")["features"].shape[1] == 778 + 256
+
+
+def test_a_region_is_read_in_its_pages_direction_and_without_its_corners(data):
+    page = read(data / "isaiah" / "col33.jpg", region="300,528,500,522,725,518,725,556,500,556,300,566")
+    assert page.direction == "rtl"
+    assert max(c.box[3] for c in page.characters if c.box[0] > 510) <= 558

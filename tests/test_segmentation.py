@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw
 
 from scribe_cli.descriptors.contours import edge_direction, hinge, trace_contours
 from scribe_cli.descriptors.measures import measure
+from scribe_cli.descriptors.shape import gradient_maps
 from scribe_cli.page import Character, Line, Page, Word
 
 
@@ -78,3 +79,11 @@ def test_slant_and_stroke_width_are_measured():
     found = measure(Page("", 1, (40, 62), "", "ltr", 20, (line,)))
     assert found["slant"][0] == pytest.approx(15, abs=2)
     assert found["stroke"][0] == pytest.approx(0.25, abs=0.05)
+
+
+def test_gradient_maps_of_a_bar_face_its_two_long_sides():
+    bar = np.zeros((1, 32, 32), np.float32)
+    bar[0, :, 12:20] = 1
+    middle = gradient_maps(bar, cells=4).reshape(4, 8, 4)[1:3].sum(0)
+    assert (middle[0].argmax(), middle[1].argmax()) == (1, 2)
+    assert middle[:2].sum() > 3 * middle[2:].sum()

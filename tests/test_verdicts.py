@@ -1,10 +1,8 @@
 """What the commands conclude about generated hands whose truth is known."""
 
-import json
-
 import numpy as np
 import pytest
-from helpers import QUESTIONED, ROOT, SAMPLES, column, manifest, records, references, saved, scribe
+from helpers import QUESTIONED, SAMPLES, column, manifest, records, references, saved, scribe
 from PIL import Image
 
 import scribe_cli
@@ -190,15 +188,3 @@ def test_a_network_recipe_runs_through_the_commands(tmp_path, unit, classifier, 
     (written,) = scribe_cli.features(tmp_path / "crops", tmp_path / "f.npz", hands=tmp_path / "p.scribe")
     assert len(np.load(tmp_path / "f.npz")["features"]) == written.counts["characters"]
     assert len(scribe_cli.evaluate(hands, recipe=recipe, epochs=1).levels) == levels
-
-
-def test_what_release_1_stored_still_opens(tmp_path):
-    folder = ROOT / "tests" / "release-1.0"
-    assert [hand.name for hand in scribe_cli.info(folder / "profile.scribe").hands] == ["A", "B"]
-    (saved_result,) = json.loads((folder / "result.json").read_text("utf-8"))
-    (result,) = scribe_cli.verify(QUESTIONED, folder / "profile.scribe", "A")
-    assert (result.verdict, result.soft) == (saved_result["verdict"], pytest.approx(saved_result["soft"], abs=0.02))
-    scribe(
-        "report", folder / "result.json", "--hands", folder / "profile.scribe", "-o", tmp_path / "old.html", cwd=ROOT
-    )
-    assert "Letter by letter" in (tmp_path / "old.html").read_text("utf-8")

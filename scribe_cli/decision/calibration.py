@@ -20,7 +20,8 @@ from .scores import Scores, mean_misfit
 from .voting import margins, vote_runs
 
 SIZES = (6, 20, 60, 180, 540)
-COLLEAGUE = 2.5
+COLLEAGUE = 2.8
+_LONE_COLLEAGUE = 2.5  # with one hand enrolled this is the only test that a colleague can fail, so it is stricter
 _RESAMPLES = 24
 _PRIOR_PAGES = 1.0
 _SPREAD_PRIOR_PAGES = 6
@@ -165,7 +166,8 @@ def _misfits(
     # However steady a hand's references are, other days and pens lie ahead of it.
     usual = np.maximum(np.exp(level), prior.misfit)
     # However widely a hand varies, that puts strangers no further from it than they are from any.
-    rival = np.minimum(COLLEAGUE * usual * (1.6 if measured else 1), np.maximum(prior.stranger, 2 * usual))
+    colleague = (COLLEAGUE if hands > 1 else _LONE_COLLEAGUE) * (1.5 if measured else 1)
+    rival = np.minimum(colleague * usual, np.maximum(prior.stranger, 2 * usual))
     return usual, rival, variance * (1 + 0.5 / amounts), noise
 
 
