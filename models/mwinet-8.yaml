@@ -4,7 +4,7 @@
 #   {epochs: 100, batch: 128, optimiser: adam, learning_rate: 0.0001, weight_decay: 0.0001,
 #    decay: step, period: 10, label_smoothing: 0.1}
 name: mwinet-8
-description: A 8-layer network on whole words, made for Mongolian. Needs a GPU and many words.
+description: An 8-layer network on whole words, made for Mongolian. Needs a GPU and many words.
 cite: Sun and others (2023), MWInet
 unit: word
 classifier:

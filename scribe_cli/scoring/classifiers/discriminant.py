@@ -49,7 +49,9 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
         pooled = total / len(rows)
         ridge = with_ridge(total, len(rows), self.shrinkage) - pooled
         # Each letter's shift is known only roughly, so features that follow the scale are also damped one by one.
-        ridge += _SCALE_DAMPING * np.diag(np.square(shifts[:, ENLARGED].mean(0)))
+        # In a joined script those are the ones that tell the hands apart.
+        if not joined:
+            ridge += _SCALE_DAMPING * np.diag(np.square(shifts[:, ENLARGED].mean(0)))
         weights, bias = np.zeros((kinds, rows.shape[1], hands), np.float32), np.zeros((kinds, hands), np.float32)
         for kind, (scatter, count) in scatters.items():
             covariance = (scatter + self.pooled_scatter * pooled) / (count + self.pooled_scatter) + ridge
