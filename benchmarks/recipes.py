@@ -6,14 +6,19 @@ With `time RECIPE` instead, how long it takes to score a column.
 import sys
 import time
 
+from scribe_cli.api.references import read_material
+from scribe_cli.api.workers import Batch
+from scribe_cli.choices import Writing
 from scribe_cli.evaluation.protocols import splits, uncalibrated
 from scribe_cli.evaluation.summary import evaluate_splits
+from scribe_cli.formats.manifest import read_hands
+from scribe_cli.profiles.folds import divide
 from scribe_cli.scoring.features import describe
 from scribe_cli.scoring.model import fit_model
 from scribe_cli.scoring.recipes import load_recipe
 from scribe_cli.scoring.training_set import Run
 
-from .common import accuracies, isaiah_splits, material, show
+from .common import DATA, accuracies, isaiah_splits, material, show
 
 
 def measure(data: str, name: str, epochs: str = "", protocol: str = "blocks") -> None:
@@ -34,12 +39,13 @@ def measure(data: str, name: str, epochs: str = "", protocol: str = "blocks") ->
 
 
 def scoring_time(name: str) -> None:
-    """Layer 0 on one Isaiah column, on the CPU. The time does not depend on how long a network was trained."""
+    """Layer 0 on one Isaiah column, on the CPU. A network takes as long however little it was taught."""
     recipe = load_recipe(name)
     recipe = load_recipe(name, 1) if recipe.is_network else recipe
-    pages = material("isaiah", name)
-    model = fit_model(recipe, [pages.labelled[10], pages.labelled[30]], 2, 2, Run())
-    for specimen in pages.bare[19:21]:  # the first warms up
+    references = read_hands(DATA / "isaiah" / "hands.csv")
+    pages = read_material([references[n] for n in (10, 30, 19, 20)], recipe, Writing(), Batch(1), both=True)
+    model = fit_model(recipe, [divide(specimen, 8)[0] for specimen in pages.labelled[:2]], 2, 2, Run())
+    for specimen in divide(pages.bare[2], 8)[0], pages.bare[3]:  # the first warms up
         started = time.perf_counter()
         uncalibrated(model, describe(specimen.described.page, recipe.features), pages.hands, "cpu")
     show(f"{name}, layer 0 of one column on the CPU", f"{time.perf_counter() - started:.2f} s")
