@@ -3,6 +3,7 @@ import pytest
 from helpers import column, matches, read, saved
 from PIL import Image, ImageDraw
 
+from scribe_cli.descriptors.canvas import canvases
 from scribe_cli.descriptors.contours import edge_direction, hinge, trace_contours
 from scribe_cli.descriptors.measures import measure
 from scribe_cli.descriptors.shape import gradient_maps
@@ -87,3 +88,9 @@ def test_gradient_maps_of_a_bar_face_its_two_long_sides():
     middle = gradient_maps(bar, cells=4).reshape(4, 8, 4)[1:3].sum(0)
     assert (middle[0].argmax(), middle[1].argmax()) == (1, 2)
     assert middle[:2].sum() > 3 * middle[2:].sum()
+
+
+def test_a_speck_of_one_pixel_is_centred_on_its_canvas():
+    specks = [np.pad(np.full((1, 1), tone, np.uint8), ((top, 1), (7, 1))) for tone in range(91, 256) for top in (3, 11)]
+    for canvas in canvases(specks):
+        assert canvas[13:19, 13:19].sum() == pytest.approx(canvas.sum()) != 0

@@ -19,7 +19,7 @@ def canvases(inks: Sequence[np.ndarray], side: int = SIDE) -> np.ndarray:
         m = cv2.moments(ink)
         if not m["m00"]:
             continue
-        scale = _RADIUS * side / max(((m["mu20"] + m["mu02"]) / m["m00"]) ** 0.5, 3)
+        scale = _RADIUS * side / max((m["mu20"] + m["mu02"]) / m["m00"], 9) ** 0.5
         x, y = m["m10"] / m["m00"], m["m01"] / m["m00"]
         if scale <= 0.7:
             ink = cv2.GaussianBlur(cv2.copyMakeBorder(ink, 0, 2, 0, 2, cv2.BORDER_CONSTANT), (0, 0), 0.4 / scale)

@@ -37,7 +37,7 @@ def lone_character(grey: np.ndarray) -> Segmentation:
         y : y + height + 2, x : x + width + 2
     ]
     m = cv2.moments(ink)
-    scale = _RADIUS / max(((m["mu20"] + m["mu02"]) / m["m00"]) ** 0.5, 2)
+    scale = _RADIUS / max((m["mu20"] + m["mu02"]) / m["m00"], 4) ** 0.5
     x1, y1, x2, y2 = (round(value / factor) for value in (x, y, x + width, y + height))
     character = Character(1, (x1, y1, x2, y2), shrink(ink, scale), (0, 0))
     return Segmentation((Line(1, (Word(1, (character,)),)),), "rtl", BODY / scale / factor, joined=False, settled=True)
