@@ -94,3 +94,7 @@ def test_a_region_is_read_in_its_pages_direction_and_without_its_corners(data):
     page = read(data / "isaiah" / "col33.jpg", region="300,528,500,522,725,518,725,556,500,556,300,566")
     assert page.direction == "rtl"
     assert max(c.box[3] for c in page.characters if c.box[0] > 510) <= 558
+
+
+def test_a_layout_that_marks_only_the_folio_number_hides_no_text(data):
+    assert len(read(data / "medieval/bnf-it-820/btv1b52500670h_f9.jpg").lines) == pytest.approx(24, abs=1)

@@ -191,9 +191,10 @@ def enrol(
     if gallery:
         stored["gallery"] = build_gallery(final, everyone, len(columns))
 
+    labels = min(len({s.described.page.label for s in specimens if s.hand == n} - {None}) for n in range(len(hands)))
     contents = Contents(
         FORMAT, __version__, recipe, run.seed, hands, rival_other, bool(others), len(everyone) - len(specimens),
-        card().pairs.pages, [], controls, len({s.described.page.label for s in specimens} - {None}), [],
+        card().pairs.pages, [], controls, labels, [],
     )  # fmt: skip
     profile = Profile(contents, stored.__getitem__)
     by_page: dict[tuple[str, int], list[Trial]] = {}

@@ -39,7 +39,10 @@ class ReferencePage(Settings, frozen=True):
 
 
 class Contents(Settings, frozen=True):
-    """`others` counts the pages of the background, which is the rival `_other` if `rival_other`."""
+    """`others` counts the pages of the background, which is the rival `_other` if `rival_other`.
+
+    `labels` is the fewest different labels on the references of a hand.
+    """
 
     format: int
     version: str
@@ -177,5 +180,5 @@ class Profile:
         if any(page.fold is None for page in contents.references if claim in (None, contents.hands[page.hand])):
             notes.append("A hand with one reference page was validated only within that page.")
         elif contents.labels < 2:
-            notes.append("Validation never went beyond one manuscript, as far as the references' labels show.")
+            notes.append("Validation never went beyond one manuscript of a hand, as far as the labels show.")
         return notes

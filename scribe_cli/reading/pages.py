@@ -27,7 +27,10 @@ def _layout(source: Source, writing: Writing, size: tuple[int, int]) -> Layout |
     if file is None:
         return None
     layout = read_layout(file)
-    return layout.fitted(*size) if layout and layout.lines else None
+    # A layout that marks no main text, only a folio number perhaps, does not show that there is none.
+    if layout is None or not any(writing.zone in (line.zone, "interlinear", "margin") for line in layout.lines):
+        return None
+    return layout.fitted(*size)
 
 
 def _transcription(source: Source, writing: Writing) -> list[str] | None:
