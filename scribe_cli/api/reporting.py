@@ -2,22 +2,24 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
 
-from .. import results
+from .. import __version__, results
 from ..choices import Paper, Writing
 from ..errors import InputError, UsageError
 from ..formats.files import read_text
 from ..formats.images import read_image
 from ..formats.sources import PathLike, Source, pages_of
 from ..limits import TABLE_BYTES
-from ..page import Page, union
+from ..page import Box, Page, union
 from ..profiles.profile import Profile
 from ..reading.pages import read_page
+from ..reading.selection import keep
 from ..reports import wording
 from ..results import Record, Result, record
 from ..scoring.features import describe, widen
@@ -90,13 +92,24 @@ def _profile(made: Record, hands: PathLike | None, warnings: list[str]) -> Profi
     return None
 
 
+def _stored_p(found: Record) -> dict[Box, float]:
+    return {tuple(c["box"]): c["p"] for s in found["sentences"] for w in s["words"] for c in w["characters"]}
+
+
+def _passage(found: Record, page: Page) -> Page:
+    from ..reports.exhibit import find_characters
+
+    wanted = {page.characters[n] for n in find_characters(_stored_p(found), page).values()}
+    return keep(page, lambda _, __, character: character in wanted)
+
+
 def _exhibit(found: Record, source: Source, page: Page, profile: Profile) -> "Exhibit":
     from ..reports.exhibit import Exhibit, find_characters
 
     variant, described = profile.variant(), describe(page, profile.contents.recipe.features)
     if "claim" in found:
         names = found["claim"], found["runner_up"]
-        p = {tuple(c["box"]): c["p"] for s in found["sentences"] for w in s["words"] for c in w["characters"]}
+        p = _stored_p(found)
     else:
         ranked = [*(each["scribe"] for each in found["ranking"]), profile.columns[-1]]
         names = ranked[0], ranked[1]
@@ -131,7 +144,12 @@ def _attribution(records: list[Record], hands: PathLike | None, warnings: list[s
         return attribution.batch(records, profile, warnings)
     writing, exhibit = Writing(**made.get("writing", {})), None
     boxed = "claim" not in first or "box" in first["sentences"][0]["words"][0]
-    if boxed and (found := _find(first["path"], first["page"], made, writing, warnings)):
+    # Another release may have numbered the lines and words differently, so its passage is found by its boxes.
+    by_boxes = "claim" in first and writing.select and made.get("version") != __version__
+    sought = replace(writing, select=None) if by_boxes else writing
+    if boxed and (found := _find(first["path"], first["page"], made, sought, warnings)):
+        if by_boxes:
+            found = found[0], _passage(first, found[1])
         if first.get("claim") == REST and not profile:
             profile = rest_of_page(found[0], writing, found[1], gallery=True)
         exhibit = _exhibit(first, *found, profile) if profile else None

@@ -27,8 +27,10 @@ def _layout(source: Source, writing: Writing, size: tuple[int, int]) -> Layout |
     if file is None:
         return None
     layout = read_layout(file)
+    if layout is None or not layout.lines:
+        return None
     # A layout that marks no main text, only a folio number perhaps, does not show that there is none.
-    if layout is None or not any(writing.zone in (line.zone, "interlinear", "margin") for line in layout.lines):
+    if writing.zone == "main" and all(line.zone != "main" for line in layout.lines):
         return None
     return layout.fitted(*size)
 
