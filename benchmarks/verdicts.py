@@ -106,35 +106,22 @@ def half_size() -> None:
     _show("Half-size passages", found)
 
 
-def codices() -> None:
-    pages = material("medieval").bare
-    hands, own, others = sorted({s.hand for s in pages}), [], []
-    for hand in hands:
+def _each_alone(name: str, what: str, every: int) -> None:
+    """Each hand enrolled from the first half of its pages, against the rest and one in `every` of the others'."""
+    pages, own, others = material(name).bare, [], []
+    for hand in sorted({s.hand for s in pages}):
         its = [s for s in pages if s.hand == hand]
         if len(its) > 1:
             profile = enrolled(its[: (len(its) + 1) // 2])
             own += list(ratios(profile, pages_of(its[(len(its) + 1) // 2 :]))[:, 0])
-            others += list(ratios(profile, [s.described for s in pages if s.hand != hand][hand % 3 :: 3])[:, 0])
-    show(
-        "One medieval manuscript: own pages supported",
-        f"{share(np.array(own) >= 1)}, rejected {share(np.array(own) <= -1)}",
-    )
-    show("One medieval manuscript: others' pages supported", share(np.array(others) >= 1))
+            others += list(ratios(profile, [s.described for s in pages if s.hand != hand][hand % every :: every])[:, 0])
+    show(f"{what}: own pages supported", f"{share(np.array(own) >= 1)}, rejected {share(np.array(own) <= -1)}")
+    show(f"{what}: others' pages supported", share(np.array(others) >= 1))
 
 
-def scriptorium() -> None:
-    """Each hand of Eutyches alone, from the first half of its pages, against its colleagues in the same codex."""
-    pages, own, others = material("eutyches").bare, [], []
-    for hand in sorted({s.hand for s in pages}):
-        its = [s for s in pages if s.hand == hand]
-        profile = enrolled(its[: (len(its) + 1) // 2])
-        own += list(ratios(profile, pages_of(its[(len(its) + 1) // 2 :]))[:, 0])
-        others += list(ratios(profile, [s.described for s in pages if s.hand != hand])[:, 0])
-    show(
-        "One hand of Eutyches: own pages",
-        f"supported {share(np.array(own) >= 1)}, rejected {share(np.array(own) <= -1)}",
-    )
-    show("One hand of Eutyches: colleagues' pages supported", share(np.array(others) >= 1))
+def codices() -> None:
+    _each_alone("medieval", "One medieval manuscript", every=3)
+    _each_alone("eutyches", "One hand of Eutyches", every=1)
 
 
 def library() -> None:
@@ -161,5 +148,5 @@ def library() -> None:
 
 
 def main() -> None:
-    for part in (scrolls, codices, scriptorium, library, passages, half_size, halves):
+    for part in (scrolls, codices, library, passages, half_size, halves):
         part()

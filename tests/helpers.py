@@ -10,6 +10,7 @@ from PIL import Image
 from sample_manuscripts.generator.column import write_column
 from sample_manuscripts.generator.samples import in_mid_career
 from scribe_cli.choices import Writing
+from scribe_cli.descriptors.measures import overlaps
 from scribe_cli.formats.sources import expand
 from scribe_cli.reading.pages import read_page
 
@@ -61,8 +62,6 @@ def matches(letters, characters):
     """For each known letter, the character that overlaps it by half or more, or None."""
     boxes, found = np.array([character.box for character in characters]), []
     for letter in letters:
-        x1, y1, x2, y2 = letter.box
-        shared = (np.minimum((x2, y2), boxes[:, 2:]) - np.maximum((x1, y1), boxes[:, :2])).clip(0).prod(1)
-        overlap = shared / ((x2 - x1) * (y2 - y1) + (boxes[:, 2:] - boxes[:, :2]).prod(1) - shared)
+        overlap = overlaps(letter.box, boxes)
         found.append(characters[overlap.argmax()] if overlap.max() >= 0.5 else None)
     return found

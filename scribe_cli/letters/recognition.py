@@ -43,12 +43,15 @@ class Recogniser:
     weights: np.ndarray
     bias: np.ndarray
 
+    def _odds(self, features: np.ndarray) -> np.ndarray:
+        return features @ self.weights + self.bias
+
     def kinds(self, features: np.ndarray) -> np.ndarray:
-        return (features @ self.weights + self.bias).argmax(1)
+        return self._odds(features).argmax(1)
 
     def read(self, features: np.ndarray) -> tuple[np.ndarray, list[str | None]]:
         """Kinds and letters. Much unlabelled ink is still a letter, so it is left unread only when clearly none."""
-        odds = features @ self.weights + self.bias
+        odds = self._odds(features)
         generous = (odds - _BENEFIT_OF_DOUBT * (np.array(self.names) == UNREAD)).argmax(1)
         spelt = [name if name[:1].isalpha() else None for name in self.names]
         return odds.argmax(1), [spelt[kind] for kind in generous.tolist()]

@@ -1,9 +1,9 @@
 """The descriptors that a recipe can name, and a page described by them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 import cv2
 import numpy as np
@@ -17,6 +17,7 @@ from ..descriptors.shape import gradient_maps
 from ..page import Page
 from ..settings import Settings
 
+T = TypeVar("T")
 Small = Annotated[int, Meta(ge=2, le=48)]
 
 
@@ -107,13 +108,16 @@ class Described:
     standard: np.ndarray
     recipe: np.ndarray
     style: np.ndarray
-    _further: dict[tuple[Descriptor, ...], np.ndarray] = field(default_factory=dict, init=False)
+    _kept: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What only some classifiers need of a page. It is made once, since every fold asks for it."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        return self._kept[key]
 
     def further(self, descriptors: tuple[Descriptor, ...]) -> np.ndarray:
-        """Rows that only some references call for. They are kept, since every fold asks for them."""
-        if descriptors not in self._further:
-            self._further[descriptors] = Inks([c.ink for c in self.page.characters]).rows(descriptors)
-        return self._further[descriptors]
+        return self.kept(descriptors, lambda: Inks([c.ink for c in self.page.characters]).rows(descriptors))
 
     def part(self, page: Page) -> "Described":
         """The rows of a page that holds some of these same characters."""

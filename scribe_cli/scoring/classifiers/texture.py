@@ -1,7 +1,6 @@
 """One discriminant on the texture of whole words or lines, for too few letters to compare like with like."""
 
 from typing import Annotated, ClassVar
-from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -11,15 +10,12 @@ from ...descriptors.contours import hinge, trace_contours
 from ...descriptors.measures import stroke_width
 from ...descriptors.patches import stroke_patches
 from ...letters.recognition import class_means, with_ridge
-from ...page import Page
 from ...settings import Share
 from ..features import Described, Small
 from ..training_set import Arrays, Classifier, TrainingSet, Unit
 from ..units import unit_inks
 
 _LEGS, _BINS = (3, 5, 9, 14), 16
-# Every fold learns from the same pages, so their textures are kept for as long as they are.
-_known: WeakKeyDictionary[Page, dict[object, tuple[np.ndarray, np.ndarray]]] = WeakKeyDictionary()
 
 
 def _at_pen(ink: np.ndarray, pen: int) -> np.ndarray:
@@ -36,18 +32,18 @@ class Texture(Classifier, frozen=True, tag="texture"):
     step: Small = 14
     pen: Small | None = None
 
-    def _textures(self, page: Page, unit: Unit) -> tuple[np.ndarray, np.ndarray]:
-        known = _known.setdefault(page, {})
-        if (self, unit) not in known:
-            inks, owner = unit_inks(page, unit)
+    def _textures(self, described: Described, unit: Unit) -> tuple[np.ndarray, np.ndarray]:
+        def make() -> tuple[np.ndarray, np.ndarray]:
+            inks, owner = unit_inks(described.page, unit)
             inks = [_at_pen(ink, self.pen) for ink in inks] if self.pen else inks
             contours = trace_contours(inks)
             hinges = [np.sqrt(hinge(contours, leg, _BINS)) for leg in _LEGS]
-            known[self, unit] = np.hstack(hinges + [stroke_patches(inks, n, self.step) for n in self.patches]), owner
-        return known[self, unit]
+            return np.hstack(hinges + [stroke_patches(inks, n, self.step) for n in self.patches]), owner
+
+        return described.kept((self, unit), make)
 
     def fit(self, training: TrainingSet) -> Arrays:
-        each = [self._textures(specimen.described.page, training.unit)[0] for specimen in training.specimens]
+        each = [self._textures(specimen.described, training.unit)[0] for specimen in training.specimens]
         rows, hand = np.concatenate(each), np.repeat([s.hand for s in training.specimens], list(map(len, each)))
         means = class_means(rows, hand, training.hands)
         residuals = rows - means[hand]
@@ -55,7 +51,7 @@ class Texture(Classifier, frozen=True, tag="texture"):
         return {"weights": weights, "bias": -0.5 * (means.T * weights).sum(0)}
 
     def embed(self, arrays: Arrays, described: Described, unit: Unit, device: str) -> np.ndarray:
-        rows, owner = self._textures(described.page, unit)
+        rows, owner = self._textures(described, unit)
         return rows[owner]
 
     def logits(self, arrays: Arrays, described: Described, kinds: np.ndarray, unit: Unit, device: str) -> np.ndarray:
