@@ -22,7 +22,7 @@ _HOMES = {
     "score": "blocks",
     "vote": "blocks",
     "report": "reporting",
-    "download": "fetching",
+    "download": "downloading",
     "demo": "fetching",
 }
 __all__ = ["InputError", "ScribeError", "UsageError", "__version__"]
@@ -35,12 +35,12 @@ if TYPE_CHECKING:
     from .api.blocks import score as score
     from .api.blocks import vote as vote
     from .api.comparing import compare as compare
+    from .api.downloading import download as download
     from .api.enrolment import enroll as enroll
     from .api.enrolment import info as info
     from .api.enrolment import recipes as recipes
     from .api.evaluating import evaluate as evaluate
     from .api.fetching import demo as demo
-    from .api.fetching import download as download
     from .api.reporting import report as report
     from .api.surveying import survey as survey
 

@@ -35,13 +35,18 @@ def download(
     url: Annotated[str, typer.Argument(metavar="URL", help="A IIIF Presentation 2 or 3 manifest.")],
     target: o.Target,
     pages: Annotated[str | None, typer.Option(metavar="1-18,21-", help="Which pages, counted from 1.")] = None,
+    choice: Annotated[
+        str | None,
+        typer.Option(metavar="N|LABEL|all", help="Which image, where a page has several. Default: the first."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Fetch the pages anew, and replace RIGHTS.md.")] = False,
     form: o.Format = None,
     quiet: o.Quiet = False,
     resume: o.Resume = False,
 ) -> None:
-    """The pages of a IIIF manifest. Pages already there are always kept."""
+    """The pages of a IIIF manifest. Pages already there are kept, so running it again resumes."""
     with session(locals()) as s:
-        s.show(scribe_cli.download(url, target, pages=pages, batch=s.batch), "written")
+        s.show(scribe_cli.download(url, target, pages=pages, choice=choice, force=force, batch=s.batch), "written")
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe demo first-try")
