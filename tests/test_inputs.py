@@ -1,15 +1,19 @@
 """Files as libraries and phones hand them out."""
 
 import struct
+import subprocess
+import sys
 import zlib
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
-from helpers import column, read, records, saved
+from helpers import QUESTIONED, column, read, records, saved
 from PIL import Image, ImageDraw
 
 import scribe_cli
+from scribe_cli.formats.images import count_pages, read_image
 
 RGB = column(length=1500).image
 CLEAN, GREY = Image.fromarray(RGB), Image.fromarray(RGB).convert("L")
@@ -150,3 +154,44 @@ def test_bad_files_do_not_stop_the_good_ones(profile, tmp_path):
         "too_large",
         "supported",
     ]
+
+
+CORNER = np.ascontiguousarray(RGB[100:400, 100:500])
+
+
+def heic_on_its_side(file):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    pillow_heif.from_pillow(Image.fromarray(np.rot90(CORNER))).save(file, exif=exif.tobytes(), quality=90)
+
+
+def heic_of_ten_bits(file):
+    pillow_heif.from_bytes("RGB;16", (400, 300), (CORNER.astype(np.uint16) * 257).tobytes()).save(file, quality=90)
+
+
+def heic_with_companions(file):
+    photograph = pillow_heif.from_pillow(Image.new("L", (200, 150)))
+    photograph.add_from_pillow(Image.fromarray(CORNER)).info["thumbnails"] = [64]
+    photograph.save(file, primary_index=1, quality=90)
+
+
+@pytest.mark.parametrize(
+    "name, write",
+    [("IMG_1.HEIC", heic_on_its_side), ("deep.heif", heic_of_ten_bits), ("misnamed.jpg", heic_with_companions)],
+)
+def test_a_heic_photograph_is_one_upright_page(name, write, tmp_path):
+    write(tmp_path / name)
+    assert count_pages(tmp_path / name) == 1
+    assert np.abs(read_image(tmp_path / name, mode="RGB") - CORNER.astype(int)).mean() < 3
+
+
+def test_a_heic_photograph_gets_the_same_verdict(clean, profile, tmp_path):
+    pillow_heif.from_pillow(CLEAN).save(tmp_path / "IMG_1.HEIC", quality=80, enc_params={"preset": "ultrafast"})
+    (result,) = scribe_cli.verify(tmp_path / "IMG_1.HEIC", profile, "A")
+    assert (result.verdict, result.soft) == ("supported", pytest.approx(clean.soft, abs=0.02))
+
+
+def test_a_jpeg_loads_no_other_decoder():
+    code = "import sys, pathlib, scribe_cli.formats.images as images; images.read_image(pathlib.Path(sys.argv[1]))"
+    loaded = subprocess.check_output([sys.executable, "-c", code + "; print(*sys.modules)", QUESTIONED], text=True)
+    assert not {"tifffile", "imagecodecs", "pillow_heif", "pikepdf", "pypdfium2"} & set(loaded.split())

@@ -1,4 +1,7 @@
-"""Any image, PDF or file of pen trajectories, decoded to upright pixels."""
+"""Any image, PDF or file of pen trajectories, decoded to upright pixels.
+
+The modules for PDF and TIFF are imported only when such a file is met, because their libraries are slow to load.
+"""
 
 import hashlib
 import warnings
@@ -7,14 +10,102 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from .. import limits
 from ..errors import InputError, ScribeError
-from . import pdf, trajectories
+from . import photographs, rasters, trajectories
 
-_FORMATS = ("JPEG", "PNG", "TIFF", "JPEG2000", "WEBP", "BMP", "GIF", "PPM", "AVIF")
-_TIFF_SUBFILE_TYPE = 254
+# When several images share the name of a layout or a transcription, the first in this order is taken.
+SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".tif",
+    ".tiff",
+    ".jp2",
+    ".j2k",
+    ".jpx",
+    ".webp",
+    ".bmp",
+    ".gif",
+    ".avif",
+    ".pgm",
+    ".ppm",
+    ".pbm",
+    ".pdf",
+    ".heic",
+    ".heif",
+    ".hif",
+    ".jpf",
+    ".ptif",
+    ".btf",
+)
+
+# TIFF and BigTIFF, each in both byte orders.
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+
+
+def count_pages(file: Path) -> int:
+    """How many pages the file holds. Thumbnails, reduced copies, masks and depth maps are not pages."""
+    suffix = file.suffix.lower()
+    with _decoding(file):
+        if suffix in trajectories.SUFFIXES:
+            return len(trajectories.samples(file))
+        if suffix == ".pdf":
+            from . import pdf
+
+            count = pdf.count_pages(file)
+        elif _is_tiff(file):
+            from . import tiff_pages
+
+            count = tiff_pages.count_pages(file)
+        else:
+            # Opening it shows that the file is an image at all.
+            photographs.open_image(file).close()
+            count = 1
+    if count > limits.PAGES_IN_FILE:
+        raise rasters.too_many_pages(file)
+    return count
+
+
+def read_image(file: Path, number: int = 1, mode: str = "L") -> np.ndarray:
+    """Page `number` of a file, counted from 1, as uint8.
+
+    Mode "L" gives (rows, columns) of grey. Mode "RGB" gives (rows, columns, 3), for pictures in reports.
+    """
+    with _decoding(file):
+        return np.asarray(rasters.on_paper(_decode(file, number), mode))
+
+
+def digest(grey: np.ndarray) -> str:
+    """A hash of the pixels, which stays the same when the file is renamed or saved again without loss."""
+    sha = hashlib.sha256(str(grey.shape).encode())
+    sha.update(np.ascontiguousarray(grey).data)
+    return sha.hexdigest()
+
+
+def _decode(file: Path, number: int) -> Image.Image:
+    suffix = file.suffix.lower()
+    if suffix in trajectories.SUFFIXES:
+        return trajectories.render(trajectories.samples(file)[number - 1])
+    if suffix == ".pdf":
+        from . import pdf
+
+        return pdf.page_image(file, number)
+    if _is_tiff(file):
+        from . import tiff_pages
+
+        return tiff_pages.page_image(file, number)
+    if number != 1:
+        raise InputError(f"{file} has no page {number}.", "not_found")
+    return photographs.page_image(file)
+
+
+def _is_tiff(file: Path) -> bool:
+    """Told by its first bytes, because downloaded images often have the wrong suffix."""
+    with file.open("rb") as stream:
+        return stream.read(4) in _TIFF_SIGNATURES
 
 
 @contextmanager
@@ -26,101 +117,9 @@ def _decoding(file: Path) -> Iterator[None]:
     except ScribeError:
         raise
     except Image.DecompressionBombError as error:
-        raise _too_large(file) from error
+        raise rasters.too_large(file) from error
     except UnidentifiedImageError as error:
         cause = "is not an image that scribe can read" if file.stat().st_size else "is empty"
         raise InputError(f"{file} {cause}.") from error
     except Exception as error:
         raise limits.unreadable(file, error) from error
-
-
-def _too_large(file: Path) -> InputError:
-    megapixels = limits.PIXELS // 1_000_000
-    return InputError(f"{file} has more than {megapixels} megapixels. Crop it or scale it down.", "too_large")
-
-
-def _open(file: Path) -> Image.Image:
-    Image.MAX_IMAGE_PIXELS = limits.PIXELS
-    return Image.open(file, formats=_FORMATS)
-
-
-def _frames(image: Image.Image) -> list[int]:
-    """The frames that are pages. A pyramidal TIFF's reduced copies and a photograph's preview are not."""
-    if image.format != "TIFF":
-        return [0]
-    frames: list[int] = []
-    for frame in range(limits.PAGES_IN_FILE + 1):
-        try:
-            image.seek(frame)
-        except EOFError:
-            break
-        if not image.tag_v2.get(_TIFF_SUBFILE_TYPE, 0) & 1:  # type: ignore[attr-defined]
-            frames.append(frame)
-    return frames or [0]
-
-
-def count_pages(file: Path) -> int:
-    suffix = file.suffix.lower()
-    with _decoding(file):
-        if suffix == ".pdf":
-            count = pdf.count_pages(file)
-        elif suffix in trajectories.SUFFIXES:
-            return len(trajectories.samples(file))
-        else:
-            with _open(file) as image:
-                count = len(_frames(image))
-    if count > limits.PAGES_IN_FILE:
-        raise InputError(f"{file} has more than {limits.PAGES_IN_FILE} pages. Split it.", "too_large")
-    return count
-
-
-def _deep_pixels(file: Path, image: Image.Image, frame: int) -> np.ndarray | None:
-    """Samples of more than 8 bits, which Pillow would clip (grey) or cut to their high byte (colour)."""
-    if image.mode.startswith(("I", "F")):
-        return np.asarray(ImageOps.exif_transpose(image))
-    if image.mode == "RGB" and ";16" in str(getattr(image, "tile", "")):
-        import cv2
-
-        flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB
-        return cv2.imdecodemulti(np.fromfile(file, np.uint8), flags, range=(frame, frame + 1))[1][0]
-    return None
-
-
-def _decode(file: Path, number: int) -> Image.Image:
-    suffix = file.suffix.lower()
-    if suffix == ".pdf":
-        return pdf.page_image(file, number)
-    if suffix in trajectories.SUFFIXES:
-        return trajectories.render(trajectories.samples(file)[number - 1])
-    with _open(file) as image:
-        frame = _frames(image)[number - 1]
-        image.seek(frame)
-        if image.width * image.height > limits.PIXELS:
-            raise _too_large(file)
-        if (deep := _deep_pixels(file, image, frame)) is not None:
-            import cv2
-
-            return Image.fromarray(cv2.convertScaleAbs(deep, alpha=255 / max(float(deep.max()), 1e-6)))
-        ImageOps.exif_transpose(image, in_place=True)
-        return image
-
-
-def read_image(file: Path, number: int = 1, mode: str = "L") -> np.ndarray:
-    """Page `number` of a file as 8-bit grey, or as RGB for pictures in reports."""
-    with _decoding(file):
-        image = _decode(file, number)
-        if image.has_transparency_data:
-            image = image.convert("RGBA")
-            paper = Image.new(mode, image.size, "white")
-            paper.paste(image.convert(mode), mask=image.getchannel("A"))
-            image = paper
-        elif image.mode == "LAB":
-            image = image.getchannel("L")
-        return np.asarray(image if image.mode == mode else image.convert(mode))
-
-
-def digest(grey: np.ndarray) -> str:
-    """A hash of the pixels, which stays the same when the file is renamed or saved again without loss."""
-    sha = hashlib.sha256(str(grey.shape).encode())
-    sha.update(np.ascontiguousarray(grey).data)
-    return sha.hexdigest()
