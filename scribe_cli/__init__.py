@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import InputError, ScribeError, UsageError
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 
 # Loaded on first use, so that `scribe --help` does not wait for numpy.
 _HOMES = {
@@ -17,7 +17,7 @@ _HOMES = {
     "info": "enrolment",
     "recipes": "enrolment",
     "evaluate": "evaluating",
-    "crop": "blocks",
+    "crop": "cropping",
     "features": "blocks",
     "score": "blocks",
     "vote": "blocks",
@@ -30,11 +30,11 @@ __all__ = ["InputError", "ScribeError", "UsageError", "__version__"]
 if TYPE_CHECKING:
     from .api.attribution import identify as identify
     from .api.attribution import verify as verify
-    from .api.blocks import crop as crop
     from .api.blocks import features as features
     from .api.blocks import score as score
     from .api.blocks import vote as vote
     from .api.comparing import compare as compare
+    from .api.cropping import crop as crop
     from .api.downloading import download as download
     from .api.enrolment import enroll as enroll
     from .api.enrolment import info as info

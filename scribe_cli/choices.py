@@ -24,3 +24,4 @@ class Writing:
     region: str | None = None
     select: str | None = None
     letters: str | None = None
+    passage: str | None = None

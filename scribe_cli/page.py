@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
+from pathlib import PureWindowsPath
+from statistics import mode
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -21,6 +24,54 @@ OTHER = "_other"
 
 BODY = 20
 """Pixels to a letter body's height in a crop, whatever the image's resolution. Joined scripts get twice this."""
+
+
+class LeftOut(StrEnum):
+    """Why a line that a layout lists was not used. Each completes "3 lines ..."."""
+
+    NOT_HANDWRITING = "tagged as a picture, initial, stamp, music or print"
+    NO_PLACE = "with no outline or baseline"
+    REPEATED = "listed twice"
+    NO_WRITING = "in which no writing was found"
+    MARGIN = "in the margin (see --zone)"
+    INTERLINEAR = "between the lines (see --zone)"
+
+
+def left_out_warning(left_out: Mapping[str, int]) -> str:
+    total, causes = sum(left_out.values()), "; ".join(f"{number} {cause}" for cause, number in left_out.items())
+    return (
+        f"{total} {'lines' if total > 1 else 'line'} of the layout {'were' if total > 1 else 'was'} left out: {causes}."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Straightening:
+    """How one line was drawn out into a strip.
+
+    `spine` runs through the middle of its letters, as rows of x, y, and `body` is their height, both in
+    pixels. `ground` and `ink` are the darkness, 0 to 255, of bare parchment and of a well-inked stroke.
+    """
+
+    spine: np.ndarray
+    body: float
+    ground: float
+    ink: float
+
+
+@dataclass(frozen=True, eq=False)
+class Cutting:
+    """All that is needed to draw the same strips from an image again.
+
+    The image was cut down to `region`, if any, and turned clockwise by `turn` degrees; the strips are
+    measured in what that left. `vertical` is a script that runs downwards, and `blur` the smoothing in
+    pixels before sampling. No `strips` means that the image was taken whole, as one character.
+    """
+
+    turn: float
+    region: np.ndarray | None
+    vertical: bool
+    blur: float
+    strips: tuple[Straightening, ...]
 
 
 def union(boxes: Iterable[Box]) -> Box:
@@ -52,14 +103,21 @@ class Word:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """`spine` runs through the middle of the letters, as rows of x, y. `block` is the text column."""
+    """The letters stand on `baseline`, rows of x, y. `block` is the text column.
+
+    `direction` is given where it is not the page's. `turn` is the clockwise rotation in degrees that set the
+    line upright, and `passages` are the names of its regions in a layout.
+    """
 
     number: int
     words: tuple[Word, ...]
     zone: Zone = "main"
     block: int = 1
-    spine: np.ndarray | None = None
+    baseline: np.ndarray | None = None
     text: str | None = None
+    direction: Direction | None = None
+    turn: float = 0.0
+    passages: tuple[str, ...] = ()
 
     @property
     def box(self) -> Box:
@@ -75,7 +133,8 @@ class Page:
     """`digest` is a hash of the pixels, and `body` the height of a letter's body in them.
 
     A `joined` script's characters are pieces of words. The characters of a `settled` page came from
-    a layout file, and are not cut again.
+    a layout file, and are not cut again. `unaligned` warns of transcribed text that did not fit, and
+    `left_out` counts, by cause, the layout's lines that were not used.
     """
 
     path: str
@@ -89,6 +148,9 @@ class Page:
     settled: bool = False
     label: str | None = None
     warnings: tuple[str, ...] = ()
+    unaligned: tuple[str, ...] = ()
+    left_out: dict[str, int] = field(default_factory=dict)
+    cuttings: tuple[Cutting, ...] = ()
 
     def walk(self) -> Iterator[tuple[Line, Word, Character]]:
         """Every character with its line and word, in reading order."""
@@ -100,6 +162,21 @@ class Page:
     @cached_property
     def characters(self) -> list[Character]:
         return [character for _, _, character in self.walk()]
+
+    @property
+    def name(self) -> str:
+        """The file's name without its folders, which are the scholar's own, and the page where it has several."""
+        return PureWindowsPath(self.path).name + f" p. {self.number}" * (self.number > 1)
+
+    @property
+    def turned(self) -> int:
+        """The clockwise quarter turn, in degrees, that set most of the lines upright."""
+        return mode(round(line.turn / 90) % 4 * 90 for line in self.lines)
+
+    def cautions(self) -> list[str]:
+        """The warnings, with one more that counts the layout's lines that were not used."""
+        counted = [left_out_warning(self.left_out)] if self.left_out else []
+        return [*counted, *self.warnings, *self.unaligned]
 
     def unlabelled(self) -> Page:
         """The same cuts with no letters or text."""

@@ -27,12 +27,13 @@ class Problem(Struct):
 
 
 class Failure(Result):
-    """A page that could not be used."""
+    """A page that could not be used. Here and below, `input` is a hash of the files that a result was made from."""
 
     path: str
     page: int
     error: Problem
     label: str | None = None
+    input: str | UnsetType = UNSET
 
 
 class Provenance(Struct, kw_only=True):
@@ -51,6 +52,7 @@ class Provenance(Struct, kw_only=True):
     layout: str | None = None
     only: str | None = None
     text: str | None = None
+    passage: str | None = None
 
 
 class CharacterScore(Struct, kw_only=True):
@@ -110,12 +112,14 @@ class Verification(Result, kw_only=True):
     weighted: float
     n_characters: int
     reference: bool = False
+    turned: int | UnsetType = UNSET
     together: list[str] | UnsetType = UNSET
     weighed_against: list[str]
     evidence: Evidence | UnsetType = UNSET
     odd_lines: tuple[int, int] | None = None
     notes: list[str] = []
     warnings: list[str] = []
+    input: str | UnsetType = UNSET
     provenance: Provenance | UnsetType = UNSET
     sentences: list[SentenceScore]
 
@@ -136,10 +140,12 @@ class Identification(Result, kw_only=True):
     reason: str | None
     n_characters: int
     reference: bool
+    turned: int | UnsetType = UNSET
     together: list[str] | UnsetType = UNSET
     ranking: list[Ranked]
     notes: list[str] = []
     warnings: list[str] = []
+    input: str | UnsetType = UNSET
     provenance: Provenance | UnsetType = UNSET
 
 
@@ -155,6 +161,8 @@ class Comparison(Result, kw_only=True):
     log10_lr: float
     score: float
     n_characters: int
+    warnings: list[str] | UnsetType = UNSET
+    input: str | UnsetType = UNSET
     job: str
 
 
@@ -203,6 +211,7 @@ class Survey(Result, kw_only=True):
     pages: list[SurveyedPage]
     similarity: list[list[float]]
     writing: Writing
+    warnings: list[str] = []
 
 
 class Rate(Struct):

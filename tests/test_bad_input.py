@@ -9,14 +9,13 @@ import zipfile
 
 import numpy as np
 import pytest
-from helpers import QUESTIONED, SAMPLES, manifest, read, references, scribe
+from helpers import QUESTIONED, SAMPLES, manifest, references, scribe
 from hypothesis import given
 from hypothesis import strategies as st
 
 import scribe_cli
-from scribe_cli.formats.layout import read_layout
+from scribe_cli.formats.layout_files import read_layout
 from scribe_cli.formats.manifest import check_names, read_hands
-from scribe_cli.formats.page_xml import page_xml
 from scribe_cli.formats.scores_table import read_scores
 from scribe_cli.formats.tables import csv_row
 from scribe_cli.formats.transcription import text_lines, tokens
@@ -45,12 +44,13 @@ def test_exit_codes_and_one_line_errors(profile, tmp_path):
 def test_no_input_and_no_good_result_is_replaced(profile, tmp_path):
     page = shutil.copy(QUESTIONED, tmp_path / "page.jpg")
     (tmp_path / "page.txt").write_text("א", "utf-8")
-    (tmp_path / "old.json").write_text("precious")
+    scribe("verify", page, "--hands", profile, "--claim", "A", "-o", tmp_path / "old.json")
+    good = (tmp_path / "old.json").read_bytes()
     for target in (page, tmp_path / "page.txt", profile):
-        scribe("verify", page, "--hands", profile, "--claim", "A", "-o", target, code=2)
+        scribe("verify", page, "--hands", profile, "--claim", "A", "-o", target, "--force", code=2)
     scribe("verify", tmp_path / "gone.jpg", "--hands", profile, "--claim", "A", "-o", tmp_path / "old.json", code=3)
     scribe("crop", page, "-o", tmp_path, code=2)
-    assert (page.read_bytes(), (tmp_path / "old.json").read_text()) == (QUESTIONED.read_bytes(), "precious")
+    assert (page.read_bytes(), (tmp_path / "old.json").read_bytes()) == (QUESTIONED.read_bytes(), good)
 
 
 def test_a_manifest_from_excel(tmp_path):
@@ -110,11 +110,16 @@ def test_xml_reads_no_other_file_and_has_a_depth(tmp_path):
         read_layout(tmp_path / "x.xml")
 
 
+def cropped_xml(folder):
+    scribe_cli.crop(QUESTIONED, folder / "crops", select="1:1")
+    return (folder / "crops" / "questioned.xml").read_bytes()
+
+
 @pytest.mark.parametrize("kind", ["page", "alto", "transcription", "manifest", "scores", "recipe", "profile"])
 def test_mangled_files_raise_only_our_own_errors(kind, profile, tmp_path):
     alto = b'<alto><Page WIDTH="90" HEIGHT="90"><TextBlock><TextLine BASELINE="1 2 30 4" HPOS="1" VPOS="2" WIDTH="3" HEIGHT="4"><String CONTENT="a"/></TextLine></TextBlock></Page></alto>'  # noqa: E501
     seed, reader = {
-        "page": lambda: (page_xml(read(QUESTIONED, select="1:1"), "x"), read_layout),
+        "page": lambda: (cropped_xml(tmp_path), read_layout),
         "alto": lambda: (alto, read_layout),
         "transcription": lambda: (
             "1. אב [ג] (d) ذهب\n".encode(),

@@ -10,7 +10,7 @@ from PIL import Image
 
 import scribe_cli
 from scribe_cli.descriptors.canvas import compose
-from scribe_cli.formats.layout import read_layout
+from scribe_cli.formats.layout_files import read_layout
 
 
 def test_isaiah_columns_are_cut_as_transcribed(data):

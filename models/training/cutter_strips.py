@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from scribe_cli.formats.images import read_image
-from scribe_cli.formats.layout import read_layout
+from scribe_cli.formats.layout_files import read_layout
 from scribe_cli.segmentation.sheet import prepare
 from scribe_cli.segmentation.strips import HEIGHT, straighten
 
@@ -30,7 +30,6 @@ def latin(file: Path) -> Iterator[Sample]:
     """Transcribed lines, and as `junk` whatever looked like a line but lies outside all of them."""
     grey = read_image(file)
     layout = read_layout(file.with_suffix(".xml"))
-    assert layout
     lines = layout.fitted(*grey.shape[::-1]).lines
     sheet = prepare(grey, vertical=False)
     main = [(line, s) for line in lines if line.zone == "main" and line.text and (s := sheet.follow(line))]

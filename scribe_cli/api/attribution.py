@@ -1,7 +1,7 @@
 """`verify` and `identify`: one path from pixels to scores, and two ways of reading them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,8 @@ from ..decision.records import identification, verification
 from ..decision.scores import Scores
 from ..errors import UsageError
 from ..formats.manifest import read_hands, scribe_name
-from ..formats.sources import PathLike, Source, expand
+from ..formats.paths import PathLike
+from ..formats.sources import Source, expand
 from ..page import Page
 from ..profiles.archive import open_profile, trusting
 from ..profiles.profile import Profile, check_claim
@@ -23,9 +24,9 @@ from ..results import Failure, Identification, Provenance, Verification
 from ..scoring.features import Described, describe
 from ..scoring.recipes import load_recipe
 from ..scoring.training_set import Run, Specimen
-from .outputs import Job, as_list, identity
-from .references import input_files, is_profile, profile_for
-from .workers import Batch, each_page, failure, grouped
+from .outputs import Job, as_list, identity, input_files, input_hash, stamped
+from .references import is_profile, profile_for
+from .workers import Batch, each_page, failure, grouped, guarded
 
 REST = "the rest of the page"
 Answer = Verification | Identification
@@ -35,8 +36,11 @@ def rest_of_page(source: Source, writing: Writing, chosen: Page, gallery: bool =
     """The main text of a page, less the chosen writing, enrolled as one hand."""
     from ..profiles.enrolment import enrol
 
-    whole = read_page(source, Writing(writing.direction, writing.sidecars))
-    if writing.region:
+    whole = read_page(replace(source, passage=None), Writing(writing.direction, writing.sidecars))
+    if writing.passage or source.passage:
+        boxes = [word.box for line in chosen.lines for word in line.words]
+        whole = selection.keep(whole, lambda _, __, character: not selection.in_any(boxes, character))
+    elif writing.region:
         outline = selection.parse_region(writing.region)
         whole = selection.keep(whole, lambda _, __, character: not selection.within(outline, character))
     elif writing.zone == "main":
@@ -45,6 +49,11 @@ def rest_of_page(source: Source, writing: Writing, chosen: Page, gallery: bool =
     recipe = load_recipe("default")
     rest = Specimen(describe(replace(whole, digest="rest"), recipe.features), 0, "rest")
     return enrol(recipe, [rest], (REST,), Run(), same_page=True, gallery=gallery)
+
+
+def _argument(source: Source | None) -> str | None:
+    """What to give a command for this page. A list's row may choose its lines, so there it is the list."""
+    return (source.listed_in or source.path) if source else None
 
 
 @dataclass(frozen=True)
@@ -78,7 +87,12 @@ class Question:
             profile_sha256=profile.sha256,
             writing=self.writing,
             sentences=self.sentences,
-            command=["scribe", "identify" if self.claim is None else "verify", scores.path, *self.options],
+            command=[
+                "scribe",
+                "identify" if self.claim is None else "verify",
+                _argument(source) or scores.path,
+                *self.options,
+            ],
             pixels_sha256=scores.pixels,
         )
         if source:
@@ -87,6 +101,7 @@ class Question:
                 str(source.layout) if source.layout else None,
             )
             result.provenance.only, result.provenance.text = source.only, source.text
+            result.provenance.passage = source.passage
         return result
 
     def score(self, profile: Profile, pages: list[Described]) -> Scores:
@@ -99,11 +114,15 @@ class Question:
         profile = open_profile(Path(self.profile)) if self.profile else rest_of_page(source, self.writing, page)
         described = describe(page, profile.contents.recipe.features)
         result = self.answer(self.score(profile, [described]), profile, source)
-        result.warnings = list(page.warnings)
+        result.warnings, result.turned = page.cautions(), page.turned
         return result, described
 
-    def __call__(self, source: Source) -> Answer:
-        return self.read(source)[0]
+    def __call__(self, source: Source) -> Answer | Failure:
+        made_from = input_hash([source])  # taken first, so that a file replaced meanwhile does not pass as read
+        found = guarded(self.read, source)
+        result = found if isinstance(found, Failure) else found[0]
+        result.input = made_from
+        return result
 
     def pooled(self, sources: list[Source], batch: Batch) -> Iterator[Answer | Failure]:
         """A record for each piece, then one for all as a single body of writing."""
@@ -124,11 +143,12 @@ class Question:
             result = self.answer(replace(self.score(profile, pieces), path=whole.path, label=None), profile, None)
             result.together = paths
             if result.provenance:
-                result.provenance.command[2:3] = [*paths, "--together"]
+                arguments = dict.fromkeys(_argument(source) or source.path for source in sources)
+                result.provenance.command[2:3] = [*arguments, "--together"]
             yield result
 
 
-def _options(writing: Writing, **named: object) -> tuple[str, ...]:
+def command_options(writing: Writing, **named: object) -> tuple[str, ...]:
     """The options that reproduce a result."""
     chosen = {
         name: value for name, value in vars(writing).items() if value != getattr(Writing, name) and name != "sidecars"
@@ -165,11 +185,20 @@ def attribute(
     inputs = [*map(Path, named), *input_files(sources)]
     spoken = {"vote": vote, "sentences": None if sentences == "lines" else sentences}
     if against_rest:
-        if hands or claim or together or not (writing.select or writing.region or writing.zone != "main"):
+        passages = writing.passage or all(source.passage for source in sources)
+        chooses_part = writing.select or writing.region or passages or writing.zone != "main"
+        if hands or claim or together or not chooses_part:
             raise UsageError(
-                "--against-rest needs --select, --region or --zone, and takes no --hands, --claim or --together."
+                "--against-rest needs --select, --region, --passage or --zone, "
+                "and takes no --hands, --claim or --together."
             )
-        file, sha256, claim, options, warnings = None, "", REST, ("--against-rest", *_options(writing, **spoken)), []
+        file, sha256, claim, options, warnings = (
+            None,
+            "",
+            REST,
+            ("--against-rest", *command_options(writing, **spoken)),
+            [],
+        )
     else:
         if hands is None:
             raise UsageError("Give the reference hands with --hands: a profile, a CSV or a folder.")
@@ -178,7 +207,7 @@ def attribute(
         if claim is not None:
             check_claim(claim, profile.contents.hands)
         file, sha256, warnings = profile.path, profile.sha256, [] if is_profile(hands) else profile.contents.warnings
-        options = _options(writing, hands=os.fspath(hands), claim=claim, recipe=recipe, others=others, **spoken)
+        options = command_options(writing, hands=os.fspath(hands), claim=claim, recipe=recipe, others=others, **spoken)
         inputs += [Path(hands), *([] if is_profile(hands) else input_files(r.source for r in read_hands(Path(hands))))]
         if profile.contents.recipe.is_network and device != "cpu" and batch.jobs is None:
             batch = replace(batch, jobs=1)  # torch spreads one page over the GPU or the cores itself
@@ -187,10 +216,19 @@ def attribute(
 
     def results(skip: int) -> Iterator[Answer | Failure]:
         if together:
-            return islice(question.pooled(sources, batch), skip, None)
-        return each_page(question, sources[skip:], batch, "Scoring")
+            return islice(stamped(question.pooled(sources, batch), input_hash(sources)), skip, None)
+        return again(range(skip, len(sources)))
 
-    return Job(job, inputs, lambda: ((s.path, s.page) for s in sources), results, len(sources) + together, warnings)
+    def again(numbers: Sequence[int]) -> Iterator[Answer | Failure]:
+        return each_page(question, [sources[number] for number in numbers], batch, "Scoring")
+
+    def expected() -> Iterator[tuple[tuple[str, int] | None, str]]:
+        of_all = input_hash(sources) if together else None
+        yield from (((source.path, source.page), of_all or input_hash([source])) for source in sources)
+        if of_all:
+            yield None, of_all
+
+    return Job(inputs, results, len(sources) + together, warnings, job, expected, None if together else again)
 
 
 def verify(

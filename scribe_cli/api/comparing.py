@@ -2,28 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
 from ..choices import Writing
 from ..decision.pairs import Signature, weigh_pairs
 from ..errors import UsageError
-from ..formats.sources import PathLike, Source, expand
+from ..formats.paths import PathLike
+from ..formats.sources import Source, expand
 from ..profiles.background import card
 from ..profiles.signatures import signature
-from ..reading.pages import read_page
+from ..reading.pages import named_cautions, read_page
 from ..results import Comparison, Failure
 from ..scoring.features import describe
-from .outputs import Job, as_list, identity
-from .references import input_files
+from .outputs import Job, as_list, identity, input_files, input_hash, stamped
 from .workers import Batch, each_page, split_options
 
 
-def _sign(writing: Writing, source: Source) -> Signature:
+def _sign(writing: Writing, source: Source) -> tuple[Signature, list[str]]:
     # A transcription would cut one page's letters better than the other's, which is no sign of a hand.
-    return signature(describe(read_page(source, writing, transcribed=False)))
+    page = read_page(source, writing, transcribed=False)
+    return signature(describe(page)), named_cautions(page)
 
 
 def _pairs(first: Source, later: list[Source], own: Signature, others: Signature, job: str) -> Iterator[Comparison]:
@@ -40,12 +40,13 @@ def comparisons(pages: PathLike | Iterable[PathLike], writing: Writing, batch: B
     sources = expand(named)
     if len(sources) < 2 and not any(source.problem for source in sources):
         raise UsageError("compare needs at least two pages.")
-    job = identity(__version__, writing, batch.shard, [(source.path, source.page) for source in sources])
+    job = identity(writing, batch.shard, [(source.path, source.page) for source in sources])
 
     def everything() -> Iterator[Comparison | Failure]:
         found = list(each_page(partial(_sign, writing), sources, batch, "Reading"))
         yield from (batch.share([each for each in found if isinstance(each, Failure)]))
-        read = [(source, each) for source, each in zip(sources, found, strict=True) if isinstance(each, Signature)]
+        read = [(source, each[0]) for source, each in zip(sources, found, strict=True) if isinstance(each, tuple)]
+        warnings = [warning for each in found if isinstance(each, tuple) for warning in each[1]]
         if not read:
             return
         listed, stacked = [source for source, _ in read], Signature.stack([each for _, each in read])
@@ -54,12 +55,19 @@ def comparisons(pages: PathLike | Iterable[PathLike], writing: Writing, batch: B
             end = start + len(read) - index - 1
             if mine and start <= mine[-1] and end > mine[0]:
                 pairs = _pairs(source, listed[index + 1 :], own, stacked.after(index), job)
-                yield from islice(pairs, max(0, mine[0] - start), mine[-1] + 1 - start)
+                for pair in islice(pairs, max(0, mine[0] - start), mine[-1] + 1 - start):
+                    if warnings and mine[0] == 0:  # the very first pair carries those of all the pages
+                        pair.warnings, warnings = warnings, []
+                    yield pair
             start = end
 
     count = len(sources) * (len(sources) - 1) // 2
     return Job(
-        job, [*map(Path, named), *input_files(sources)], list, lambda skip: islice(everything(), skip, None), count
+        inputs=[*map(Path, named), *input_files(sources)],
+        results=lambda skip: islice(stamped(everything(), input_hash(sources)), skip, None),
+        count=count,
+        identity=job,
+        expected=lambda: repeat((None, input_hash(sources))),
     )
 
 

@@ -12,7 +12,7 @@ from ..formats.iiif.retrieval import fetch_picture
 from ..formats.iiif.rights import RightsFile
 from ..formats.iiif.values import one_line
 from ..formats.iiif.web import Cause, Client, FetchError, LongWait
-from ..formats.sources import PathLike
+from ..formats.paths import PathLike
 from ..reading.selection import parse_ranges
 from ..results import Failure, Problem, Written
 from .workers import Batch, split_options

@@ -7,13 +7,14 @@ import numpy as np
 
 from ..choices import Device
 from ..formats.manifest import read_hands
-from ..formats.sources import PathLike
+from ..formats.paths import PathLike
 from ..profiles.archive import open_profile, save_profile
 from ..profiles.profile import ALL
 from ..results import HandInfo, ProfileInfo, RecipeInfo
 from ..scoring.recipes import load_recipe, recipe_files
-from .outputs import protect
-from .references import build_profile, input_files, read_others, training_run
+from .outputs import claimed, input_files, protect
+from .own_files import is_profile
+from .references import build_profile, read_others, training_run
 from .workers import split_options
 
 
@@ -26,6 +27,7 @@ def enroll(
     seed: int = 0,
     others: PathLike | None = None,
     device: Device = "auto",
+    force: bool = False,
     **options: Any,
 ) -> ProfileInfo:
     """Learn the hands in a CSV or a folder, and save them as a profile."""
@@ -33,8 +35,9 @@ def enroll(
     chosen, run = load_recipe(recipe, epochs), training_run(seed, device, batch)
     references, background = read_hands(Path(hands)), read_others(others)
     protect([hands, recipe, others or hands, *input_files(r.source for r in references + background)], output)
-    save_profile(build_profile(references, background, chosen, writing, run, batch), Path(output))
-    return info(output)
+    with claimed(output, is_profile, force):
+        save_profile(build_profile(references, background, chosen, writing, run, batch), Path(output))
+        return info(output)
 
 
 def info(profile: PathLike) -> ProfileInfo:

@@ -12,12 +12,12 @@ from ..errors import InputError, UsageError
 from ..evaluation.protocols import Split, splits
 from ..evaluation.summary import evaluate_splits
 from ..formats.manifest import read_hands
-from ..formats.sources import PathLike
+from ..formats.paths import PathLike
 from ..profiles.profile import check_claim
 from ..results import Evaluation
 from ..scoring.recipes import load_recipe
-from .outputs import protect
-from .references import input_files, read_material, training_run
+from .outputs import input_files, protect
+from .references import read_material, training_run
 from .workers import split_options
 
 _AVERAGED = ("balanced_accuracy", "top1", "top5", "macro_f1", "eer")

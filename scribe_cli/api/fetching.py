@@ -1,17 +1,19 @@
 """`demo`: putting the sample pages on the disk."""
 
-import shutil
+import filecmp
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..errors import UsageError
-from ..formats.files import replacing
-from ..formats.sources import PathLike
+from ..formats.files import write_bytes
+from ..formats.paths import PathLike
 from ..results import Failure, Verification
 from ..shipped import shipped
+from .outputs import check_replaceable
+from .own_files import is_profile, is_report
 
 
-def demo(folder: PathLike, **options: Any) -> list[Verification | Failure]:
+def demo(folder: PathLike, *, force: bool = False, **options: Any) -> list[Verification | Failure]:
     """Write the sample manuscripts into a folder, enrol their hands, verify a column and print its report."""
     from .attribution import verify
     from .enrolment import enroll
@@ -21,13 +23,16 @@ def demo(folder: PathLike, **options: Any) -> list[Verification | Failure]:
     files = {
         folder / f.relative_to(samples): f for f in samples.rglob("*") if f.suffix in (".jpg", ".txt", ".csv", ".md")
     }
-    if changed := [new for new, file in files.items() if new.exists() and new.read_bytes() != file.read_bytes()]:
-        raise UsageError(f"{changed[0]} is there already, and is not the sample. Choose an empty folder.")
-    for new, file in files.items():
-        with replacing(new) as scratch:
-            shutil.copyfile(file, scratch)
-    enroll(folder / "hands.csv", folder / "samples.scribe", **options)
-    results = verify(folder / "questioned.jpg", folder / "samples.scribe", "A", **options)
-    for name in ("report.pdf", "report.html"):
-        report(results, folder / name)
+    profile, reports = folder / "samples.scribe", [folder / "report.pdf", folder / "report.html"]
+    for new, sample in files.items():
+        check_replaceable(new, partial(filecmp.cmp, sample, shallow=False), force)
+    check_replaceable(profile, is_profile, force)
+    for file in reports:
+        check_replaceable(file, is_report, force)
+    for new, sample in files.items():
+        write_bytes(new, sample.read_bytes())
+    enroll(folder / "hands.csv", profile, force=force, **options)
+    results = verify(folder / "questioned.jpg", profile, "A", **options)
+    for file in reports:
+        report(results, file, force=force)
     return results

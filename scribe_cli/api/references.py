@@ -1,17 +1,20 @@
 """From HANDS to specimens, and from `--hands` to a profile."""
 
-import hashlib
 import os
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .. import __version__
 from ..choices import Writing
 from ..errors import InputError, UsageError
+from ..formats import tables
+from ..formats.crops import is_crop_folder
 from ..formats.manifest import Reference, check_names, read_hands
-from ..formats.sources import PathLike, Source, beside, expand, images_in
+from ..formats.paths import PathLike
+from ..formats.sidecars import why_unusable
+from ..formats.sources import Source, expand, images_in
+from ..page import Page, left_out_warning
 from ..profiles.archive import open_profile, save_profile
 from ..profiles.profile import Profile, check_claim
 from ..reading.pages import read_both
@@ -21,6 +24,7 @@ from ..scoring.classifiers.network import require
 from ..scoring.features import Described, describe
 from ..scoring.recipes import Recipe, load_recipe
 from ..scoring.training_set import Run, Specimen
+from .outputs import identity, input_hash
 from .workers import Batch, each_page
 
 
@@ -86,6 +90,18 @@ def _only_once(specimens: list[Specimen], hands: tuple[str, ...]) -> list[bool]:
     return kept
 
 
+def _reading_warnings(pages: list[Page]) -> list[str]:
+    """Each page's own warnings, then one count of the lines that all their layouts left out."""
+    warnings = []
+    for page in pages:
+        labelled = any(character.letter for character in page.characters)  # then a few odd lines are no concern
+        warnings += [f"{page.name}: {warning}" for warning in page.warnings + (() if labelled else page.unaligned)]
+    if counted := [page for page in pages if page.left_out]:
+        where = counted[0].name if len(counted) == 1 else f"{len(counted)} of the references"
+        warnings.append(f"{where}: {left_out_warning(sum((Counter(page.left_out) for page in counted), Counter()))}")
+    return warnings
+
+
 def read_material(
     references: list[Reference],
     recipe: Recipe,
@@ -111,8 +127,7 @@ def read_material(
         group = groups.setdefault(found[1].page.digest, reference.group)
         bare.append(Specimen(found[0], hand, group))
         labelled.append(Specimen(found[1], hand, group))
-        if not any(character.letter for character in found[1].page.characters):  # a few odd lines are no concern
-            warnings += [f"{reference.source.path}: {warning}" for warning in found[1].page.warnings]
+    warnings += _reading_warnings([specimen.described.page for specimen in labelled])
     kept = _only_once(labelled, hands)
     labelled, bare = ([s for s, keep in zip(each, kept, strict=True) if keep] for each in (labelled, bare))
     return Material(hands, labelled, bare, failures, warnings)
@@ -125,7 +140,9 @@ def complete(material: Material) -> Material:
         raise InputError(f"Reference {broken[0].path}: {broken[0].error.message}{more}", broken[0].error.code)
     if empty := set(range(len(material.hands))) - {specimen.hand for specimen in material.labelled}:
         raise InputError(f"No writing was found on any page of {material.hands[min(empty)]}.", "no_writing")
-    material.warnings.extend(f"{failure.path} has no writing, and was passed over." for failure, _ in material.failures)
+    material.warnings.extend(
+        f"{Path(failure.path).name} has no writing, and was passed over." for failure, _ in material.failures
+    )
     return material
 
 
@@ -148,33 +165,21 @@ def read_others(others: PathLike | None) -> list[Reference]:
     """The scholar's own background: HANDS, or simply a folder or list of pages by no enrolled hand."""
     if others is None:
         return []
-    if Path(others).is_dir() and not images_in(Path(others)):
+    if Path(others).is_dir() and not (images_in(Path(others)) or is_crop_folder(Path(others))):
         return read_hands(Path(others))
     return [Reference(source, "others", str(source.file)) for source in expand(others)]
 
 
-def input_files(sources: Iterable[Source]) -> Iterable[Path]:
-    for source in sources:
-        if source.problem is None:
-            yield from filter(
-                None, (source.file, source.layout, beside(source.file, [".txt"]), beside(source.file, [".xml"]))
-            )
-
-
 def _fingerprint(references: list[Reference], *settings: object) -> str:
-    job = hashlib.sha256(repr((__version__, settings)).encode())
+    """A hash of all that an enrolment depends on. Groups count by their order, since by default they are paths."""
     groups = {group: n for n, group in enumerate(dict.fromkeys(r.group for r in references))}
-    for r in references:
-        s = r.source
-        job.update(repr((r.scribe, groups[r.group], s.file.name, s.page, s.only, s.text, s.label, s.problem)).encode())
-    for file in dict.fromkeys(input_files(r.source for r in references)):
-        with file.open("rb") as stream:
-            job.update(hashlib.file_digest(stream, "sha256").digest())
-    return job.hexdigest()[:32]
+    listed = [(r.scribe, groups[r.group], r.source.file.name, r.source.problem) for r in references]
+    return identity(settings, listed) + input_hash(r.source for r in references)
 
 
 def is_profile(hands: PathLike) -> bool:
-    return not Path(hands).is_dir() and Path(hands).suffix.lower() not in (".csv", ".tsv", ".txt")
+    file = Path(hands)
+    return not (file.is_dir() or file.suffix.lower() in (*tables.SUFFIXES, ".txt") or why_unusable(file))
 
 
 def profile_for(

@@ -6,25 +6,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
 import numpy as np
 
-from .. import __version__, results
+from .. import __version__
 from ..choices import Paper, Writing
 from ..errors import InputError, UsageError
 from ..formats.files import read_text
 from ..formats.images import read_image
-from ..formats.sources import PathLike, Source, pages_of
+from ..formats.paths import PathLike
+from ..formats.sources import Source, pages_of
 from ..limits import TABLE_BYTES
 from ..page import Box, Page, union
 from ..profiles.profile import Profile
 from ..reading.pages import read_page
 from ..reading.selection import keep
 from ..reports import wording
+from ..reports.publishing import file_name, for_print
+from ..reports.saved import decode_records
 from ..results import Record, Result, record
 from ..scoring.features import describe, widen
 from .attribution import REST, rest_of_page
-from .outputs import protect
+from .outputs import claimed, protect
+from .own_files import is_report
 from .references import profile_for
 from .workers import Batch
 
@@ -32,14 +35,7 @@ if TYPE_CHECKING:
     from ..reports.document import Document
     from ..reports.exhibit import Exhibit
 
-_TYPES: dict[str, type[Result]] = {
-    "verify": results.Verification,
-    "identify": results.Identification,
-    "compare": results.Comparison,
-    "survey": results.Survey,
-    "evaluate": results.Evaluation,
-    "failure": results.Failure,
-}
+_REPORTED = {"verify", "identify", "compare", "survey", "evaluate"}
 _MOST_CHANGES, _LINES_A_SIDE = 12, 3
 
 
@@ -49,11 +45,9 @@ def check_report(output: PathLike) -> None:
 
 
 def _load(file: Path) -> list[Record]:
-    text = read_text(file, TABLE_BYTES).strip()
     try:
-        found = msgspec.json.decode(text) if text.startswith("[") else msgspec.json.Decoder().decode_lines(text)
-        return [record(msgspec.convert(each, _TYPES[wording.kind_of(each)])) for each in found]
-    except (msgspec.MsgspecError, KeyError, StopIteration, TypeError, RecursionError) as error:
+        return [checked for _, checked in decode_records(read_text(file, TABLE_BYTES))]
+    except ValueError as error:
         raise InputError(
             f"{file} is not a result saved by scribe with --format json or jsonl.", "bad_result"
         ) from error
@@ -65,17 +59,21 @@ def _find(
     """The page where it was, or else where its path now leads, if its pixels are the same."""
     file = next((Path(each) for each in (made.get("image"), path) if each and os.path.isfile(each)), None)
     if file is None:
-        warnings.append(f"The image {path} has moved or is missing, so its pictures are left out.")
+        warnings.append(f"The image {file_name(path)} has moved or is missing, so its pictures are left out.")
         return None
-    layout = Path(made["layout"]) if made.get("layout") else None
-    source = next(pages_of(Source(path, file, layout=layout, only=made.get("only"), text=made.get("text")), str(page)))
+    extras: Record = {name: made.get(name) for name in ("only", "text", "passage")}
+    # A layout that was given leads to its image, and to the deletions in its crop folder.
+    given = Path(made["layout"]) if os.path.isfile(made.get("layout") or "") else file
+    source = next(pages_of(Source(path, given, **extras), str(page)))
     try:
         found = read_page(source, writing, transcribed)
         if made.get("pixels_sha256") in (None, found.digest):
             return source, found
     except InputError:
         pass
-    warnings.append(f"The image {path} has changed since this result was made, so its pictures are left out.")
+    warnings.append(
+        f"The image {file_name(path)} has changed since this result was made, so its pictures are left out."
+    )
     return None
 
 
@@ -141,7 +139,7 @@ def _attribution(records: list[Record], hands: PathLike | None, warnings: list[s
     made = first.get("provenance", {})
     profile = _profile(made, hands, warnings)
     if len(records) > 1:
-        return attribution.batch(records, profile, warnings)
+        return attribution.batch(for_print(records), profile, warnings)
     writing, exhibit = Writing(**made.get("writing", {})), None
     boxed = "claim" not in first or "box" in first["sentences"][0]["words"][0]
     # Another release may have numbered the lines and words differently, so its passage is found by its boxes.
@@ -153,7 +151,7 @@ def _attribution(records: list[Record], hands: PathLike | None, warnings: list[s
         if first.get("claim") == REST and not profile:
             profile = rest_of_page(found[0], writing, found[1], gallery=True)
         exhibit = _exhibit(first, *found, profile) if profile else None
-    return attribution.one_page(first, profile, exhibit, warnings)
+    return attribution.one_page(for_print([first])[0], profile, exhibit, warnings)
 
 
 def _survey(found: Record, warnings: list[str]) -> "Document":
@@ -181,7 +179,7 @@ def _survey(found: Record, warnings: list[str]) -> "Document":
                 pictures.append(around(read_image(source.file, source.page, "RGB"), box, page.body / 3)[0])
         if len(pictures) == 2:
             sides[n] = pictures
-    return collections.survey(found, sides, warnings)
+    return collections.survey(for_print([found])[0], sides, warnings)
 
 
 def _document(records: list[Record], hands: PathLike | None, warnings: list[str]) -> "Document":
@@ -189,12 +187,12 @@ def _document(records: list[Record], hands: PathLike | None, warnings: list[str]
 
     good = [each for each in records if "error" not in each and each.get("hands") != 0]
     kinds = {wording.kind_of(each) for each in good}
-    if len(kinds) != 1 or len({each.get("claim") for each in good}) > 1:
+    if len(kinds) != 1 or not kinds <= _REPORTED or len({each.get("claim") for each in good}) > 1:
         raise InputError(
             "A report needs the results of one command and claim, with at least one page in them.", "bad_result"
         )
     if kinds == {"evaluate"}:
-        return collections.evaluation(good[0])
+        return collections.evaluation(for_print(good)[0])
     if kinds == {"survey"}:
         return _survey(good[0], warnings)
     if kinds == {"compare"}:
@@ -204,7 +202,7 @@ def _document(records: list[Record], hands: PathLike | None, warnings: list[str]
             if len(good) == 1
         ]
         pages = [(page, read_image(source.file, source.page, "RGB")) for source, page in filter(None, again)]
-        return collections.comparison(records, pages, warnings)
+        return collections.comparison(for_print(records), pages, warnings)
     return _attribution(records, hands, warnings)
 
 
@@ -215,6 +213,7 @@ def report(
     hands: PathLike | None = None,
     figures: PathLike | None = None,
     paper: Paper = "a4",
+    force: bool = False,
 ) -> list[str]:
     """Print results, or a file of them, as a PDF or HTML report. Returns what could not be shown, and why."""
     from ..reports import printing
@@ -231,11 +230,12 @@ def report(
             for each in ([result] if isinstance(result, Result) else result)
         ]
     warnings: list[str] = []
-    document = _document(records, hands, warnings)
-    if output is not None and Path(output).suffix.lower() == ".pdf":
-        printing.write_pdf(document, Path(output), paper)
-    elif output is not None:
-        printing.write_html(document, Path(output))
-    if figures is not None:
-        printing.write_figures(document, Path(figures))
+    with claimed(output, is_report, force):
+        document = _document(records, hands, warnings)
+        if figures is not None:
+            printing.write_figures(document, Path(figures), force)
+        if output is not None and Path(output).suffix.lower() == ".pdf":
+            printing.write_pdf(document, Path(output), paper)
+        elif output is not None:
+            printing.write_html(document, Path(output))
     return warnings

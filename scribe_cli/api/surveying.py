@@ -9,23 +9,26 @@ import numpy as np
 
 from ..choices import Writing
 from ..decision.stints import Spot, divide, similarity
+from ..formats.checksums import checked_table
 from ..formats.files import write_text
-from ..formats.sources import PathLike, Source, expand
-from ..formats.tables import BOM, csv_row
+from ..formats.paths import PathLike
+from ..formats.sources import Source, expand
+from ..formats.tables import BOM
 from ..profiles.leaves import Surveyed, leaves_of
-from ..reading.pages import read_page
-from ..reports.spreadsheet import stints_as_hands
+from ..reading.pages import named_cautions, read_page
+from ..reports.spreadsheet import HANDS_COLUMNS, stints_as_hands
 from ..results import Change, Failure, Place, Stint, Survey, SurveyedPage, record
 from ..scoring.features import describe
-from .outputs import as_list, protect
-from .references import input_files
-from .workers import each_page, split_options
+from .outputs import as_list, claimed, input_files, protect
+from .own_files import is_results
+from .workers import Batch, each_page, split_options
 
 _LARGEST_MATRIX = 200
 
 
-def _survey_page(writing: Writing, source: Source) -> Surveyed:
-    return Surveyed.of(describe(read_page(source, writing, transcribed=False)))
+def _survey_page(writing: Writing, source: Source) -> tuple[Surveyed, list[str]]:
+    page = read_page(source, writing, transcribed=False)
+    return Surveyed.of(describe(page)), named_cautions(page)
 
 
 def _times(step: float) -> float:
@@ -44,6 +47,7 @@ def survey(
     *,
     stints: PathLike | None = None,
     outputs: tuple[PathLike | None, ...] = (),
+    force: bool = False,
     **options: Any,
 ) -> Survey:
     """In this order of pages, how many hands, and where do they change?
@@ -54,9 +58,17 @@ def survey(
     named = as_list(pages)
     sources = list(batch.share(expand(named)))
     protect([*named, *input_files(sources)], stints, *outputs)
+    with claimed(stints, is_results, force):
+        result = _survey(sources, writing, batch)
+        if stints and result.hands:
+            write_text(Path(stints), BOM + "".join(checked_table(HANDS_COLUMNS, stints_as_hands(record(result)))))
+    return result
+
+
+def _survey(sources: list[Source], writing: Writing, batch: Batch) -> Survey:
     found = list(each_page(partial(_survey_page, writing), sources, batch, "Reading"))
     errors = [each for each in found if isinstance(each, Failure)]
-    read = [(source, each) for source, each in zip(sources, found, strict=True) if not isinstance(each, Failure)]
+    read = [(source, each[0]) for source, each in zip(sources, found, strict=True) if isinstance(each, tuple)]
     if not read:
         return Survey(
             hands=0, stints=[], changes=[], insertions=[], errors=errors, pages=[], similarity=[], writing=writing
@@ -69,7 +81,7 @@ def survey(
         return Place(source.path, source.page, each.numbers[spot[1]])
 
     stints_found = [Stint(turn.hand, place(turn.first), place(turn.last)) for turn in division.turns]
-    result = Survey(
+    return Survey(
         hands=len({turn.hand for turn in division.turns}),
         stints=stints_found,
         changes=[
@@ -81,7 +93,5 @@ def survey(
         pages=[_listed(*each, step) for each, step in zip(read, division.curve, strict=True)],
         similarity=similarity(leaves, _LARGEST_MATRIX).round(2).tolist(),
         writing=writing,
+        warnings=[warning for each in found if isinstance(each, tuple) for warning in each[1]],
     )
-    if stints:
-        write_text(Path(stints), BOM + "".join(map(csv_row, stints_as_hands(record(result)))))
-    return result

@@ -64,7 +64,7 @@ def failure(source: Source, code: str, message: str) -> Failure:
     return Failure(source.path, source.page, Problem(code, message), source.label)
 
 
-def _guarded(work: Callable[[Source], T], source: Source) -> T | Failure:
+def guarded(work: Callable[[Source], T], source: Source) -> T | Failure:
     import cv2
 
     cv2.setNumThreads(1)
@@ -172,15 +172,15 @@ def each_page(
     """`work` must be picklable. A page that fails gives a Failure in its place."""
     if batch.jobs is not None and batch.jobs < 1:
         raise UsageError("--jobs must be at least 1.")
-    guarded, jobs = partial(_guarded, work), 1
+    safely, jobs = partial(guarded, work), 1
     if len(sources) >= (2 if batch.jobs else _WORTH_WORKERS):
         from joblib import cpu_count
 
         jobs = min(batch.jobs or cpu_count(), len(sources), 60)  # Windows waits on 61 processes at the most
     if batch.cluster:
-        results = _on_cluster(guarded, sources, batch.cluster)
+        results = _on_cluster(safely, sources, batch.cluster)
     else:
-        results = _on_cores(guarded, sources, jobs) if jobs > 1 else _here(guarded, sources)
+        results = _on_cores(safely, sources, jobs) if jobs > 1 else _here(safely, sources)
     batch.progress(doing, 0, len(sources))
     for done, result in enumerate(results, 1):
         batch.progress(doing, done, len(sources))

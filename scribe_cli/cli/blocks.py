@@ -23,16 +23,18 @@ def crop(
     ] = False,
     select: o.Select = None,
     region: o.Region = None,
+    passage: o.Passage = None,
     zone: o.Zone = "main",
     direction: o.Direction = "auto",
     no_sidecars: o.NoSidecars = False,
     form: o.Format = None,
+    force: o.Force = False,
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
 ) -> None:
     """Block 1: character PNGs, characters.csv, PAGE XML and a numbered overlay."""
     with session(locals()) as s:
-        s.show(scribe_cli.crop(pages, target, sheets=sheets, writing=s.writing, batch=s.batch), "written")
+        s.show(scribe_cli.crop(pages, target, sheets=sheets, force=force, writing=s.writing, batch=s.batch), "written")
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe features crops -o features.npz --recipe hinge-svm")
@@ -42,12 +44,13 @@ def features(
     recipe: o.Recipe = None,
     hands: o.OptionalHands = None,
     form: o.Format = None,
+    force: o.Force = False,
     quiet: o.Quiet = False,
     device: o.Device = "auto",
 ) -> None:
     """Block 2: one row of features a character. A network's need --hands."""
     with session(locals()) as s:
-        s.show(scribe_cli.features(folder, target, recipe=recipe, hands=hands, device=device), "written")
+        s.show(scribe_cli.features(folder, target, recipe=recipe, hands=hands, device=device, force=force), "written")
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe score crops --hands isaiah.scribe -o scores.csv")
@@ -59,6 +62,7 @@ def score(
     recipe: o.Recipe = None,
     others: o.Others = None,
     form: o.Format = None,
+    force: o.Force = False,
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
     device: o.Device = "auto",
@@ -66,7 +70,15 @@ def score(
     """Block 3: each character's probability for each hand."""
     with session(locals()) as s:
         written = scribe_cli.score(
-            folder, hands, target, recipe=recipe, others=others, device=device, writing=s.writing, batch=s.batch
+            folder,
+            hands,
+            target,
+            recipe=recipe,
+            others=others,
+            device=device,
+            force=force,
+            writing=s.writing,
+            batch=s.batch,
         )
         s.show(written, "written")
 
@@ -86,6 +98,7 @@ def vote(
     report: o.Report = None,
     figures: o.Figures = None,
     paper: o.Paper = "a4",
+    force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> None:
     """Block 4: vote characters up to words, sentences and the page. With --hands, the verdict too."""

@@ -21,10 +21,11 @@ def report(
     hands: o.OptionalHands = None,
     figures: o.Figures = None,
     paper: o.Paper = "a4",
+    force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> None:
     """A PDF or HTML report from a saved result. Give --hands if the profile has moved."""
-    for warning in scribe_cli.report(result, target, hands=hands, figures=figures, paper=paper):
+    for warning in scribe_cli.report(result, target, hands=hands, figures=figures, paper=paper, force=force):
         say(f"Warning: {warning}")
 
 
@@ -50,10 +51,15 @@ def download(
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe demo first-try")
-def demo(folder: Annotated[Path, typer.Argument(metavar="DIR")], form: o.Format = None, quiet: o.Quiet = False) -> None:
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    form: o.Format = None,
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+) -> None:
     """Write generated sample manuscripts into a folder, and run a first example."""
     with session(locals()) as s:
-        results = scribe_cli.demo(folder, batch=s.batch)
+        results = scribe_cli.demo(folder, force=force, batch=s.batch)
         s.close()
         if not quiet:
             say(f"In {folder}: the sample pages, report.pdf and report.html. These commands were run there:")

@@ -27,6 +27,7 @@ def enroll(
     direction: o.Direction = "auto",
     no_sidecars: o.NoSidecars = False,
     form: o.Format = None,
+    force: o.Force = False,
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
     device: o.Device = "auto",
@@ -41,6 +42,7 @@ def enroll(
             epochs=epochs,
             seed=seed,
             others=others,
+            force=force,
             device=device,
             writing=s.writing,
             batch=s.batch,
@@ -72,6 +74,7 @@ def evaluate(
     report: o.Report = None,
     figures: o.Figures = None,
     paper: o.Paper = "a4",
+    force: o.Force = False,
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
     device: o.Device = "auto",
@@ -101,6 +104,7 @@ def info(
     profile: Annotated[Path, typer.Argument(metavar="FILE.scribe")],
     form: o.Format = None,
     output: o.Output = None,
+    force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> None:
     """What is in a profile."""
@@ -109,7 +113,7 @@ def info(
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe recipes --format json")
-def recipes(form: o.Format = None, output: o.Output = None) -> None:
+def recipes(form: o.Format = None, output: o.Output = None, force: o.Force = False) -> None:
     """Which recipes exist."""
     with session(locals()) as s:
         s.show(scribe_cli.recipes(), "recipe")

@@ -13,16 +13,18 @@ Pages = Annotated[
     list[str],
     Argument(
         metavar="PAGE...",
-        help="Images, PDFs, PAGE or ALTO files, folders, a CSV with a path column, or - for standard input.",
+        help="Images, PDFs, PAGE or ALTO files, folders, a CSV or .xlsx with a path column, or - for standard input.",
     ),
 ]
 HandsArgument = Annotated[
     Path,
-    Argument(metavar="HANDS", help="A CSV with the columns path and scribe, or a folder with one folder a scribe."),
+    Argument(
+        metavar="HANDS", help="A CSV or .xlsx with the columns path and scribe, or a folder with one folder a scribe."
+    ),
 ]
 Crops = Annotated[Path, Argument(metavar="DIR", help="A folder that scribe crop wrote.")]
 _HANDS = Option(
-    "--hands", metavar="H", help="A .scribe profile, or a CSV or folder of references to enrol on the spot."
+    "--hands", metavar="H", help="A .scribe profile, or a list or folder of references to enrol on the spot."
 )
 Hands = Annotated[Path, _HANDS]
 OptionalHands = Annotated[Path | None, _HANDS]
@@ -45,6 +47,7 @@ Direction = Annotated[
 Select = Annotated[str | None, _option(_WRITING, "From line:word to line:word, as one sentence.", metavar="3:2-4:5")]
 Region = Annotated[str | None, _option(_WRITING, "A box or a polygon, in pixels.", metavar="X,Y,X,Y")]
 Zone = Annotated[page.Zone, _option(_WRITING, "The main text, or what is written around it.")]
+Passage = Annotated[str | None, _option(_WRITING, "A region that the page's PAGE or ALTO names.", metavar="NAME")]
 Letters = Annotated[str | None, _option(_WRITING, "Keep only these letters.", metavar="a,b,c")]
 NoSidecars = Annotated[bool, _option(_WRITING, "Ignore any .txt or .xml beside an image.", "--no-sidecars")]
 
@@ -54,6 +57,7 @@ Target = Annotated[Path, _option(_OUTPUT, "Where to write.", "-o", "--output")]
 Report = Annotated[Path | None, _option(_OUTPUT, "Also print a report.", metavar="FILE.pdf|.html")]
 Figures = Annotated[Path | None, _option(_OUTPUT, "Save the report's figures, at 300 dpi and as SVG.", metavar="DIR")]
 Paper = Annotated[choices.Paper, _option(_OUTPUT, "The size of a PDF's pages.")]
+Force = Annotated[bool, _option(_OUTPUT, "Replace files that are not scribe's own, or that you edited.", "--force")]
 Quiet = Annotated[bool, _option(_OUTPUT, "No progress and no warnings.", "--quiet", "-q")]
 
 Jobs = Annotated[

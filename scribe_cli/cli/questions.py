@@ -28,6 +28,7 @@ def verify(
     ] = False,
     select: o.Select = None,
     region: o.Region = None,
+    passage: o.Passage = None,
     zone: o.Zone = "main",
     letters: o.Letters = None,
     direction: o.Direction = "auto",
@@ -37,6 +38,7 @@ def verify(
     report: o.Report = None,
     figures: o.Figures = None,
     paper: o.Paper = "a4",
+    force: o.Force = False,
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
     device: o.Device = "auto",
@@ -77,6 +79,7 @@ def identify(
     together: o.Together = False,
     select: o.Select = None,
     region: o.Region = None,
+    passage: o.Passage = None,
     zone: o.Zone = "main",
     letters: o.Letters = None,
     direction: o.Direction = "auto",
@@ -86,6 +89,7 @@ def identify(
     report: o.Report = None,
     figures: o.Figures = None,
     paper: o.Paper = "a4",
+    force: o.Force = False,
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
     device: o.Device = "auto",
@@ -119,6 +123,7 @@ def compare(
     pages: o.Pages,
     select: o.Select = None,
     region: o.Region = None,
+    passage: o.Passage = None,
     zone: o.Zone = "main",
     direction: o.Direction = "auto",
     no_sidecars: o.NoSidecars = False,
@@ -127,6 +132,7 @@ def compare(
     report: o.Report = None,
     figures: o.Figures = None,
     paper: o.Paper = "a4",
+    force: o.Force = False,
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
     device: o.Device = "auto",
@@ -155,6 +161,7 @@ def survey(
     report: o.Report = None,
     figures: o.Figures = None,
     paper: o.Paper = "a4",
+    force: o.Force = False,
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
     device: o.Device = "auto",
@@ -165,4 +172,6 @@ def survey(
     with session(locals()) as s:
         from ..api.surveying import survey
 
-        s.show([survey(pages, stints=stints, outputs=s.outputs, writing=s.writing, batch=s.batch)], "survey")
+        s.show(
+            [survey(pages, stints=stints, force=force, outputs=s.outputs, writing=s.writing, batch=s.batch)], "survey"
+        )

@@ -3,13 +3,14 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from ..choices import Format, Writing
+from ..errors import UsageError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -39,10 +40,26 @@ class Session:
         self.outputs = tuple(self.options.get(name) for name in ("output", "report"))
         self._bar: Progress | None = None
         self._shows_progress = sys.stderr.isatty() and not options.get("quiet")
-        if "report" in self.options:
-            from ..api.reporting import check_report
+        self.force = bool(options.get("force"))
 
-            check_report(self.options["report"])
+    @contextmanager
+    def claiming_outputs(self) -> Iterator[None]:
+        """Hold `-o` and `--report` from before any work, so that a refusal costs no time."""
+        output, report = self.outputs
+        with ExitStack() as held:
+            if output or report:
+                from ..api import own_files
+                from ..api.outputs import claimed, protect
+
+                protect([], output, report)
+                is_ours = own_files.is_unfinished_results if self.options.get("resume") else own_files.is_results
+                if report:
+                    from ..api.reporting import check_report
+
+                    check_report(report)
+                held.enter_context(claimed(output, is_ours, self.force))
+                held.enter_context(claimed(report, own_files.is_report, self.force))
+            yield
 
     def _progress(self, doing: str, done: int, total: int | None) -> None:
         if not self._shows_progress or total == 1:
@@ -75,10 +92,10 @@ class Session:
             message, name = failure["error"]["message"], Path(failure["path"]).name
             say(f"scribe: {message}" if name in message else f"scribe: {title(failure)}: {message}")
         for warning in () if self.options.get("quiet") else found.get("warnings", ()):
-            say(f"Warning: {title(found)}: {warning}")
+            say(f"Warning: {title(found)}: {warning}" if "path" in found else f"Warning: {warning}")
 
     def stream(self, job: "Job[Any]", kind: str) -> None:
-        from ..api.delivery import deliver
+        from ..api.delivery import Delivery
         from ..api.outputs import protect
 
         output, report, figures = (self.options.get(name) for name in ("output", "report", "figures"))
@@ -87,17 +104,23 @@ class Session:
             say(f"Warning: {warning}")
         form = self.options.get("form") or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
         resume = bool(self.options.get("resume") and job.identity)
-        target = output or sys.stdout
+        if resume and not output:
+            raise UsageError("--resume needs the file of results to go on from: give it with -o.")
+        delivery = Delivery(job, kind, form, self._warn, keep=bool(report or figures))
         try:
-            outcome = deliver(job, kind, form, target, resume=resume, keep=bool(report or figures), seen=self._warn)
+            if output:
+                delivery.to_file(output, resume, self.force)
+            else:
+                delivery.to_stream(sys.stdout)
         except BrokenPipeError:  # the reader, such as `head`, has all that it wants
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise typer.Exit from None
         self.close()
+        outcome, paper = delivery.outcome, self.options.get("paper", "a4")
         if (report or figures) and outcome.usable:
             from ..api.reporting import report as write_report
 
-            for warning in write_report(outcome.kept, report, figures=figures, paper=self.options.get("paper", "a4")):
+            for warning in write_report(outcome.kept, report, figures=figures, paper=paper, force=self.force):
                 say(f"Warning: {warning}")
         raise typer.Exit(outcome.exit_code(self.options.get("check", False)))
 
@@ -105,13 +128,14 @@ class Session:
         from ..api.outputs import Job
 
         self.close()
-        self.stream(Job("", list(inputs), list, lambda _: iter(results), len(results)), kind)
+        self.stream(Job(list(inputs), lambda _: iter(results), len(results)), kind)
 
 
 @contextmanager
 def session(options: dict[str, Any]) -> Iterator[Session]:
     opened = Session(options)
     try:
-        yield opened
+        with opened.claiming_outputs():
+            yield opened
     finally:
         opened.close()

@@ -1,43 +1,102 @@
 """Reading text and writing files whole."""
 
+import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
-from ..errors import InputError
-from ..limits import read_limited
+import webencodings
+
+from ..errors import InputError, UsageError
+from ..limits import read_limited, unreadable
 
 
 def read_text(file: Path, limit: int) -> str:
+    """UTF-8, or UTF-16 where a byte order mark says so. Any other encoding would be a guess."""
     try:
-        return read_limited(file, limit).decode("utf-8-sig")
+        text: str = webencodings.decode(read_limited(file, limit), "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
         raise InputError(
-            f'{file} is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").', "bad_encoding"
+            f'{file} is not UTF-8 text. Save it as UTF-8 (in Excel: as a workbook, or as "CSV UTF-8").', "bad_encoding"
         ) from error
+    return text
+
+
+def file_sha256(file: Path) -> str:
+    """The hash of a file's bytes. Every page of a long PDF asks for it, so it is kept until the file changes."""
+    try:
+        status = file.stat()
+        return _sha256(file, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    except (OSError, ValueError) as error:
+        raise unreadable(file, error) from error
+
+
+@lru_cache(maxsize=8)
+def _sha256(file: Path, _state: tuple[int, ...]) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def is_stream(file: Path) -> bool:
+    """Whether this is a device or a pipe, such as /dev/stdout, which holds nothing that could be lost."""
+    return file.exists() and not file.is_file() and not file.is_dir()
+
+
+def unwritable(file: Path, error: OSError) -> InputError:
+    return InputError(f"{file} cannot be written: {error.strerror}.", "unwritable")
 
 
 @contextmanager
 def replacing(file: Path) -> Iterator[Path]:
     """A scratch path that becomes `file` only if the block finishes, so failure costs nothing."""
-    if file.exists() and not file.is_file() and not file.is_dir():  # a device or a pipe
+    if is_stream(file):
         yield file
         return
     file = file.resolve()
-    scratch = file.with_name(f".{os.getpid()}-{file.name[-100:]}")
+    scratch = file.with_name(f".{os.getpid()}-{file.name[-50:]}")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
-            if scratch.exists():  # a block that removes it has nothing to save
-                scratch.replace(file)
+            scratch.replace(file)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}.", "unwritable") from error
+        raise unwritable(file, error) from error
+
+
+def write_bytes(file: Path, data: bytes) -> None:
+    with replacing(file) as scratch:
+        scratch.write_bytes(data)
 
 
 def write_text(file: Path, text: str) -> None:
-    with replacing(file) as scratch:
-        scratch.write_text(text, encoding="utf-8", errors="replace", newline="")
+    write_bytes(file, text.encode(errors="replace"))
+
+
+@contextmanager
+def sole_writer(file: Path, wait: bool = False) -> Iterator[None]:
+    """Keep other runs from writing `file`. A second run is refused, or with `wait` takes its turn.
+
+    The lock is the operating system's, so it ends with a run that is killed. One run may take it twice.
+    """
+    from filelock import FileLock, Timeout
+
+    real = file.resolve()
+    lock_file = real.with_name(f".{real.name[-50:]}.scribe-lock")
+    lock = FileLock(lock_file, is_singleton=True)
+    try:
+        lock.acquire(blocking=wait)
+    except Timeout as error:
+        raise UsageError(f"Another run of scribe is writing {file}. Wait for it, or choose another name.") from error
+    except OSError as error:
+        raise unwritable(file, error) from error
+    try:
+        yield
+    finally:
+        if lock.lock_counter == 1:
+            with suppress(OSError):  # Windows removes it on release instead
+                lock_file.unlink()
+        lock.release()

@@ -1,189 +1,151 @@
-"""PAGE and ALTO layouts, read into one form."""
+"""A layout, whether it came as PAGE or as ALTO: its lines in reading order, with their zones and text."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-from lxml import etree
 
 from ..errors import InputError
-from ..limits import XML_BYTES, read_limited
-from ..page import Direction, Zone
+from ..page import Cutting, Direction, Zone
 
-_ZONES: list[tuple[str, Zone | None]] = [
-    (r"graphic|decoration|illustration|music|stamp|seal|artefact|drop.?capital", None),
-    (r"interlinear|correction", "interlinear"),
-    (r"margin|gloss|commentary|number|running|quire|signature|catch|header|footer", "margin"),
-]
 _LARGEST_COORDINATE = 1e7
+_ASPECT_TOLERANCE = 0.02  # as a log ratio; rounding a scaled image's sides stays far below it
+_SHORTEST_BASELINE = 0.25  # of its outline's length; a shorter one is a slip of the mouse
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A glyph, or a word with its glyphs. `outline` is rows of x, y."""
+    """A glyph, or a word with its glyphs. `outline` is rows of x, y.
+
+    `ink` is the sum of the glyph's crop, where scribe cut it: it tells apart two cuts with one box.
+    """
 
     outline: np.ndarray
     text: str | None
     glyphs: tuple["Shape", ...] = ()
+    ink: int | None = None
 
-    def scaled(self, factor: np.ndarray) -> "Shape":
-        return Shape(self.outline * factor, self.text, tuple(glyph.scaled(factor) for glyph in self.glyphs))
+    def mapped(self, matrix: np.ndarray) -> "Shape":
+        glyphs = tuple(glyph.mapped(matrix) for glyph in self.glyphs)
+        return replace(self, outline=mapped(self.outline, matrix), glyphs=glyphs)
 
 
 @dataclass(frozen=True, eq=False)
 class LayoutLine:
+    """`block` numbers the regions, and `passages` are the names by which the line's regions can be chosen.
+
+    `turn` is the clockwise rotation, in degrees, that the layout says will set the line upright.
+    """
+
     outline: np.ndarray
     baseline: np.ndarray | None
     text: str | None
     zone: Zone
     block: int
     words: tuple[Shape, ...]
+    direction: Direction | None = None
+    turn: float = 0.0
+    passages: tuple[str, ...] = ()
+
+    @property
+    def has_glyphs(self) -> bool:
+        return any(word.glyphs for word in self.words)
+
+    def mapped(self, matrix: np.ndarray) -> "LayoutLine":
+        return replace(
+            self,
+            outline=mapped(self.outline, matrix),
+            baseline=None if self.baseline is None else mapped(self.baseline, matrix),
+            words=tuple(word.mapped(matrix) for word in self.words),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class CropRecord:
+    """What `crop` notes in its PAGE XML, so that the same characters can be cut again.
+
+    `source` is the original file, relative to the XML, and `page` the page of it. `zones` are those
+    whose lines the XML lists in full. `pixels`, `body` and `joined` are as in `Page`.
+    """
+
+    source: str
+    page: int
+    pixels: str
+    body: float
+    joined: bool
+    zones: tuple[Zone, ...]
+    cuttings: tuple[Cutting, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """`left_out` counts, by cause, the lines that the file lists but `lines` lacks.
+
+    `empty_passages` are the outlines of named regions that hold no lines.
+    """
+
     file: Path
     image: str | None
     size: tuple[float, float] | None
     lines: tuple[LayoutLine, ...]
-    direction: Direction | None = None
+    left_out: dict[str, int] = field(default_factory=dict)
+    empty_passages: dict[str, np.ndarray] = field(default_factory=dict)
+    crop_record: CropRecord | None = None
 
     def fitted(self, width: int, height: int) -> "Layout":
         """In the pixels of an image of this size, whatever unit and size the layout was made for."""
         factor = np.divide((width, height), self.size or (width, height))
-        if abs(np.log(factor[0] / factor[1])) > 0.02:
+        if abs(np.log(factor[0] / factor[1])) > _ASPECT_TOLERANCE:
             raise InputError(
                 f"{self.file} describes a page of another shape than its {width} x {height} image. "
                 "Export it again for this image, or pass --no-sidecars.",
                 "layout_mismatch",
             )
-        lines = tuple(
-            replace(
-                line,
-                outline=line.outline * factor,
-                baseline=None if line.baseline is None else line.baseline * factor,
-                words=tuple(word.scaled(factor) for word in line.words),
-            )
-            for line in self.lines
+        if (factor == 1).all():
+            return replace(self, size=(width, height))
+        matrix = np.c_[np.diag(factor), (0, 0)]
+        return replace(
+            self,
+            size=(width, height),
+            lines=tuple(line.mapped(matrix) for line in self.lines),
+            empty_passages={name: mapped(outline, matrix) for name, outline in self.empty_passages.items()},
         )
-        return replace(self, size=(width, height), lines=lines)
 
 
-def read_layout(file: Path) -> Layout | None:
-    """The layout in an XML file; None if it is some other kind of XML, such as a catalogue record."""
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
-    try:
-        root = etree.fromstring(read_limited(file, XML_BYTES).lstrip(), parser)
-        reader = {"PcGts": _read_page, "alto": _read_alto}.get(etree.QName(root).localname)
-        return reader(file, root) if reader else None
-    except (etree.LxmlError, ValueError) as error:
-        raise InputError(f"{file} is not valid PAGE or ALTO: {error}", "bad_layout") from error
+def mapped(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Rows of x, y under a 2 x 3 affine matrix."""
+    return points @ matrix[:, :2].T + matrix[:, 2]
 
 
-def _numbers(text: str) -> np.ndarray:
-    numbers = np.array(text.replace(",", " ").split(), dtype=float)
+def parse_numbers(text: str) -> np.ndarray:
+    """The numbers in `1,2 3,4`, `1 2 3 4` or `(1,2),(3,4)`, all of which ALTO allows."""
+    numbers = np.array(text.translate(str.maketrans(",()", "   ")).split(), dtype=float)
     if not (np.abs(numbers) < _LARGEST_COORDINATE).all():
         raise ValueError("a coordinate is out of range")
     return numbers
 
 
-def _points(text: str | None, least: int) -> np.ndarray | None:
-    numbers = _numbers(text or "")
+def parse_points(text: str | None, least: int) -> np.ndarray | None:
+    """Rows of x, y; None if there are fewer than `least`."""
+    numbers = parse_numbers(text or "")
     return numbers.reshape(-1, 2) if len(numbers) >= 2 * least else None
 
 
-def _size(width: str | None, height: str | None) -> tuple[float, float] | None:
-    size = _numbers(f"{width or 0} {height or 0}")
+def parse_size(width: str | None, height: str | None) -> tuple[float, float] | None:
+    size = parse_numbers(f"{width or 0} {height or 0}")
     return (size[0], size[1]) if len(size) == 2 and size.min() >= 1 else None
 
 
-def _zone(tags: str) -> Zone | None:
-    return next((zone for pattern, zone in _ZONES if re.search(pattern, tags, re.IGNORECASE)), "main")
+def line_geometry(
+    outline: np.ndarray | None, baseline: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray | None] | None:
+    """A line's outline and baseline, each only if it shows where the line runs. None if neither does."""
 
+    def length(points: np.ndarray | None) -> float:
+        return 0.0 if points is None else float(np.ptp(points, axis=0).max())
 
-def _page_element(file: Path, root: etree._Element) -> etree._Element:
-    pages = root.findall(".//{*}Page")
-    if len(pages) != 1:
-        raise InputError(f"{file} describes {len(pages)} pages. Export one file for each image.", "bad_layout")
-    return pages[0]
-
-
-def _page_points(element: etree._Element, child: str, least: int) -> np.ndarray | None:
-    found = element.find("{*}" + child)
-    return None if found is None else _points(found.get("points"), least)
-
-
-def _page_text(element: etree._Element) -> str | None:
-    readings = sorted(element.findall("{*}TextEquiv"), key=lambda reading: int(reading.get("index", 0)))
-    return (readings[0].findtext("{*}Unicode") or None) if readings else None
-
-
-def _page_shapes(parent: etree._Element, name: str) -> Iterator[Shape]:
-    for element in parent.findall("{*}" + name):
-        if (outline := _page_points(element, "Coords", 2)) is not None:
-            yield Shape(outline, _page_text(element), tuple(_page_shapes(element, "Glyph")))
-
-
-def _page_tags(element: etree._Element) -> str:
-    return " ".join([element.get("type", ""), *re.findall(r"type:\s*([^;}]*)", element.get("custom", ""))])
-
-
-def _read_page(file: Path, root: etree._Element) -> Layout:
-    page = _page_element(file, root)
-    order = {ref.get("regionRef"): int(ref.get("index", 0)) for ref in page.iter("{*}RegionRefIndexed")}
-    regions = sorted(page.iter("{*}TextRegion"), key=lambda region: order.get(region.get("id"), np.inf))
-    lines = []
-    for block, region in enumerate(regions, 1):
-        for line in region.findall("{*}TextLine"):
-            baseline = _page_points(line, "Baseline", 2)
-            outline = _page_points(line, "Coords", 2)
-            outline = baseline if outline is None else outline
-            zone = _zone(f"{_page_tags(region)} {_page_tags(line)}")
-            if outline is not None and zone:
-                words = tuple(_page_shapes(line, "Word"))
-                text = _page_text(line) or " ".join(word.text for word in words if word.text) or None
-                lines.append(LayoutLine(outline, baseline, text, zone, block, words))
-    direction: Direction | None = None
-    if page.get("readingDirection") == "top-to-bottom":
-        direction = "ttb-lr" if page.get("textLineOrder") == "left-to-right" else "ttb-rl"
-    elif page.get("readingDirection"):
-        direction = "rtl" if page.get("readingDirection") == "right-to-left" else "ltr"
-    size = _size(page.get("imageWidth"), page.get("imageHeight"))
-    return Layout(file, page.get("imageFilename"), size, tuple(lines), direction)
-
-
-def _alto_outline(element: etree._Element) -> np.ndarray | None:
-    polygon = element.find("{*}Shape/{*}Polygon")
-    if polygon is not None and (points := _points(polygon.get("POINTS"), 3)) is not None:
-        return points
-    box = _numbers(" ".join(element.get(name, "") for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")))
-    return box[:2] + box[2:] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) if len(box) == 4 else None
-
-
-def _alto_shapes(parent: etree._Element, name: str) -> Iterator[Shape]:
-    for element in parent.findall("{*}" + name):
-        if (outline := _alto_outline(element)) is not None:
-            yield Shape(outline, element.get("CONTENT"), tuple(_alto_shapes(element, "Glyph")))
-
-
-def _read_alto(file: Path, root: etree._Element) -> Layout:
-    page = _page_element(file, root)
-    labels = {tag.get("ID"): tag.get("LABEL", "") for tag in root.iterfind("{*}Tags/*")}
-    lines = []
-    for block, region in enumerate(page.iter("{*}TextBlock"), 1):
-        for line in region.findall("{*}TextLine"):
-            references = f"{region.get('TAGREFS', '')} {line.get('TAGREFS', '')}".split()
-            zone = _zone(" ".join(labels.get(reference, "") for reference in references))
-            baseline = _points(line.get("BASELINE"), 2)
-            outline = _alto_outline(line)
-            outline = baseline if outline is None else outline
-            if outline is not None and zone:
-                text = " ".join(word.get("CONTENT", "") for word in line.findall("{*}String")).strip()
-                words = tuple(_alto_shapes(line, "String"))
-                lines.append(LayoutLine(outline, baseline, text or None, zone, block, words))
-    size = _size(page.get("WIDTH"), page.get("HEIGHT"))
-    if size is None and (root.findtext(".//{*}MeasurementUnit") or "pixel").strip() != "pixel":
-        raise InputError(f"{file} is not in pixels and gives no page size to scale it by.", "bad_layout")
-    return Layout(file, root.findtext(".//{*}fileName"), size, tuple(lines))
+    if length(baseline) <= _SHORTEST_BASELINE * length(outline):
+        baseline = None
+    if outline is not None and length(outline):
+        return outline, baseline
+    return None if baseline is None else (baseline, baseline)

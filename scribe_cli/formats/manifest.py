@@ -8,7 +8,10 @@ from pathlib import Path
 
 from ..errors import InputError, UsageError
 from ..page import OTHER
-from .sources import Source, images_in, pages_of, row_pages, visible
+from .crops import is_crop_folder
+from .paths import visible
+from .sidecars import why_unusable
+from .sources import Source, images_in, pages_of, row_pages
 from .tables import read_table
 
 _LETTER_NAMES = """aleph alef=א beth bet=ב gimel=ג daleth dalet=ד he=ה waw vav=ו zayin=ז heth het chet=ח
@@ -52,13 +55,13 @@ def _from_table(file: Path) -> Iterator[Reference]:
 def _from_folders(root: Path) -> Iterator[Reference]:
     for hand in filter(Path.is_dir, visible(root)):
         folders: list[tuple[Path, str | None]] = [(hand, None)]
-        for inner in filter(Path.is_dir, visible(hand)):
+        for inner in () if is_crop_folder(hand) else filter(Path.is_dir, visible(hand)):
             letter = named_letter(inner.name)
             folders.append((inner, letter if len(letter) == 1 and letter.isalpha() else None))
         # Letters are dealt in together, so that a run of the hand's crops holds some of each.
         placed = []
         for folder, text in folders:
-            files = images_in(folder)
+            files = [folder] if is_crop_folder(folder) else images_in(folder)
             placed += [(n / len(files) if text else 0, file, text) for n, file in enumerate(files)]
         for _, file, text in sorted(placed, key=lambda each: each[0]):
             for source in pages_of(Source(str(file), file, text=text)):
@@ -87,6 +90,8 @@ def check_names(names: list[str]) -> list[str]:
 
 
 def read_hands(hands: Path) -> list[Reference]:
+    if hands.is_file() and (cause := why_unusable(hands)):
+        raise InputError(f"{hands} {cause}", "unsupported")
     references = list(_from_folders(hands) if hands.is_dir() else _from_table(hands))
     if not references:
         wanted = "one folder of images for each scribe" if hands.is_dir() else "a row for each page"

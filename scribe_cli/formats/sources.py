@@ -3,40 +3,27 @@
 import os
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path, PureWindowsPath
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from ..errors import InputError
+from . import crops, sidecars, tables
+from .images import SUFFIXES as IMAGES
 from .images import count_pages
-from .layout import read_layout
-from .tables import read_table
+from .layout_files import is_other_xml
+from .paths import PathLike, locate, visible, with_ending
 
-PathLike = str | os.PathLike[str]
-IMAGES = (
-    ".jpg",
-    ".jpeg",
-    ".png",
-    ".tif",
-    ".tiff",
-    ".jp2",
-    ".j2k",
-    ".jpx",
-    ".webp",
-    ".bmp",
-    ".gif",
-    ".avif",
-    ".pgm",
-    ".ppm",
-    ".pbm",
-    ".pdf",
-)
+_ROW_EXTRAS = ("label", "only", "text", "passage")
 
 
 @dataclass(frozen=True)
 class Source:
-    """One page to read. `path` is as the user gave it. `problem` is why it cannot be read, if that is known."""
+    """One page to read. `path` is as the user gave it. `problem` is why it cannot be read, if that is known.
+
+    `listed_in` is the list or crop folder that the user named, where this page came from one. `cropped` is
+    its entry in a crop folder: with `from_crops` the crops are read, and otherwise only their deletions count.
+    """
 
     path: str
     file: Path
@@ -47,99 +34,159 @@ class Source:
     only: str | None = None
     text: str | None = None
     problem: tuple[str, str] | None = None
+    passage: str | None = None
+    listed_in: str | None = None
+    cropped: crops.CroppedPage | None = field(default=None, repr=False)
+    from_crops: bool = False
+    notes: tuple[str, ...] = ()
 
-
-def natural_order(name: str) -> list[tuple[int, str]]:
-    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", name.casefold())]
-
-
-def visible(folder: Path) -> list[Path]:
-    try:
-        names = [name for name in os.listdir(folder) if not name.startswith(".") and name != "__MACOSX"]
-    except OSError as error:
-        raise InputError(f"{folder} cannot be read: {error.strerror}.") from error
-    return [folder / name for name in sorted(names, key=natural_order)]
+    def files(self) -> list[Path]:
+        """Every file that reading this page may draw on, but for single crops."""
+        found = [self.file, self.layout, *sidecars.all_sidecars(self.file, self.page, self.pages)]
+        return [file for file in found if file and os.path.isfile(file)]
 
 
 def images_in(folder: Path) -> list[Path]:
     return [file for file in visible(folder) if file.suffix.lower() in (*IMAGES, ".traj") and not file.is_dir()]
 
 
-def beside(file: Path, suffixes: Iterable[str]) -> Path | None:
-    """The file with the same stem and one of `suffixes`, in either case."""
-    candidates = (file.with_suffix(cased) for suffix in suffixes for cased in (suffix, suffix.upper()))
-    return next((candidate for candidate in candidates if os.path.isfile(candidate)), None)
+def _failed(source: Source, error: InputError) -> Source:
+    return replace(source, problem=(error.code, str(error)))
 
 
-def locate(written: str, folder: Path) -> Path:
-    """A path from a table, which may have been typed on Windows, or with accents composed another way."""
-    spellings = (written, written.replace("\\", "/"))
-    candidates = [folder / unicodedata.normalize(form, s) for s in spellings for form in ("NFC", "NFD")]
-    return next((file for file in [folder / written, *candidates] if os.path.exists(file)), folder / written)
+def _from_crops(source: Source, cropped: crops.CroppedPage) -> Source:
+    row = cropped.first_row()
+    return replace(
+        source,
+        path=row["path"],
+        file=Path(row["image"]),
+        page=int(row["page"]) if row["page"].isdecimal() else 1,
+        layout=cropped.xml if cropped.xml.is_file() else None,
+        label=source.label or row["label"] or None,
+        listed_in=source.listed_in or source.path,
+        cropped=cropped,
+        from_crops=True,
+    )
 
 
-def _image_of(xml: Path) -> Path:
-    if image := beside(xml, IMAGES):
-        return image
-    layout = read_layout(xml)
-    if layout is None:
-        raise InputError(f"{xml} is neither PAGE nor ALTO.", "bad_layout")
-    named = layout.image or ""
-    name = PureWindowsPath(named).name
-    for file in (locate(named, xml.parent), xml.parent / name, xml.parent.parent / name):
-        if os.path.isfile(file):
-            return file
-    raise InputError(f"The image of {xml} was not found. Put it beside the XML, with the same name.", "not_found")
+def _cropped_pages(file: Path) -> list[crops.CroppedPage] | None:
+    """The pages meant by a crop folder, its table, or one page's folder of crops. None for anything else."""
+    root = file.parent if file.name == crops.TABLE else file
+    if crops.is_crop_folder(root):
+        return list(crops.read_crop_folder(root).values())
+    if os.path.isdir(file) and crops.is_crop_folder(file.parent):
+        found = crops.read_crop_folder(file.parent).get(file.name)
+        return None if found is None else [found]
+    return None
+
+
+def _of_layout(source: Source) -> tuple[Source, int | None]:
+    xml = source.file
+    image, page = sidecars.image_of(xml)
+    cropped = crops.read_crop_folder(xml.parent).get(xml.stem) if crops.is_crop_folder(xml.parent) else None
+    return replace(source, file=image, layout=xml, cropped=cropped), page
+
+
+def _pages(source: Source, only_page: str) -> list[Source]:
+    file, suffix, named_page = source.file, source.file.suffix.lower(), None
+    if (cropped := _cropped_pages(file)) is not None:
+        found = [_from_crops(source, each) for each in cropped]
+        return [each for each in found if only_page in ("", str(each.page))]
+    if os.path.isfile(file) and (cause := sidecars.why_unusable(file)):
+        raise InputError(f"{source.path} {cause}", "unsupported")
+    if file.name.endswith(crops.OVERLAY) and crops.is_crop_folder(file.parent):
+        raise InputError(f"{source.path} is a picture of the cuts, not a page. Give its folder.", "unsupported")
+    if suffix == ".xml":
+        source, named_page = _of_layout(source)
+    elif suffix == ".txt":
+        stem, page = sidecars.stem_and_page(file)
+        if image := with_ending(stem, IMAGES):
+            source, named_page = replace(source, file=image), page
+    count = count_pages(source.file)
+    only_page = only_page.removesuffix(".0") or (str(named_page) if named_page and count > 1 else "")
+    if only_page and not (only_page.isdecimal() and 1 <= int(only_page) <= count):
+        raise InputError(f"{source.path} has no page {only_page}.", "not_found")
+    if source.layout and count > 1 and not only_page:
+        raise InputError(
+            f"{source.path} does not say which of the {count} pages of {source.file.name} it describes. "
+            f"Name it for its page, as {source.file.stem}.p1.xml.",
+            "bad_layout",
+        )
+    numbers = [int(only_page)] if only_page else range(1, count + 1)
+    return [replace(source, page=number, pages=count) for number in numbers]
 
 
 def pages_of(source: Source, only_page: str = "") -> Iterator[Source]:
     """Every page of a file. A file that cannot be opened still yields one, which carries the problem."""
     source = replace(source, file=source.file.absolute())
     try:
-        suffix = source.file.suffix.lower()
-        if suffix == ".xml":
-            source = replace(source, file=_image_of(source.file), layout=source.file)
-        elif suffix == ".txt" and (image := beside(source.file, IMAGES)):
-            source = replace(source, file=image)
-        count = count_pages(source.file)
-        if only_page and not (only_page.isdecimal() and 1 <= int(only_page) <= count):
-            raise InputError(f"{source.path} has no page {only_page}.", "not_found")
+        yield from _pages(source, only_page)
     except InputError as error:
-        yield replace(source, problem=(error.code, str(error)))
-        return
-    for number in [int(only_page)] if only_page else range(1, count + 1):
-        yield replace(source, page=number, pages=count)
+        yield _failed(source, error)
 
 
-def row_pages(row: dict[str, str], table: Path) -> Iterator[Source]:
-    extras = {name: row.get(name) or None for name in ("label", "only", "text")}
-    source = Source(row["path"], locate(row["path"], table.parent), **extras)  # type: ignore[arg-type]
+def row_pages(row: tables.Row, table: Path) -> Iterator[Source]:
+    extras = {name: row.get(name) or None for name in _ROW_EXTRAS}
+    source = Source(row["path"], locate(row["path"], table.parent), listed_in=os.fspath(table), **extras)  # type: ignore[arg-type]
     return pages_of(source, row.get("page", ""))
 
 
+def folder_pages(name: str) -> list[Source]:
+    """The pages of a crop folder; or else a folder's images; or, where it has none, its layouts."""
+    folder = Path(name)
+    if _cropped_pages(folder.absolute()) is not None:
+        return list(pages_of(Source(name, folder)))
+    images = images_in(folder)
+    stems = {image.stem for image in images}
+    others = [file for file in visible(folder) if file.name.partition(".")[0] not in stems and file.stem not in stems]
+    others = [file for file in others if file.suffix.lower() not in IMAGES]
+    files = images or [file for file in others if file.suffix.lower() == ".xml" and not is_other_xml(file)]
+    pages = [page for file in files for page in pages_of(Source(os.path.join(name, file.name), file))]
+    # What shares an image's name is noted with that image.
+    notes = tuple(filter(None, map(sidecars.unused_note, others)))
+    if not pages:
+        raise InputError(" ".join([f"The folder {name} holds no images.", *notes[:3]]), "not_found")
+    return [replace(pages[0], notes=notes), *pages[1:]]
+
+
+def _piped_names() -> list[str]:
+    piped = re.split(rb"\r?\n|\0", sys.stdin.buffer.read().removeprefix(b"\xef\xbb\xbf"))
+    return [os.fsdecode(line) for line in piped if line.strip()]
+
+
+def _without_companions(names: list[str]) -> list[str]:
+    """A shell's `*` hands over the sidecars with their images, and a crop folder's table with all that it lists."""
+    pictured = {os.path.normpath(os.path.splitext(name)[0]) for name in names if name.lower().endswith(IMAGES)}
+    cropped = {Path(n).parent for n in names if Path(n).name == crops.TABLE and crops.is_crop_folder(Path(n).parent)}
+
+    def is_companion(file: Path) -> bool:
+        if file.parent in cropped:
+            return file.name != crops.TABLE
+        if file.suffix.lower() in (".txt", ".xml") or sidecars.unused_note(file):
+            stem = sidecars.stem_and_page(file)[0]
+            in_export = stem.parent.name in sidecars.EXPORT_FOLDERS and str(stem.parent.parent / stem.name) in pictured
+            return in_export or str(stem) in pictured
+        return False
+
+    return [name for name in names if not is_companion(Path(name))]
+
+
 def expand(given: PathLike | Iterable[PathLike]) -> list[Source]:
-    """The pages named by images, PDFs, layouts, folders, CSV lists, or `-` for paths on standard input."""
+    """The pages named by images, PDFs, layouts, folders, lists, or `-` for paths on standard input."""
     names = [os.fspath(name) for name in ([given] if isinstance(given, str | os.PathLike) else given)]
     if "-" in names:
         at = names.index("-")
-        piped = re.split(rb"\r?\n|\0", sys.stdin.buffer.read().removeprefix(b"\xef\xbb\xbf"))
-        names[at : at + 1] = [os.fsdecode(line) for line in piped if line.strip()]
-    # A shell's `*` hands over the sidecars with their images.
-    pictured = {os.path.splitext(name)[0] for name in names if name.lower().endswith(IMAGES)}
+        names[at : at + 1] = _piped_names()
     sources: list[Source] = []
-    for name in names:
+    for name in _without_companions(names):
         file = Path(name)
         try:
-            if name.lower().endswith((".txt", ".xml")) and name[:-4] in pictured:
-                continue
             if os.path.isdir(file):
-                if not (found := images_in(file) or [f for f in visible(file) if f.suffix.lower() == ".xml"]):
-                    raise InputError(f"The folder {name} holds no images.", "not_found")
-                sources += [page for f in found for page in pages_of(Source(os.path.join(name, f.name), f))]
-            elif file.suffix.lower() in (".csv", ".tsv"):
-                sources += [page for _, row in read_table(file, ["path"]) for page in row_pages(row, file)]
+                sources += folder_pages(name)
+            elif file.suffix.lower() in tables.SUFFIXES and _cropped_pages(file.absolute()) is None:
+                sources += [page for _, row in tables.read_table(file, ["path"]) for page in row_pages(row, file)]
             else:
                 sources += pages_of(Source(name, file))
         except InputError as error:
-            sources.append(Source(name, file, problem=(error.code, str(error))))
+            sources.append(_failed(Source(name, file), error))
     return sources

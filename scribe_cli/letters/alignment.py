@@ -50,7 +50,10 @@ def _views(page: Page) -> list[list[Character | None]]:
             for a, b in zip(line.characters, [*line.characters[1:], None], strict=True)
         ]
         if not page.joined:
-            parts = [halves(character, page.direction == "rtl") for character in whole]
+            parts = [
+                halves(character, (line.direction or page.direction) == "rtl", line.turn)
+                for line, _, character in page.walk()
+            ]
     return [list(whole), pairs, *([part and part[side] for part in parts] for side in (0, 1))]
 
 
@@ -228,9 +231,7 @@ def align(page: Page, transcription: list[str] | None = None) -> Page:
     texts = [tokens(text, page.joined and page.direction == "rtl")[:_LONGEST_LINE] for text in given]
     if not any(texts):
         return page
-    misfit = replace(
-        page, warnings=(*page.warnings, "The transcription does not fit the characters as cut, and was not used.")
-    )
+    misfit = replace(page, unaligned=("The transcription does not fit the characters as cut, and was not used.",))
     if len(texts) > 4 * len(page.lines) + 40:
         return misfit
     aligner = _Aligner(page, texts, recut=not page.settled)
@@ -253,4 +254,4 @@ def align(page: Page, transcription: list[str] | None = None) -> Page:
             lines[line] = replace(aligner.relabel(lines[line], text, each, sure), text=given[text])
     unmatched = [str(line.number) for line in lines if not any(word.text for word in line.words)]
     notes = [f"No line of the transcription fits line {', '.join(unmatched)}."] if unmatched and transcription else []
-    return replace(page, lines=tuple(lines), warnings=(*page.warnings, *notes))
+    return replace(page, lines=tuple(lines), unaligned=tuple(notes))

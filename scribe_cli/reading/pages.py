@@ -1,106 +1,121 @@
 """Read one page."""
 
-import unicodedata
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from ..choices import Writing
+from ..descriptors.measures import overlaps
 from ..errors import InputError
+from ..formats import sidecars
+from ..formats.crops import CroppedPage
 from ..formats.files import read_text
 from ..formats.images import digest, read_image
-from ..formats.layout import Layout, read_layout
-from ..formats.sources import Source, beside
+from ..formats.sources import Source
 from ..formats.transcription import bare, text_lines
 from ..letters.alignment import align
 from ..limits import TRANSCRIPTION_BYTES
-from ..page import Direction, Line, Page, Word
-from ..segmentation.lone_character import is_lone_character, lone_character
-from ..segmentation.segment import Segmentation, segment
+from ..page import Box, Line, Page, Word
+from ..segmentation.lone_character import lone_character
 from . import selection
+from .finding import Found, find_writing
 
-
-def _layout(source: Source, writing: Writing, size: tuple[int, int]) -> Layout | None:
-    file = source.layout or (beside(source.file, [".xml"]) if writing.sidecars and source.pages == 1 else None)
-    if file is None:
-        return None
-    layout = read_layout(file)
-    if layout is None or not layout.lines:
-        return None
-    # A layout that marks no main text, only a folio number perhaps, does not show that there is none.
-    if writing.zone == "main" and all(line.zone != "main" for line in layout.lines):
-        return None
-    return layout.fitted(*size)
+_SAME_CHARACTER = 0.5  # the overlap, as intersection over union, at which two boxes are one character's
 
 
 def _transcription(source: Source, writing: Writing) -> list[str] | None:
+    """A transcription is of the main text, whole, so it fits no other choice of writing."""
+    if writing.region or writing.passage or writing.zone != "main":
+        return None
     if source.text:
         return text_lines(source.text)
-    file = beside(source.file, [".txt"]) if writing.sidecars and source.pages == 1 else None
-    return text_lines(read_text(file, TRANSCRIPTION_BYTES)) if file and file != source.file else None
+    file = sidecars.transcription_file(source.file, source.page, source.pages) if writing.sidecars else None
+    return text_lines(read_text(file, TRANSCRIPTION_BYTES)) if file else None
 
 
-def _cut_out(grey: np.ndarray, outline: np.ndarray, direction: Direction | None) -> Segmentation:
-    """Segment a region by itself, so that it gets its own scale, and keep what has its middle inside."""
-    x, y, width, height = cv2.boundingRect(outline.clip(0, np.subtract(grey.shape[::-1], 1)).astype(np.int32))
-    if min(width, height) < 4:
-        raise InputError(f"The region lies outside this {grey.shape[1]} x {grey.shape[0]} image.", "empty_selection")
-    # Blank the corners that a polygon leaves out, or a neighbouring line's ink would join its letters.
-    part = grey[y : y + height, x : x + width].copy()
-    inside = cv2.fillPoly(np.zeros_like(part), [outline - (x, y)], (1,)).view(bool)
-    if inside.any():
-        part[~inside] = np.median(part[inside])
-    spoken = joined = None
-    if direction is None:  # a few letters do not show their script as surely as their page does
-        with suppress(InputError):
-            page = segment(grey)
-            spoken, joined = (page.direction, page.joined) if page.direction in ("rtl", "ltr") else (None, None)
-    found = segment(part, None, direction, spoken=spoken, joined=joined)
+def without_boxes(page: Page, boxes: Iterable[Box]) -> Page:
+    """The page less the character that lies in each box, where one does."""
+    ours, dropped = np.array([character.box for character in page.characters]), set()
+    for box in boxes:
+        if (overlap := overlaps(box, ours)).max() >= _SAME_CHARACTER:
+            dropped.add(page.characters[overlap.argmax()])
+    return selection.keep(page, lambda _, __, character: character not in dropped) if dropped else page
 
-    def moved(word: Word) -> Word:
-        boxes = (np.array([c.box for c in word.characters]) + (x, y, x, y)).tolist()
-        return replace(
-            word, characters=tuple(replace(c, box=tuple(b)) for c, b in zip(word.characters, boxes, strict=True))
+
+def _chosen(page: Page, source: Source, writing: Writing) -> Page:
+    if source.cropped:
+        page = without_boxes(page, source.cropped.dropped())
+    if source.only:
+        page = selection.only(page, source.only)
+    return selection.select(page, writing.select) if writing.select else page
+
+
+def _corrected_twice(cropped: CroppedPage) -> bool:
+    """Whether rows or crops were edited, beyond deleting some, which a cut from the XML would pass over."""
+    ledger = cropped.ledger()
+    if ledger is None:
+        return False
+    rows = cropped.rows()
+    rows_edited = cropped.rows_checksum() != ledger.rows and len(rows) == len(ledger.boxes)
+    return rows_edited or not all(ledger.vouches_for(cropped.root, row["crop"]) for row in cropped.kept_rows())
+
+
+def _in_crop_folder(source: Source, cropped: CroppedPage, writing: Writing) -> tuple[Page, Page]:
+    """The crops as they stand; or, where their XML has been corrected since, the page cut again by that."""
+    other_writing = writing.region or writing.passage or writing.zone != "main"
+    if not (other_writing or cropped.xml_is_newer()):
+        page = replace(cropped.read(), label=source.label, settled=True)
+        page = _chosen(page, replace(source, cropped=None), writing)
+        return page, page
+    if not other_writing and _corrected_twice(cropped):
+        raise InputError(
+            f"Both {cropped.xml} and its crops or their rows have been edited, so neither can be followed. "
+            "Make all the corrections in the XML, and give it to scribe crop with --force.",
+            "bad_layout",
         )
-
-    lines = [
-        replace(line, words=tuple(map(moved, line.words)), spine=None if line.spine is None else line.spine + (x, y))
-        for line in found.lines
-    ]
-    return replace(found, lines=tuple(lines))
-
-
-def _direction_of(text: list[str]) -> Direction | None:
-    kinds = [unicodedata.bidirectional(c) for line in text for c in line]
-    backwards, forwards = kinds.count("R") + kinds.count("AL"), kinds.count("L")
-    return "rtl" if backwards > forwards else "ltr" if forwards else None
+    ledger = cropped.ledger()
+    if ledger and not other_writing:
+        writing = replace(writing, zone=ledger.zone)
+    if not source.file.is_file() and source.layout:  # the folder has been moved with its images
+        source = replace(source, file=sidecars.image_of(source.layout)[0])
+    return read_both(replace(source, from_crops=False), writing)
 
 
 def read_both(source: Source, writing: Writing, transcribed: bool = True) -> tuple[Page, Page]:
     """The page as cut from its ink, and as labelled and recut by its transcription. Without one they are one."""
     if source.problem:
         raise InputError(source.problem[1], source.problem[0])
+    writing = replace(writing, passage=source.passage or writing.passage)
+    if source.cropped and source.from_crops:
+        return _in_crop_folder(source, source.cropped, writing)
     grey = read_image(source.file, source.page)
     if min(grey.shape) < 4:
         raise InputError("The image is too small to hold writing.", "no_writing")
-    size = grey.shape[1], grey.shape[0]
-    layout = None if writing.region else _layout(source, writing, size)
-    text = _transcription(source, writing) if transcribed and not writing.region and writing.zone == "main" else None
-    direction = (layout.direction if layout else None) if writing.direction == "auto" else writing.direction
+    pixels = digest(grey)
+    text = _transcription(source, writing) if transcribed else None
     letter = bare(source.text) if source.text and len(bare(source.text)) == 1 else None
-    if writing.region:
-        found = _cut_out(grey, selection.parse_region(writing.region), direction)
-    elif letter or (not layout and not text and is_lone_character(grey)):
-        found = lone_character(grey)
+    if letter and not writing.region:
+        found = Found(lone_character(grey), Counter(), [])
     else:
-        spoken = _direction_of(text or [line.text or "" for line in (layout.lines if layout else ())])
-        found = segment(grey, layout, direction, writing.zone, spoken)
+        found = find_writing(grey, pixels, source, writing, text)
+    unused = sidecars.unused_sidecars(source.file, source.page, source.pages) if writing.sidecars else []
     cut = Page(
-        source.path, source.page, size, digest(grey), found.direction, found.body, found.lines,
-        found.joined, found.settled, source.label,
-    )  # fmt: skip
+        path=source.path,
+        number=source.page,
+        size=(grey.shape[1], grey.shape[0]),
+        digest=pixels,
+        direction=found.segmentation.direction,
+        body=found.segmentation.body,
+        lines=found.segmentation.lines,
+        joined=found.segmentation.joined,
+        settled=found.segmentation.settled,
+        label=source.label,
+        warnings=(*found.warnings, *unused, *(source.notes if writing.sidecars else ())),
+        left_out=dict(found.left_out),
+        cuttings=found.segmentation.cuttings,
+    )
     if letter:
         word = Word(1, (replace(cut.characters[0], letter=letter),), letter)
         labelled = replace(cut, lines=(Line(1, (word,)),))
@@ -108,17 +123,13 @@ def read_both(source: Source, writing: Writing, transcribed: bool = True) -> tup
         labelled = cut
     else:
         labelled = align(cut, text or None)
+    first = _chosen(cut, source, writing)
+    return first, first if labelled is cut else _chosen(labelled, source, writing)
 
-    def chosen(page: Page) -> Page:
-        if writing.region:
-            outline = selection.parse_region(writing.region)
-            page = selection.keep(page, lambda _, __, character: selection.within(outline, character))
-        if source.only:
-            page = selection.only(page, source.only)
-        return selection.select(page, writing.select) if writing.select else page
 
-    first = chosen(cut)
-    return first, first if labelled is cut else chosen(labelled)
+def named_cautions(page: Page) -> list[str]:
+    """A page's warnings, for a result that is about many pages."""
+    return [f"{page.name}: {caution}" for caution in page.cautions()]
 
 
 def read_page(source: Source, writing: Writing, transcribed: bool = True) -> Page:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -12,7 +12,7 @@ import numpy as np
 from ..choices import DirectionChoice, Writing
 from ..errors import InputError, UsageError
 from ..formats.manifest import named_letter
-from ..page import Character, Line, Page, Word, Zone
+from ..page import Box, Character, Line, Page, Word, Zone
 
 Place = tuple[float, float]
 
@@ -70,6 +70,8 @@ def check(writing: Writing) -> None:
         parse_span(writing.select)
     if writing.region:
         parse_region(writing.region)
+    if writing.passage and (writing.region or writing.zone != "main"):
+        raise UsageError("--passage chooses the writing by itself, and takes no --region or --zone.")
 
 
 def within(outline: np.ndarray, character: Character) -> bool:
@@ -77,18 +79,31 @@ def within(outline: np.ndarray, character: Character) -> bool:
     return cv2.pointPolygonTest(outline, ((x1 + x2) / 2, (y1 + y2) / 2), False) >= 0
 
 
-def keep(page: Page, wanted: Callable[[Line, Word, Character], bool]) -> Page:
-    """The page with only the wanted characters, which keep their numbers."""
-    lines = []
-    for line in page.lines:
+def in_any(boxes: list[Box], character: Character) -> bool:
+    x1, y1, x2, y2 = character.box
+    x, y = (x1 + x2) / 2, (y1 + y2) / 2
+    return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in boxes)
+
+
+Wanted = Callable[[Line, Word, Character], bool]
+
+
+def kept_lines(lines: Sequence[Line], wanted: Wanted) -> tuple[Line, ...]:
+    """The lines with only the wanted characters, which keep their numbers. None at all is an error."""
+    kept = []
+    for line in lines:
         words = (replace(w, characters=tuple(c for c in w.characters if wanted(line, w, c))) for w in line.words)
         if left := tuple(word for word in words if word.characters):
-            lines.append(replace(line, words=left))
-    if not lines:
+            kept.append(replace(line, words=left))
+    if not kept:
         raise InputError(
-            f"The chosen part of this page holds no writing. It has {len(page.lines)} lines.", "empty_selection"
+            f"The chosen part of this page holds no writing. It has {len(lines)} lines.", "empty_selection"
         )
-    return replace(page, lines=tuple(lines))
+    return tuple(kept)
+
+
+def keep(page: Page, wanted: Wanted) -> Page:
+    return replace(page, lines=kept_lines(page.lines, wanted))
 
 
 def select(page: Page, span: str) -> Page:
@@ -100,5 +115,9 @@ def only(page: Page, ranges: str) -> Page:
     try:
         wanted = parse_ranges(ranges)
     except ValueError as error:
-        raise InputError(f'only is "{ranges}", but must be line numbers, such as 1-18,21-.', "bad_table") from error
+        raise InputError(
+            f'only is "{ranges}", but must be line numbers, such as 1-18,21-. '
+            "If Excel has made a date of them, type them again with a comma at the end.",
+            "bad_table",
+        ) from error
     return keep(page, lambda line, _, __: wanted(line.number))

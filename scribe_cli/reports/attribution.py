@@ -1,7 +1,5 @@
 """The report on one page, for `verify` and `identify`, and on a batch of them."""
 
-import shlex
-
 from ..profiles.profile import Profile
 from ..results import Record
 from . import evidence, plots, wording
@@ -67,7 +65,8 @@ def _closing(document: Document, record: Record, profile: Profile | None) -> Non
         ]
         document.add("heading", "To reproduce and cite")
         document.table(rows + [["Pixels, SHA-256", made["pixels_sha256"]]] * bool(made["pixels_sha256"]), header=False)
-        document.add("code", shlex.join(made["command"]))
+        document.add("note", "This command gives the result again, in a folder that holds the files that it names:")
+        document.command(made["command"])
         cite = profile.contents.recipe.cite if profile else ""
         document.add("note", METHODS + f" Recipe: {cite}." * (cite not in METHODS))
 
@@ -123,7 +122,7 @@ def one_page(record: Record, profile: Profile | None, exhibit: Exhibit | None, w
         )
     document.table(material, header=False)
     document.add("lead", wording.conclusion(record))
-    document.add("text", *([wording.strength(record)] if verifying else []), *warnings)
+    document.add("text", *([wording.strength(record)] if verifying else []), *record["warnings"], *warnings)
     if not verifying:
         document.table(wording.ranking_rows(record, 8))
     if exhibit:
@@ -195,6 +194,7 @@ def batch(records: list[Record], profile: Profile | None, warnings: list[str]) -
     )
     document.table(rows)
     document.add("text", *(f"No. {n}: {r['error']['message']}" for n, r in enumerate(records, 1) if "error" in r))
+    document.add("text", *(f"No. {n}: {text}" for n, r in enumerate(records, 1) for text in r.get("warnings", ())))
     document.add("text", *(f"The pieces together. {wording.conclusion(r)}" for r in good if "together" in r))
     document.add("heading", "Validation")
     notes = profile.notes(good[0].get("claim")) if profile else good[0]["notes"]

@@ -38,6 +38,7 @@ def comparison(records: list[Record], pages: list[tuple[Page, np.ndarray]], warn
     number = {name: n for n, name in enumerate(names, 1)}
     document.table([["No.", "Page"], *([str(n), name] for name, n in number.items())])
     document.add("text", *warnings, *(f"{wording.title(r)}: {r['error']['message']}" for r in records if "error" in r))
+    document.add("text", *pairs[0].get("warnings", ()))
     places = [[number[wording.title(pair, side)] for side in "ab"] for pair in pairs]
     if len(pairs) > 1:
         scores = np.full((len(names), len(names)), np.nan)
@@ -85,6 +86,7 @@ def survey(record: Record, sides: dict[int, list[Image.Image]], warnings: list[s
     document.add("note", "Strength is in standard errors; a change is accepted above 2.6.")
     document.add(
         "text",
+        *record["warnings"],
         *warnings,
         *(f"Insertion: {wording.place(each['from'])} to {each['to']['line']}." for each in record["insertions"]),
     )

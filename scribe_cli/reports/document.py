@@ -1,11 +1,14 @@
 """One description of a report's content, from which both the PDF and the HTML are made."""
 
 import io
+import shlex
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
+
+from .publishing import printed_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,8 +28,12 @@ class Document:
     explorer: dict[str, Any] | None = None
 
     def add(self, kind: str, *texts: str) -> None:
-        """`kind` is heading, lead, text, note, code or break."""
+        """`kind` is heading, lead, text, note or break."""
         self.blocks += [{"kind": kind, "text": text} for text in texts]
+
+    def command(self, arguments: list[str]) -> None:
+        """A command to paste into a shell: as one line, and as the `lines` in which a page can hold it."""
+        self.blocks.append({"kind": "command", "text": shlex.join(arguments), "lines": printed_lines(arguments)})
 
     def table(self, rows: list[list[Cell]] | list[list[str]], header: bool = True, beside: int = 1) -> None:
         """A long, narrow table is set in parts `beside` one another."""

@@ -1,6 +1,7 @@
 """A document as a PDF, as one HTML file, or as a folder of figures."""
 
 import base64
+import io
 import json
 import re
 import shutil
@@ -10,11 +11,14 @@ from pathlib import Path
 from PIL import Image
 
 from ..choices import Paper
-from ..formats.files import replacing, write_text
+from ..formats.checksums import HTML_COMMENT, with_closing_line
+from ..formats.files import sole_writer, write_bytes, write_text
+from ..formats.ledger import write_shared
 from .document import Document
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _BEYOND_OUR_FONTS = re.compile("[\u0700-\u1dff\u2c00-\ufaff\U00010000-\U0010ffff]")
+_DPI = 300
 _TYPES = {"png": "image/png", "jpeg": "image/jpeg", "svg": "image/svg+xml"}
 
 
@@ -35,8 +39,7 @@ def write_pdf(document: Document, file: Path, paper: Paper) -> None:
         pdf = typst.compile(
             str(folder / "report.typ"), font_paths=fonts, ignore_system_fonts=not _BEYOND_OUR_FONTS.search(content)
         )
-    with replacing(file) as target:
-        target.write_bytes(pdf)
+    write_bytes(file, pdf)
 
 
 def write_html(document: Document, file: Path) -> None:
@@ -48,14 +51,19 @@ def write_html(document: Document, file: Path) -> None:
     template = Environment(loader=FileSystemLoader(_TEMPLATES), autoescape=True, trim_blocks=True).get_template(
         "report.html"
     )
-    write_text(file, template.render(report=document, explorer=document.explorer, uri=uri))
+    html = template.render(report=document, explorer=document.explorer, uri=uri)
+    write_text(file, with_closing_line(html, HTML_COMMENT))
 
 
-def write_figures(document: Document, folder: Path) -> None:
+def write_figures(document: Document, folder: Path, force: bool) -> None:
+    files = {}
     for name, figure in document.figures.items():
         for suffix in ("png",) if isinstance(figure, Image.Image) else ("png", "svg"):
-            with replacing(folder / f"figure-{name}.{suffix}") as target:
-                if isinstance(figure, Image.Image):
-                    figure.save(target, dpi=(300, 300))
-                else:
-                    figure.savefig(target, dpi=300)
+            stream = io.BytesIO()
+            if isinstance(figure, Image.Image):
+                figure.save(stream, suffix, dpi=(_DPI, _DPI))
+            else:
+                figure.savefig(stream, format=suffix, dpi=_DPI)
+            files[f"figure-{name}.{suffix}"] = stream.getvalue()
+    with sole_writer(folder / "figures"):
+        write_shared(folder, "figures", files, force)

@@ -6,8 +6,8 @@ from ..results import Record
 from .wording import kind_of
 
 _PAGE = "path page label"
-_END = "error message job"
-COLUMNS = {
+_END = "error message job input"
+_COLUMNS = {
     "verify": (
         f"{_PAGE} claim verdict log10_lr score runner_up margin soft majority "
         f"weighted characters reference reason {_END}"
@@ -20,6 +20,8 @@ COLUMNS = {
     "recipe": "name unit description file",
     "written": "path page output lines words characters labelled error message",
 }
+COLUMNS = {kind: tuple(names.split()) for kind, names in _COLUMNS.items()}
+HANDS_COLUMNS = ("path", "scribe", "page", "only", "label")
 
 
 def _flat(record: Record) -> Iterator[Record]:
@@ -59,12 +61,11 @@ def _flat(record: Record) -> Iterator[Record]:
 
 def rows(record: Record, kind: str) -> Iterator[list[object]]:
     for row in _flat(record):
-        yield [row.get(column) for column in COLUMNS[kind].split()]
+        yield [row.get(column) for column in COLUMNS[kind]]
 
 
 def stints_as_hands(survey: Record) -> Iterator[list[object]]:
-    """A survey as a hands.csv: a row a page, or a part of one. Insertions are left out."""
-    yield ["path", "scribe", "page", "only", "label"]
+    """A survey under `HANDS_COLUMNS`: a row a page, or a part of one. Insertions are left out."""
     pages, at = survey["pages"], 0
 
     def index(spot: Record, start: int) -> int:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..page import BODY, Character, Line, Word
+from ..page import BODY, Character, Cutting, Line, Word
 from .ink import dark_on_light, darkness, ink_threshold, mark_height, shrink
 from .segment import Segmentation
 from .sheet import no_writing
@@ -40,4 +40,5 @@ def lone_character(grey: np.ndarray) -> Segmentation:
     scale = _RADIUS / max((m["mu20"] + m["mu02"]) / m["m00"], 4) ** 0.5
     x1, y1, x2, y2 = (round(value / factor) for value in (x, y, x + width, y + height))
     character = Character(1, (x1, y1, x2, y2), shrink(ink, scale), (0, 0))
-    return Segmentation((Line(1, (Word(1, (character,)),)),), "rtl", BODY / scale / factor, joined=False, settled=True)
+    line, whole_image = Line(1, (Word(1, (character,)),)), Cutting(0, None, vertical=False, blur=0, strips=())
+    return Segmentation((line,), "rtl", BODY / scale / factor, joined=False, settled=True, cuttings=(whole_image,))

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import InputError
-from ..formats.layout import Layout, LayoutLine
-from ..page import Character, Direction, Line, Word, Zone
+from ..page import Character, Cutting, Direction, Line, Word, Zone
 from .characters import Cut, cut_strip
-from .cutter import holds_writing, likeliest_script, read_strip
-from .given_glyphs import given_words, glyphs_fit
+from .cutter import Reading, holds_writing, likeliest_script, read_strip
 from .sheet import Sheet, no_writing, prepare
 from .spines import Spine, is_crop
-from .strips import is_ruler, straighten
+from .strips import Strip, is_ruler, redraw, smoothing, straighten
 from .text_area import CutLine, arrange, without_debris
 
 SMALLEST_BODY = 6.5
 """Pixels. Below this the strokes of a letter run together, whatever the hand."""
+
+_BASELINE_DEPTH = 0.35  # heights of the letter body from a spine down to its baseline
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,58 +26,60 @@ class Segmentation:
     body: float
     joined: bool
     settled: bool
+    cuttings: tuple[Cutting, ...]
 
 
-def _words(line: CutLine, sheet: Sheet, backwards: bool) -> list[Word]:
-    step = -1 if backwards else 1
-    boxes = zip(*sheet.boxes(np.array([cut.extent for cut in line.cuts[::step]])).T.tolist(), strict=True)
-    return [
-        Word(n, tuple(Character(k, next(boxes), cut.ink, cut.origin) for k, cut in enumerate(word[::step], 1)))
-        for n, word in enumerate(line.words()[::step], 1)
-    ]
+@dataclass(frozen=True, eq=False)
+class CutStrips:
+    """For each spine on a sheet: its strip, the cutter's reading of that, and its characters from left to right."""
+
+    sheet: Sheet
+    strips: list[Strip]
+    readings: list[Reading]
+    cuts: list[list[Cut]]
+
+    @staticmethod
+    def of(sheet: Sheet, strips: list[Strip], readings: list[Reading], joined: bool) -> "CutStrips":
+        if joined:
+            strips = [strip.finer(sheet.dark) for strip in strips]
+            if len(strips) == 1 and is_crop(sheet.ink):  # with no other line, even the furthest dot is this word's
+                readings[0].owned[:] = 0
+        cuts = [cut_strip(strip, reading, joined) for strip, reading in zip(strips, readings, strict=True)]
+        return CutStrips(sheet, strips, readings, cuts)
+
+    @staticmethod
+    def again(grey: np.ndarray, cutting: Cutting, joined: bool) -> "CutStrips":
+        """The cuts that `cutting` is the record of."""
+        sheet = prepare(grey, cutting.vertical)
+        drawn = [replace(s, spine=sheet.from_image(s.spine), body=s.body * sheet.factor) for s in cutting.strips]
+        strips = redraw(sheet.dark, drawn, cutting.blur * sheet.factor)
+        return CutStrips.of(sheet, strips, [read_strip(strip.ink) for strip in strips], joined)
+
+    def cutting(self) -> Cutting:
+        """The record of these strips, in the image's pixels, less those in which nothing was found."""
+        sheet, drawn = self.sheet, [strip.drawn for strip in self.strips if strip.drawn]
+        blur = smoothing([each.body for each in drawn])
+        strips = tuple(
+            replace(each, spine=sheet.to_image(each.spine), body=each.body / sheet.factor)
+            for each, cuts in zip(drawn, self.cuts, strict=True)
+            if cuts
+        )
+        return Cutting(0, None, sheet.turned, blur / sheet.factor, strips)
 
 
-def _inside(cuts: list[Cut], line: LayoutLine, sheet: Sheet) -> list[Cut]:
-    xs = sheet.from_image(line.outline)[:, 0]
-    return [cut for cut in cuts if xs.min() - 2 <= cut.middle[0] <= xs.max() + 2]
+@dataclass(frozen=True)
+class Script:
+    """What a page's writing is like as a whole. `body` is in the sheet's pixels."""
+
+    direction: Direction
+    joined: bool
+    body: float
 
 
-def _spines(sheet: Sheet, layout: Layout | None) -> tuple[list[Spine], list[LayoutLine]]:
-    if layout is None:
-        return sheet.trace(), []
-    found = [(spine, line) for line in layout.lines if (spine := sheet.follow(line))]
-    return [spine for spine, _ in found], [line for _, line in found]
-
-
-def _none_in(zone: Zone) -> InputError:
-    return InputError(f"No {zone} writing stands apart from the text. Choose it with --region.", "no_writing")
-
-
-def _upright(layout: Layout) -> bool:
-    width, height = np.sum([np.ptp(line.outline, axis=0) for line in layout.lines], axis=0)
-    return bool(height > 2 * width)
-
-
-def segment(
-    grey: np.ndarray,
-    layout: Layout | None = None,
-    direction: Direction | None = None,
-    zone: Zone = "main",
-    spoken: Direction | None = None,
-    joined: bool | None = None,
-) -> Segmentation:
-    """The writing of one zone, in reading order. A `layout` must already be fitted to the image.
-
-    `spoken` is the direction of the transcription's alphabet, a surer guide than the look of the ink.
-    `joined` says whether the script is, where that is known.
-    """
-    vertical = direction.startswith("ttb") if direction else _upright(layout) if layout else None
-    sheet = prepare(grey, vertical)
-    if layout:
-        layout = replace(layout, lines=tuple(line for line in layout.lines if line.zone == zone))
-    spines, given = _spines(sheet, layout)
-    if not spines:
-        raise no_writing() if zone == "main" else _none_in(zone)
+def cut_along(
+    sheet: Sheet, spines: list[Spine], direction: Direction | None, spoken: Direction | None, joined: bool | None
+) -> tuple[CutStrips, Script]:
+    """Straighten, read and cut each line. See `segment` for `spoken` and `joined`."""
     body, own_bodies = sheet.bodies(spines)
     # Corrections and glosses are often half size, and are cut at their own.
     bodies = [own if own < 0.72 * body and not sheet.turned else body for own in np.maximum(own_bodies, 0.45 * body)]
@@ -90,43 +92,69 @@ def segment(
         written = np.mean(np.concatenate([reading.writing for reading in readings])) > 0.15
         message = "The writing is too small to judge. Use an image in which letters are 15 pixels high or more."
         raise InputError(message, "too_small") if written else no_writing()
-    if len(spines) > 1 and not (layout or sheet.turned or holds_writing(readings)):
+    return CutStrips.of(sheet, strips, readings, joined), Script(direction, joined, body)
+
+
+def words_of(line: CutLine, sheet: Sheet, direction: Direction) -> list[Word]:
+    step = -1 if direction == "rtl" else 1
+    boxes = zip(*sheet.boxes(np.array([cut.extent for cut in line.cuts[::step]])).T.tolist(), strict=True)
+    return [
+        Word(n, tuple(Character(k, next(boxes), cut.ink, cut.origin) for k, cut in enumerate(word[::step], 1)))
+        for n, word in enumerate(line.words()[::step], 1)
+    ]
+
+
+def baseline_of(spine: np.ndarray, words: list[Word], sheet: Sheet, body: float) -> np.ndarray:
+    """In the image's pixels, from one end of the words to the other. A vertical script's runs down its middle."""
+    corners = sheet.from_image(np.array([word.box for word in words]).reshape(-1, 2))
+    left, right = corners[:, 0].min(), corners[:, 0].max()
+    xs = np.linspace(left, right, 2 + int((right - left) / (3 * body)))
+    ys = np.interp(xs, spine[:, 0], spine[:, 1]) + (0 if sheet.turned else _BASELINE_DEPTH * body)
+    return sheet.to_image(np.c_[xs, ys])
+
+
+def nothing_in(zone: Zone) -> InputError:
+    if zone == "main":
+        return no_writing()
+    return InputError(f"No {zone} writing stands apart from the text. Choose it with --region.", "no_writing")
+
+
+def segment(
+    grey: np.ndarray,
+    direction: Direction | None = None,
+    zone: Zone = "main",
+    spoken: Direction | None = None,
+    joined: bool | None = None,
+) -> Segmentation:
+    """The writing of one zone, in reading order, found from the ink alone.
+
+    `spoken` is the direction of the transcription's alphabet, a surer guide than the look of the ink.
+    `joined` says whether the script is, where that is known.
+    """
+    sheet = prepare(grey, direction.startswith("ttb") if direction else None)
+    spines = sheet.trace()
+    if not spines:
+        raise nothing_in(zone)
+    cut, script = cut_along(sheet, spines, direction, spoken, joined)
+    if len(spines) > 1 and not (sheet.turned or holds_writing(cut.readings)):
         raise no_writing()
-    if joined:
-        strips = [strip.finer(sheet.dark) for strip in strips]
-        if len(strips) == 1 and is_crop(sheet.ink):  # with no other line, even the furthest dot is this word's
-            readings[0].owned[:] = 0
-    cuts = [cut_strip(strip, reading, joined) for strip, reading in zip(strips, readings, strict=True)]
-
-    found: list[tuple[CutLine, list[Word]]] = []
-    trusted = False
-    if layout:
-        trusted = glyphs_fit(list(zip(given, cuts, strict=True)), sheet)
-        for spine, source, ours, strip, reading in zip(spines, given, cuts, strips, readings, strict=True):
-            line = CutLine(_inside(ours, source, sheet), spine.points, spine.block, zone, source.text)
-            if trusted and any(word.glyphs for word in source.words):
-                found.append((line, given_words(source, ours, strip, reading, sheet)))
-            elif line.cuts:
-                found.append((line, _words(line, sheet, direction == "rtl")))
-    else:
-        lines = [
-            CutLine(ours, spine.points, spine.block)
-            for spine, ours, strip in zip(spines, cuts, strips, strict=True)
-            if not is_ruler(strip)
-        ]
-        lines = without_debris(lines, body, foreign=sheet.turned)
-        lines = [line for line in arrange(lines, sheet, body) if line.zone == zone] if lines else []
-        if direction == "ttb-lr":
-            lines.reverse()
-        lines.sort(key=lambda line: -line.block if direction == "rtl" else line.block)
-        found = [(line, _words(line, sheet, direction == "rtl")) for line in lines]
-
-    found = [(line, words) for line, words in found if words]
+    found = [
+        CutLine(cuts, spine.points, spine.block)
+        for spine, cuts, strip in zip(spines, cut.cuts, cut.strips, strict=True)
+        if not is_ruler(strip)
+    ]
+    found = without_debris(found, script.body, foreign=sheet.turned)
+    found = [line for line in arrange(found, sheet, script.body) if line.zone == zone] if found else []
     if not found:
-        raise no_writing() if zone == "main" else _none_in(zone)
-    blocks = list(dict.fromkeys(line.block for line, _ in found))
-    numbered = tuple(
-        Line(number, tuple(words), zone, blocks.index(line.block) + 1, sheet.to_image(line.spine), line.text)
-        for number, (line, words) in enumerate(found, 1)
+        raise nothing_in(zone)
+    if script.direction == "ttb-lr":
+        found.reverse()
+    found.sort(key=lambda line: -line.block if script.direction == "rtl" else line.block)
+    blocks, lines = list(dict.fromkeys(line.block for line in found)), []
+    for number, line in enumerate(found, 1):
+        words = words_of(line, sheet, script.direction)
+        baseline = baseline_of(line.spine, words, sheet, script.body)
+        lines.append(Line(number, tuple(words), zone, blocks.index(line.block) + 1, baseline))
+    return Segmentation(
+        tuple(lines), script.direction, script.body / sheet.factor, script.joined, False, (cut.cutting(),)
     )
-    return Segmentation(numbered, direction, body / sheet.factor, joined, trusted)

@@ -14,6 +14,8 @@ from .strips import body_height, weighted_median
 
 _WORKING_MARK = 44
 _CROP_PIXELS = 300_000
+_BAND = (0.4, 1.1)  # heights of a mark below and above a baseline, within which its letters stand
+_HANGING = 1.5  # times more ink just below the baselines than just above them
 
 
 def no_writing() -> InputError:
@@ -56,13 +58,31 @@ class Sheet:
     def trace(self) -> list[Spine]:
         return [replace(s, points=(s.points + 0.5) / self._reduction - 0.5) for s in spines.trace(self.ink, self.holes)]
 
-    def follow(self, line: LayoutLine) -> Spine | None:
+    def _to_tracing(self, points: np.ndarray) -> np.ndarray:
+        return (points + 0.5) * self._reduction - 0.5
+
+    def letters_hang(self, lines: list[LayoutLine]) -> bool:
+        """Whether a layout's baselines run along the tops of the letters, as they often do for Hebrew in kraken.
+
+        No file says so, but the ink does: it lies below such a line instead of above it.
+        """
+        drawn = np.zeros(self.ink.shape, np.uint8)
+        baselines = [self._to_tracing(self.from_image(line.baseline)) for line in lines if line.baseline is not None]
+        cv2.polylines(drawn, [np.rint(points).astype(np.int32) for points in baselines], False, (1,))
+        rows, columns = np.nonzero(drawn)
+        depths = np.arange(1, spines.MARK // 2 + 1)[:, None]
+        above, below = (self.ink[(rows + side * depths).clip(0, len(drawn) - 1), columns].sum() for side in (-1, 1))
+        return bool(below > _HANGING * above)
+
+    def follow(self, line: LayoutLine, hanging: bool = False) -> Spine | None:
+        """The spine of a layout's line, or None if there is no ink along it."""
         outline = self.from_image(line.outline)
         if line.baseline is not None:
-            # An outline may be loose or missing; the letters stand just above the baseline.
+            # An outline may be loose or missing, so the letters are sought in a band along the baseline.
+            below, above = _BAND[::-1] if hanging else _BAND
             base = self.from_image(line.baseline)
-            outline = np.vstack([base + (0, 0.4 * self.mark), base[::-1] - (0, 1.1 * self.mark)])
-        points = spines.follow(self.ink, (outline + 0.5) * self._reduction - 0.5)
+            outline = np.vstack([base + (0, below * self.mark), base[::-1] - (0, above * self.mark)])
+        points = spines.follow(self.ink, self._to_tracing(outline))
         return None if points is None else Spine((points + 0.5) / self._reduction - 0.5, line.block, line.zone)
 
     def bodies(self, lines: list[Spine]) -> tuple[float, list[float]]:

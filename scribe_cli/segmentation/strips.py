@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ..page import BODY
+from ..page import BODY, Straightening
 
 HEIGHT = 4 * BODY
 _LONGEST = 32_000  # OpenCV's limit
@@ -17,7 +17,7 @@ FULL_INK = 200
 class Strip:
     """Pixel (u, v) of `ink` lies at `centres[u] + (v - HEIGHT / 2) * down` on the page.
 
-    `tone` is the table that took the page's darkness to the strip's.
+    `tone` is the table that took the page's darkness to the strip's, and `drawn` says how to make it again.
     """
 
     ink: np.ndarray
@@ -25,6 +25,7 @@ class Strip:
     down: np.ndarray
     tone: np.ndarray
     fine: np.ndarray | None = None
+    drawn: Straightening | None = None
 
     def finer(self, dark: np.ndarray) -> "Strip":
         """With a `fine` copy at twice the resolution, for scripts whose strokes are thin for their height."""
@@ -83,24 +84,45 @@ def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
     return float(np.interp(weights.sum() / 2, middles, values[order]))
 
 
+def smoothing(bodies: list[float]) -> float:
+    """The blur, in pixels, that keeps thin strokes from falling between the samples of large writing."""
+    step = min(bodies) / BODY
+    return 0.3 * step if step > 1.6 else 0.0
+
+
+def _untoned(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float], blur: float) -> list[Strip]:
+    if blur:
+        dark = cv2.GaussianBlur(dark, (0, 0), blur)
+    return [_sample(dark, s, body / BODY, body / BODY, HEIGHT) for s, body in zip(spines, bodies, strict=True)]
+
+
+def _toned(strip: Strip, drawn: Straightening) -> Strip:
+    table = (np.arange(256) - drawn.ground) * FULL_INK / max(drawn.ink - drawn.ground, 1)
+    tone = table.clip(0, 255).astype(np.uint8)
+    return replace(strip, ink=cv2.LUT(strip.ink, tone), tone=tone, drawn=drawn)
+
+
 def straighten(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float]) -> list[Strip]:
     """A strip for each spine, with the grain of the ground at 0 and a typical stroke at FULL_INK.
 
     Pale lines are strengthened, but only so far, or show-through would become writing.
     """
-    if (step := min(bodies) / BODY) > 1.6:  # thin strokes would fall between the samples
-        dark = cv2.GaussianBlur(dark, (0, 0), 0.3 * step)
-    strips = [_sample(dark, s, body / BODY, body / BODY, HEIGHT) for s, body in zip(spines, bodies, strict=True)]
+    strips = _untoned(dark, spines, bodies, smoothing(bodies))
     band = slice((HEIGHT - BODY) // 2, (HEIGHT + BODY) // 2)
     levels, amounts = np.array([_ink_level(strip.ink[band]) for strip in strips]).T
     grounds = np.array([_ground(strip.ink[band.start - 10 : band.stop + 10 : 4, ::4]) for strip in strips])
     ground = weighted_median(grounds, amounts)
     least = max(0.55 * weighted_median(levels, amounts), ground + 16)
-    for strip, level in zip(strips, levels, strict=True):
-        table = (np.arange(256) - ground) * FULL_INK / (max(level, least) - ground)
-        strip.tone[:] = table.clip(0, 255)
-        cv2.LUT(strip.ink, strip.tone, dst=strip.ink)
-    return strips
+    return [
+        _toned(strip, Straightening(spine, float(body), ground, float(max(level, least))))
+        for strip, spine, body, level in zip(strips, spines, bodies, levels, strict=True)
+    ]
+
+
+def redraw(dark: np.ndarray, drawn: list[Straightening], blur: float) -> list[Strip]:
+    """The strips that `straighten` once gave, from its record of them."""
+    strips = _untoned(dark, [each.spine for each in drawn], [each.body for each in drawn], blur)
+    return [_toned(strip, each) for strip, each in zip(strips, drawn, strict=True)]
 
 
 def _ground(band: np.ndarray) -> float:

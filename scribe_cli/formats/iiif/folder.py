@@ -6,7 +6,8 @@ from pathlib import Path
 from ...errors import InputError, UsageError
 from ..crops import safe_name
 from ..files import replacing
-from ..sources import IMAGES, beside
+from ..images import SUFFIXES as IMAGES
+from ..paths import beside
 from .choosing import Wanted
 from .copies import Copy, read_copy
 from .web import CutShort, WrongContent

@@ -5,10 +5,20 @@
 #show heading: set text(size: 12pt, weight: "regular")
 #show heading: it => block(above: 15pt, below: 8pt, sticky: true, smallcaps(it.body))
 
-// A path or a hash has no spaces to break at, so long runs are given places.
-#show regex("[!-~]{40,}"): it => it.text.clusters().chunks(8).map(array.join).join(sym.zws)
+// A long file name has no spaces to break at. Boxes give it places, and add no character to what is copied.
+#let breakable(value) = {
+  show regex("[!-~]{65,}|[!-/:-`g-~][!-~]{39,}"): it => it.text.clusters().chunks(8).map(part => box(part.join())).join()
+  value
+}
 
-#let cell(value) = if type(value) == str { value } else {
+// Lines that are pasted must not wrap, so the type shrinks until the longest fits.
+#let command(lines) = layout(room => {
+  let longest = calc.max(..lines.map(line => line.clusters().len()))
+  set text(calc.min(8pt, room.width / longest / 0.61), font: "DejaVu Sans Mono", ligatures: false)
+  stack(spacing: 4pt, ..lines.map(line => box(width: 200%, line)))
+})
+
+#let cell(value) = if type(value) == str { breakable(value) } else {
   stack(spacing: 3pt, image(value.file, height: value.height * 1pt), ..if value.text != "" { (text(7.5pt, value.text),) })
 }
 
@@ -31,9 +41,9 @@
 #for part in report.blocks {
   if part.kind == "heading" { heading(part.text) }
   else if part.kind == "lead" { block(stroke: (left: 2pt), inset: (left: 9pt, y: 3pt), text(12.5pt, part.text)) }
-  else if part.kind == "text" { block(sticky: part.text.ends-with(":"), part.text) }
-  else if part.kind == "note" { block(text(8.5pt, part.text)) }
-  else if part.kind == "code" { block(text(8pt, font: ("DejaVu Sans Mono", "DejaVu Sans"), part.text)) }
+  else if part.kind == "text" { block(sticky: part.text.ends-with(":"), breakable(part.text)) }
+  else if part.kind == "note" { block(sticky: part.text.ends-with(":"), text(8.5pt, part.text)) }
+  else if part.kind == "command" { block(breakable: false, command(part.lines)) }
   else if part.kind == "break" { pagebreak(weak: true) }
   else if part.kind == "table" { block(breakable: part.rows.len() > 12, ruled(part.rows, part.header)) }
   else if part.height < 0 {

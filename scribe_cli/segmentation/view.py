@@ -1,0 +1,79 @@
+"""An image as it is cut: reduced to a region, or turned upright. What is found there is carried back."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ..errors import InputError
+from ..formats.layout import mapped
+from ..page import Character, Line, Word
+from .segment import Segmentation
+
+_SMALLEST_REGION = 4  # pixels a side
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """`from_image` is the 2 x 3 affine matrix that takes a point of the image, of `size`, to `grey`."""
+
+    grey: np.ndarray
+    from_image: np.ndarray
+    size: tuple[int, int]
+    turn: float = 0.0
+    region: np.ndarray | None = None
+
+    @property
+    def _to_image(self) -> np.ndarray:
+        return cv2.invertAffineTransform(self.from_image)
+
+    def in_image(self, characters: list[Character]) -> list[Character]:
+        """The characters with their boxes in the image's pixels."""
+        corners = np.array([c.box for c in characters]).reshape(-1, 4)[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2)
+        corners = np.rint(mapped(corners, self._to_image)).clip(0, self.size).reshape(-1, 4, 2).astype(int)
+        boxes = np.hstack([corners.min(1), corners.max(1)]).tolist()
+        return [replace(character, box=tuple(box)) for character, box in zip(characters, boxes, strict=True)]
+
+    def carried_back(self, found: Segmentation) -> Segmentation:
+        if self.region is None and not self.turn:
+            return found
+
+        def word_back(word: Word) -> Word:
+            return replace(word, characters=tuple(self.in_image(list(word.characters))))
+
+        def line_back(line: Line) -> Line:
+            baseline = None if line.baseline is None else mapped(line.baseline, self._to_image)
+            return replace(line, words=tuple(map(word_back, line.words)), baseline=baseline, turn=self.turn)
+
+        cuttings = tuple(replace(cutting, turn=self.turn, region=self.region) for cutting in found.cuttings)
+        return replace(found, lines=tuple(map(line_back, found.lines)), cuttings=cuttings)
+
+
+def region_view(grey: np.ndarray, outline: np.ndarray) -> View:
+    """The box round a polygon. The corners that the polygon leaves out are blanked, or their ink would be read."""
+    size = grey.shape[1], grey.shape[0]
+    x, y, width, height = cv2.boundingRect(outline.clip(0, np.subtract(size, 1)).astype(np.int32))
+    if min(width, height) < _SMALLEST_REGION:
+        raise InputError(f"The region lies outside this {size[0]} x {size[1]} image.", "empty_selection")
+    part = grey[y : y + height, x : x + width].copy()
+    inside = cv2.fillPoly(np.zeros_like(part), [(outline - (x, y)).astype(np.int32)], (1,)).view(bool)
+    if inside.any():
+        part[~inside] = np.median(part[inside])
+    return View(part, np.array([[1.0, 0, -x], [0, 1, -y]]), size, region=outline)
+
+
+def turned_view(grey: np.ndarray, turn: float) -> View:
+    """The whole image turned clockwise by `turn` degrees. A quarter turn moves pixels and alters none."""
+    size = grey.shape[1], grey.shape[0]
+    cos, sin = np.round([np.cos(np.radians(turn)), np.sin(np.radians(turn))], 12)
+    rotation = np.array([[cos, -sin], [sin, cos]])
+    corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * size @ rotation.T
+    matrix = np.c_[rotation, -corners.min(0)]
+    if turn % 90 == 0:
+        turned = np.ascontiguousarray(np.rot90(grey, -int(turn // 90)))
+    else:
+        # The matrix is for the corners of pixels, and OpenCV counts from their centres.
+        of_centres = np.c_[rotation, matrix[:, 2] + rotation.sum(1) / 2 - 0.5]
+        extent, ground = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist(), float(np.median(grey[::8, ::8]))
+        turned = cv2.warpAffine(grey, of_centres, extent, flags=cv2.INTER_CUBIC, borderValue=(ground,))
+    return View(turned, matrix, size, turn)
