@@ -7,6 +7,7 @@ demo: .venv/.installed
 	$(BIN)/scribe demo demo
 
 test: .venv/.dev
+	$(BIN)/python -m compileall -q scribe_cli  # or each command in the tests may compile it afresh
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/.dev

@@ -27,7 +27,7 @@ def labelled(folder, text):
 def test_a_transcription_as_editors_type_it_labels_the_letters(tmp_path):
     lines = [f"{n}. \u200f{line[0]}\u05b8{line[1:]} [אבג דה]" for n, line in enumerate(KNOWN.text, 1)]
     page, right, wrong = labelled(tmp_path, "\ufeff" + "\r\n\r\n".join(lines))
-    assert (right > 0.95, wrong <= 4, page.warnings) == (True, True, ())
+    assert (right > 0.95, wrong <= 4, page.cautions()) == (True, True, [])
 
 
 def test_a_missing_line_is_named_and_left_unlabelled(tmp_path):
