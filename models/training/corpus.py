@@ -1,6 +1,7 @@
 """The CC BY hands that shipped models may learn from. All other hands are kept for measuring."""
 
 import csv
+from dataclasses import dataclass
 from pathlib import Path
 
 SETS = ("medieval", "ahawp-words", "ahawp-paragraphs")
@@ -20,3 +21,32 @@ def rows(data: Path, name: str, seen: bool) -> list[dict[str, str]]:
     with (data / name / "hands.csv").open(encoding="utf-8") as stream:
         listed = [row for row in csv.DictReader(stream) if (row["scribe"] in hands) == seen]
     return [row | {"path": str((data / name / row["path"]).resolve())} for row in listed]
+
+
+TRAINING_SETS = ("books", "cursive", "wills", "modern", "autographs")
+"""The sets of the corpus with `train` hands. `registers` has some too, but its pages mix hands."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A page of known `hand`. `document` is the manuscript or notebook, and `set` the collection it comes from."""
+
+    set: str
+    path: str
+    hand: str
+    document: str
+
+
+def corpus_pages(corpus: Path, name: str, use: str) -> list[Listed]:
+    """The pages of one set of the corpus whose `use` is `train` or `measure`."""
+    with (corpus / name / "hands.csv").open(encoding="utf-8") as stream:
+        listed = [row for row in csv.DictReader(stream) if row["use"] == use]
+    return [Listed(name, str(corpus / name / row["path"]), row["scribe"], row["label"]) for row in listed]
+
+
+def training_pages(data: Path, corpus: Path) -> list[Listed]:
+    """Every real page that a shipped model may learn a hand from."""
+    pages = [page for name in TRAINING_SETS for page in corpus_pages(corpus, name, "train")]
+    for name in ("medieval", "ahawp-paragraphs"):
+        pages += [Listed(name, row["path"], row["scribe"], row["scribe"]) for row in rows(data, name, seen=True)]
+    return pages
