@@ -3,7 +3,18 @@
 import argparse
 from importlib import import_module
 
-PARTS = ("segmentation", "isaiah", "core_paper", "verdicts", "collections", "recipes", "speed", "scale")
+PARTS = (
+    "segmentation",
+    "isaiah",
+    "core_paper",
+    "verdicts",
+    "pairs",
+    "photographs",
+    "divisions",
+    "recipes",
+    "speed",
+    "scale",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

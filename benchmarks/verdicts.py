@@ -1,4 +1,4 @@
-"""Unknown hands, short passages and the placebo control."""
+"""Unknown hands and short passages."""
 
 import tempfile
 from dataclasses import replace
@@ -10,10 +10,8 @@ from PIL import Image
 from models.training.corpus import seen_hands
 from scribe_cli.choices import Writing
 from scribe_cli.decision.records import identification, verification
-from scribe_cli.evaluation.protocols import by_folds
 from scribe_cli.formats.sources import Source
 from scribe_cli.profiles.enrolment import enrol
-from scribe_cli.profiles.folds import assign
 from scribe_cli.profiles.profile import Profile
 from scribe_cli.reading.pages import read_page
 from scribe_cli.reading.selection import keep
@@ -54,18 +52,6 @@ def scrolls() -> None:
             share(ratios(alone, pages_of(isaiah.bare, 1 - hand)) >= 1),
         )
         show(f"{name} alone: own columns supported, held out", share(ratios(alone, pages_of(isaiah.bare, hand)) >= 1))
-
-
-def halves() -> None:
-    isaiah = material("isaiah")
-    for hand in (0, 1):
-        own = [[s for s in each if s.hand == hand] for each in (isaiah.labelled, isaiah.bare)]
-        labelled, bare = ([replace(s, hand=2 * n // len(each)) for n, s in enumerate(each)] for each in own)
-        found = [
-            ratios(enrolled(split.training), pages_of(split.test))
-            for split in by_folds(labelled, bare, assign(labelled, 4))
-        ]
-        show(f"Halves of {'AB'[hand]} as two scribes: claims decided", share(np.abs(np.concatenate(found)) >= 1))
 
 
 def _sample(profile: Profile, page: Described, hand: int, found: dict[int, list], rng: np.random.Generator) -> None:
@@ -148,5 +134,5 @@ def library() -> None:
 
 
 def main() -> None:
-    for part in (scrolls, codices, library, passages, half_size, halves):
+    for part in (scrolls, codices, library, passages, half_size):
         part()
