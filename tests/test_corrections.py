@@ -295,6 +295,34 @@ def test_zones_and_passages_come_back(page, crops, profile, tmp_path):
     assert scribe_cli.verify(page, against_rest=True, passage="note")[0].n_characters == found.n_characters
 
 
+def test_a_lists_own_passage_column_is_ignored_unless_a_layout_means_it(page, crops, tmp_path):
+    (listed := tmp_path / "list.csv").write_text("path,passage\nleaf.jpg,note\n")
+    ignored = read(listed)
+    assert inks(ignored) == inks(read(page)) and all(character.letter for character in ignored.lines[0].characters)
+    assert "passage column was ignored" in ignored.warnings[0]
+    with pytest.raises(scribe_cli.InputError, match='no passage called "note"'):
+        read(listed, passage="note")
+    (tmp_path / "cropped.csv").write_text("path,passage\ncrops,note\n")
+    assert read(tmp_path / "cropped.csv").warnings == ignored.warnings
+    edited(crops / "leaf.xml", in_two_regions, tmp_path / "leaf.xml")
+    assert (len(read(listed).lines), read(listed).warnings) == (4, ())
+    listed.write_text("path,passage\nleaf.jpg,Isaiah 1\n")
+    assert len(read(listed, passage="note").lines) == 4
+    scribe_cli.crop(listed, tmp_path / "again")
+    assert len(read(tmp_path / "again" / "leaf.xml", zone="margin").lines) == 4
+    (tmp_path / "leaf.xml").rename(tmp_path / "leaf.scribe.xml")
+    with pytest.raises(scribe_cli.InputError, match='no passage called "Isaiah 1"'):
+        read(listed)
+    assert len(read(listed, sidecars=False).lines) == 16
+
+
+def test_a_warning_that_many_references_share_is_given_once(tmp_path):
+    rows = (f"{page},{'AB'[n // 2]},Isaiah {n},1-3\n" for n, page in enumerate(references(1, 2, 9, 10)))
+    (tmp_path / "hands.csv").write_text("path,scribe,passage,only\n" + "".join(rows))
+    warnings = scribe_cli.enroll(tmp_path / "hands.csv", tmp_path / "hands.scribe").warnings
+    assert [warning.partition(":")[0] for warning in warnings if "passage" in warning] == ["4 of the references"]
+
+
 def test_a_named_region_without_lines_is_cut_from_its_ink(page, tmp_path):
     (tmp_path / "leaf.scribe.xml").write_text(
         '<PcGts><Page imageWidth="892" imageHeight="1047"><TextRegion id="top">'

@@ -28,7 +28,7 @@ from ..formats.paths import PathLike
 from ..formats.sources import Source, expand
 from ..page import Box, Page, Zone
 from ..reading import selection
-from ..reading.finding import layouts_of, speaks_for
+from ..reading.finding import layouts_of, listed_passage, speaks_for
 from ..reading.pages import read_page, without_boxes
 from ..reports.overlay import ContactSheets, overlay
 from ..results import Failure, Written
@@ -81,7 +81,8 @@ def _layout(page: Page, source: Source, writing: Writing, image: str, root: Path
     """The page's lines, and with them whatever its own layout listed in the other zones."""
     lines = [layout_line(line, page) for line in page.lines]
     zones, passages = tuple(dict.fromkeys(line.zone for line in lines)), {}
-    layouts = () if writing.region or writing.passage or source.passage else layouts_of(source, writing)
+    only_part = writing.region or writing.passage or listed_passage(source, writing)
+    layouts = () if only_part else layouts_of(source, writing)
     if given := next((layout for layout in layouts if speaks_for(layout, zones[0])), None):
         given = given.fitted(*page.size)
         lines += [line for line in given.lines if line.zone not in zones]

@@ -91,14 +91,22 @@ def _only_once(specimens: list[Specimen], hands: tuple[str, ...]) -> list[bool]:
 
 
 def _reading_warnings(pages: list[Page]) -> list[str]:
-    """Each page's own warnings, then one count of the lines that all their layouts left out."""
-    warnings = []
+    """Each warning once, with the pages that it is about, then one count of the lines that layouts left out."""
+    most_named = 3
+
+    def where(concerned: list[Page]) -> str:
+        names = [page.name for page in concerned]
+        return ", ".join(names) if len(names) <= most_named else f"{len(names)} of the references"
+
+    pages_with: dict[str, list[Page]] = {}
     for page in pages:
         labelled = any(character.letter for character in page.characters)  # then a few odd lines are no concern
-        warnings += [f"{page.name}: {warning}" for warning in page.warnings + (() if labelled else page.unaligned)]
+        for warning in page.warnings + (() if labelled else page.unaligned):
+            pages_with.setdefault(warning, []).append(page)
+    warnings = [f"{where(concerned)}: {warning}" for warning, concerned in pages_with.items()]
     if counted := [page for page in pages if page.left_out]:
-        where = counted[0].name if len(counted) == 1 else f"{len(counted)} of the references"
-        warnings.append(f"{where}: {left_out_warning(sum((Counter(page.left_out) for page in counted), Counter()))}")
+        left_out = sum((Counter(page.left_out) for page in counted), Counter[str]())
+        warnings.append(f"{where(counted)}: {left_out_warning(left_out)}")
     return warnings
 
 

@@ -39,6 +39,22 @@ def layouts_of(source: Source, writing: Writing) -> Iterator[Layout]:
     return (read_layout(file) for file in dict.fromkeys(files) if file)
 
 
+def _passage_names(layout: Layout) -> list[str]:
+    return [*(name for line in layout.lines for name in line.passages), *layout.empty_passages]
+
+
+def listed_passage(source: Source, writing: Writing) -> str | None:
+    """The `passage` in a page's row of a list, unless that column is only the scholar's own note.
+
+    It is meant as a region where a layout names it. On a page with corrections it is always so meant,
+    since a misspelt name must not bring in the rest of the page.
+    """
+    for layout in layouts_of(source, writing) if source.passage else ():
+        if sidecars.holds_corrections(layout.file) or source.passage in _passage_names(layout):
+            return source.passage
+    return None
+
+
 def speaks_for(layout: Layout, zone: Zone) -> bool:
     """Whether a layout settles what writing there is in a zone, even if that is none."""
     if any(line.zone == zone for line in layout.lines):
@@ -92,8 +108,7 @@ def _passage(grey: np.ndarray, pixels: str, layouts: list[Layout], name: str, di
         if name in layout.empty_passages:
             outline = np.rint(layout.empty_passages[name]).astype(np.int32)
             return Found(_in_region(grey, outline, direction), Counter(), [])
-    known = [name for layout in layouts for line in layout.lines for name in line.passages]
-    known += [name for layout in layouts for name in layout.empty_passages]
+    known = [name for layout in layouts for name in _passage_names(layout)]
     listed = f"Its regions are: {', '.join(list(dict.fromkeys(known))[:12])}." if known else "It has no named regions."
     raise InputError(f'This page has no passage called "{name}". {listed}', "empty_selection")
 

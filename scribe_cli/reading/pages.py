@@ -20,9 +20,11 @@ from ..limits import TRANSCRIPTION_BYTES
 from ..page import Box, Line, Page, Word
 from ..segmentation.lone_character import lone_character
 from . import selection
-from .finding import Found, find_writing
+from .finding import Found, find_writing, listed_passage
 
 _SAME_CHARACTER = 0.5  # the overlap, as intersection over union, at which two boxes are one character's
+# It names neither the page nor the passage, so that a long list needs to say it only once.
+_PASSAGE_IGNORED = "The list's passage column was ignored, because no layout of the page has a region of that name."
 
 
 def _transcription(source: Source, writing: Writing) -> list[str] | None:
@@ -80,16 +82,10 @@ def _in_crop_folder(source: Source, cropped: CroppedPage, writing: Writing) -> t
         writing = replace(writing, zone=ledger.zone)
     if not source.file.is_file() and source.layout:  # the folder has been moved with its images
         source = replace(source, file=sidecars.image_of(source.layout)[0])
-    return read_both(replace(source, from_crops=False), writing)
+    return _from_image(source, writing, transcribed=True)
 
 
-def read_both(source: Source, writing: Writing, transcribed: bool = True) -> tuple[Page, Page]:
-    """The page as cut from its ink, and as labelled and recut by its transcription. Without one they are one."""
-    if source.problem:
-        raise InputError(source.problem[1], source.problem[0])
-    writing = replace(writing, passage=source.passage or writing.passage)
-    if source.cropped and source.from_crops:
-        return _in_crop_folder(source, source.cropped, writing)
+def _from_image(source: Source, writing: Writing, transcribed: bool) -> tuple[Page, Page]:
     grey = read_image(source.file, source.page)
     if min(grey.shape) < 4:
         raise InputError("The image is too small to hold writing.", "no_writing")
@@ -125,6 +121,22 @@ def read_both(source: Source, writing: Writing, transcribed: bool = True) -> tup
         labelled = align(cut, text or None)
     first = _chosen(cut, source, writing)
     return first, first if labelled is cut else _chosen(labelled, source, writing)
+
+
+def read_both(source: Source, writing: Writing, transcribed: bool = True) -> tuple[Page, Page]:
+    """The page as cut from its ink, and as labelled and recut by its transcription. Without one they are one."""
+    if source.problem:
+        raise InputError(source.problem[1], source.problem[0])
+    passage = listed_passage(source, writing)
+    writing = replace(writing, passage=passage or writing.passage)
+    if source.cropped and source.from_crops:
+        cut, labelled = _in_crop_folder(source, source.cropped, writing)
+    else:
+        cut, labelled = _from_image(source, writing, transcribed)
+    if passage or not source.passage:
+        return cut, labelled
+    warned = {page: replace(page, warnings=(*page.warnings, _PASSAGE_IGNORED)) for page in (cut, labelled)}
+    return warned[cut], warned[labelled]
 
 
 def named_cautions(page: Page) -> list[str]:
