@@ -8,6 +8,7 @@ import io
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,15 +18,15 @@ from PIL import Image
 
 from ..choices import Writing
 from ..errors import InputError, UsageError
-from ..formats import crops
-from ..formats.crop_folder import CropFolder, Staged
+from ..formats import crops, sidecars
+from ..formats.crop_folder import CropFolder, Staged, is_copy
 from ..formats.files import file_sha256, sole_writer, unwritable
 from ..formats.images import read_image
 from ..formats.layout import CropRecord, Layout
 from ..formats.ledger import PageLedger, file_checksum, write_shared
 from ..formats.page_xml_writer import layout_line, page_xml
 from ..formats.paths import PathLike
-from ..formats.sources import Source, expand
+from ..formats.sources import Source, expand, with_its_image
 from ..page import Box, Page, Zone
 from ..reading import selection
 from ..reading.finding import layouts_of, listed_passage, speaks_for
@@ -39,11 +40,15 @@ _PLAIN_MODES = ("1", "L", "P", "RGB", "RGBA", "CMYK")
 _EXIF_ORIENTATION = 0x0112
 
 
-@dataclass(frozen=True)
-class _Plan:
-    """Where one page goes. `dropped` are the boxes of what the user has deleted from it there."""
+@dataclass(frozen=True, kw_only=True)
+class _Planned(Source):
+    """A page with its place in the folder. A worker is sent this alone, and nothing of the other pages.
+
+    `dropped` are the boxes of what the user has deleted from it there.
+    """
 
     name: str
+    path_in_table: str
     dropped: tuple[Box, ...]
 
 
@@ -64,16 +69,19 @@ def _relative(file: Path, root: Path) -> str:
         return file.as_posix()
 
 
-def _stage_image(source: Source, page: Page, rgb: Image.Image, name: str, folder: CropFolder) -> str:
+def _stage_image(source: _Planned, page: Page, rgb: Image.Image, root: Path, staging: Path) -> str:
     """Put the page beside its XML: kraken looks for it there, and eScriptorium matches it by its bare name."""
+    name = source.name
     if not _shown_as_stored(source, page):
-        rgb.save(folder.staging / f"{name}.png", compress_level=1)
+        rgb.save(staging / f"{name}.png", compress_level=1)
         return f"{name}.png"
     link = source.file.name if name == crops.safe_name(source.file.stem) else name + source.file.suffix
-    try:
-        (folder.staging / link).symlink_to(_relative(source.file, folder.root))
-    except OSError:  # Windows, and memory sticks
-        shutil.copyfile(source.file, folder.staging / link)
+    # A copy never gives way to a link: in a folder that came from a colleague it is the only image there is.
+    if not is_copy(root / link, source.file):
+        with suppress(OSError):  # Windows, and memory sticks, have no links
+            (staging / link).symlink_to(_relative(source.file.resolve(), root))
+            return link
+    shutil.copyfile(source.file, staging / link)
     return link
 
 
@@ -92,42 +100,49 @@ def _layout(page: Page, source: Source, writing: Writing, image: str, root: Path
     return Layout(root, image, page.size, tuple(lines), empty_passages=passages, crop_record=record)
 
 
-def _cut_page(
-    folder: CropFolder, plans: dict[Source, _Plan], writing: Writing, source: Source
-) -> tuple[Written, Staged, list[Any]]:
+def _corrections_followed(source: Source, writing: Writing) -> str:
+    """The hash of the sidecar of corrections that the page is cut by. Empty if there is none."""
+    beside = sidecars.corrections_file(source.file, source.page, source.pages) if writing.sidecars else None
+    layout = None if writing.region else source.layout or beside
+    return file_sha256(layout) if layout and sidecars.holds_corrections(layout) else ""
+
+
+def _cut_page(root: Path, staging: Path, writing: Writing, source: Source) -> tuple[Written, Staged, list[Any]]:
     if source.problem:
         raise InputError(source.problem[1], source.problem[0])
-    plan, staging = plans[source], folder.staging
+    assert isinstance(source, _Planned)
     if source.from_crops and source.cropped:  # cropping a crop folder cuts its pages again by their XML
         ledger = source.cropped.ledger()
         writing = replace(writing, zone=ledger.zone) if ledger and writing.zone == "main" else writing
         source = replace(source, from_crops=False)
-    page = without_boxes(read_page(source, writing), plan.dropped)
+    page = without_boxes(read_page(source, writing), source.dropped)
     if writing.letters:
         wanted = selection.parse_letters(writing.letters)
         page = selection.keep(page, lambda _, __, character: character.letter in wanted)
-    page = replace(page, path=folder.path_in_table(source))
+    page = replace(page, path=source.path_in_table)
     rgb = read_image(source.file, source.page, "RGB")
     try:
-        cropped = crops.write_crops(page, staging, plan.name, source.file)
-        image = _stage_image(source, page, Image.fromarray(rgb), plan.name, folder)
-        cropped.xml.write_bytes(page_xml(_layout(page, source, writing, image, folder.root)))
-        overlay(rgb, page).save(staging / f"{plan.name}{crops.OVERLAY}", compress_level=2)
+        cropped = crops.write_crops(page, staging, source.name, source.file)
+        image = _stage_image(source, page, Image.fromarray(rgb), root, staging)
+        cropped.xml.write_bytes(page_xml(_layout(page, source, writing, image, root)))
+        overlay(rgb, page).save(staging / f"{source.name}{crops.OVERLAY}", compress_level=2)
     except OSError as error:
-        raise unwritable(folder.root / plan.name, error) from error
+        raise unwritable(root / source.name, error) from error
     boxes = {row["crop"]: character.box for row, character in zip(cropped.rows(), page.characters, strict=True)}
-    files = [*boxes, image, cropped.xml.name, f"{plan.name}{crops.OVERLAY}"]
-    dropped = list(dict.fromkeys([*plan.dropped, *(source.cropped.dropped() if source.cropped else ())]))
+    files = [*boxes, image, cropped.xml.name, f"{source.name}{crops.OVERLAY}"]
+    dropped = list(dict.fromkeys([*source.dropped, *(source.cropped.dropped() if source.cropped else ())]))
     ledger = PageLedger(
         files={name: file_checksum(staging / name) for name in files},
         image=str(source.file),
         image_sha256=file_sha256(source.file),
         page=source.page,
+        pages=source.pages,
         pixels=page.digest,
         zone=writing.zone,
         boxes=boxes,
         dropped=dropped,
         rows=cropped.rows_checksum(),
+        corrections=_corrections_followed(source, writing),
     )
     letters = [(character.letter, character.ink) for character in page.characters if character.letter]
     counts = {
@@ -140,7 +155,7 @@ def _cut_page(
     written = Written(
         path=source.path,
         page=source.page,
-        output=str(folder.root / plan.name),
+        output=str(root / source.name),
         counts=counts,
         warnings=page.cautions() + stay_deleted,
     )
@@ -165,6 +180,18 @@ def _check_folder(root: Path, sources: list[Source]) -> None:
             raise UsageError(f"{root} holds the images themselves. Give crop a folder of its own.")
 
 
+def _planned(folder: CropFolder, sources: list[Source]) -> list[Source]:
+    """Each page with its place, once it is clear that no correction there is in the way."""
+    names = folder.names(sources)
+
+    def plan(source: Source, name: str) -> _Planned:
+        folder.check(source, name)
+        place = folder.path_in_table(source)
+        return _Planned(**vars(source), name=name, path_in_table=place, dropped=folder.dropped(name))
+
+    return [source if source.problem else plan(source, names[source]) for source in sources]
+
+
 def crop(
     pages: PathLike | Iterable[PathLike], output: PathLike, *, sheets: bool = False, force: bool = False, **options: Any
 ) -> list[Written | Failure]:
@@ -173,19 +200,17 @@ def crop(
     Other pages in the folder are kept, and so are the user's files and corrections, unless `force` is given.
     """
     writing, batch = split_options(options)
-    root, sources = Path(output).absolute(), list(dict.fromkeys(expand(pages)))
+    root = Path(output).absolute()
+    sources = [with_its_image(source) if source.from_crops else source for source in dict.fromkeys(expand(pages))]
     _check_folder(root, sources)
     results: list[Written | Failure] = []
     staged: list[Staged] = []
     contact = ContactSheets()
     # Runs that add different pages to one folder, as xargs starts them, all keep their work by taking turns.
     with sole_writer(root / crops.TABLE, wait=True), CropFolder(root, force) as folder:
-        names = folder.names(sources)
-        plans = {source: _Plan(name, folder.dropped(name)) for source, name in names.items()}
-        for source, name in names.items():
-            folder.check(source, name)
+        planned = _planned(folder, sources)
         try:
-            for found in each_page(partial(_cut_page, folder, plans, writing), sources, batch, "Cropping"):
+            for found in each_page(partial(_cut_page, root, folder.staging, writing), planned, batch, "Cropping"):
                 results.append(found if isinstance(found, Failure) else found[0])
                 if not isinstance(found, Failure):
                     staged.append(found[1])

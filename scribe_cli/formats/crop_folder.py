@@ -1,8 +1,10 @@
 """Adding pages to a crop folder, or cutting them again, without harm to what the user has done there."""
 
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -12,12 +14,14 @@ import numpy as np
 
 from ..errors import InputError, UsageError
 from ..page import Box
-from . import crops, ledger
+from . import crops, ledger, sidecars
 from .crops import CroppedPage
 from .files import file_sha256, replacing, unwritable
 from .images import read_image
+from .layout import Shape
 from .layout_files import read_layout
 from .ledger import PageLedger, file_checksum, not_ours
+from .paths import natural_order
 from .scores_table import BOX, PLACE
 from .sources import Source
 from .tables import BOM, csv_row
@@ -43,29 +47,54 @@ class _Origin:
     sha256: str
     page: int
 
+    def marks(self) -> list[str]:
+        """Its place and its bytes tell the image. Where neither is left to go by, its name must do."""
+        if self.image.exists():
+            return [os.path.realpath(self.image), self.sha256 or file_sha256(self.image)]
+        return [self.sha256 or self.image.name]
+
     def is_of(self, source: Source) -> bool:
-        """The same file, a copy of it, or one of its name when it is gone, as after a move of the whole project."""
-        if self.page != source.page:
-            return False
-        if not self.image.exists():
-            return self.image.name == source.file.name
-        return self.image.samefile(source.file) or self.sha256 == file_sha256(source.file)
+        return self.page == source.page and not set(self.marks()).isdisjoint(_marks(source))
 
 
-def _cuts_in(xml: Path) -> list[object]:
-    """All that a correction could change in a layout."""
+def _marks(source: Source) -> Iterator[str]:
+    """As `_Origin.marks`, the surest first."""
+    yield os.path.realpath(source.file)
+    yield file_sha256(source.file)
+    yield source.file.name
+
+
+def _stem(source: Source) -> str:
+    return crops.safe_name(source.file.stem) + f"-p{source.page}" * (source.pages > 1)
+
+
+def is_copy(file: Path, original: Path | None) -> bool:
+    """Whether `file` holds the bytes of `original` itself, and is no mere link to them."""
+    if original is None or file.is_symlink() or not (file.is_file() and original.is_file()):
+        return False
+    return file_sha256(file) == file_sha256(original)
+
+
+def _cuts_in(xml: Path, dropped: Collection[Box]) -> list[object]:
+    """All that a correction could change in a layout, but for the characters in the `dropped` boxes."""
+
+    def kept(word: Shape) -> list[object]:
+        glyphs = (glyph for glyph in word.glyphs if (*glyph.outline.min(0), *glyph.outline.max(0)) not in dropped)
+        return [(glyph.outline.tolist(), glyph.text) for glyph in glyphs]
+
     return [
-        (line.zone, line.text, word.text, [(glyph.outline.tolist(), glyph.text) for glyph in word.glyphs])
+        (line.zone, line.text, word.text, glyphs)
         for line in read_layout(xml).lines
         for word in line.words
+        if (glyphs := kept(word)) or not word.glyphs
     ]
 
 
-def _same_content(old: Path, new: Path) -> bool:
+def _same_content(old: Path, new: Path, dropped: Collection[Box]) -> bool:
     """Whether replacing `old` would lose nothing, whoever wrote it."""
     try:
         if old.suffix == ".xml":
-            return b"<Creator>scribe " in old.read_bytes()[:2000] and _cuts_in(old) == _cuts_in(new)
+            return b"<Creator>scribe " in old.read_bytes()[:2000] and _cuts_in(old, dropped) == _cuts_in(new, ())
         if file_checksum(old) == file_checksum(new):
             return True
         return old.suffix == ".png" and np.array_equal(read_image(old, mode="RGB"), read_image(new, mode="RGB"))
@@ -74,19 +103,18 @@ def _same_content(old: Path, new: Path) -> bool:
 
 
 def _same_rows(old: CroppedPage, new: CroppedPage) -> bool:
+    """Whether the new cuts are the old ones, less any whose crops the user has deleted."""
+
     def cuts(page: CroppedPage) -> list[list[str]]:
         added = page.columns[len(crops.COLUMNS) :]
         named = (*PLACE, "letter", "text", *BOX)
-        return [[row[name] for name in named] + [row[name] for name in added if row[name]] for row in page.rows()]
+        return [[row[name] for name in named] + [row[name] for name in added if row[name]] for row in page.kept_rows()]
 
     return cuts(old) == cuts(new)
 
 
 class CropFolder:
-    """A context in which `staging` exists. Only one may be open on a folder at a time.
-
-    It is handed to the workers, so it holds what each page was cut from but none of their rows.
-    """
+    """A context in which `staging` exists. Only one may be open on a folder at a time."""
 
     def __init__(self, root: Path, force: bool) -> None:
         self.root, self.force = root, force
@@ -114,7 +142,7 @@ class CropFolder:
         with suppress(OSError):  # it is empty only if no page was ever written
             self.staging.parent.rmdir()
 
-    def _pages(self) -> dict[str, CroppedPage]:
+    def _pages(self) -> Mapping[str, CroppedPage]:
         table = self.root / crops.TABLE
         if not table.exists():
             return {}
@@ -125,22 +153,36 @@ class CropFolder:
                 return {}
             raise not_ours(table, _ELSEWHERE) from error
 
+    def _names_by_mark(self) -> dict[tuple[str, int, str], list[str]]:
+        """The names in use, by the stem that each was made from, its page, and each mark of its image."""
+        found = defaultdict(list)
+        for name in sorted(self._origins, key=natural_order):
+            origin, stems = self._origins[name], {name.casefold(), re.sub(r"-\d+$", "", name.casefold())}
+            for mark in origin.marks():
+                for stem in stems:
+                    found[stem, origin.page, mark].append(name)
+        return found
+
     def names(self, sources: list[Source]) -> dict[Source, str]:
         """A name for each page: the one that it has here already, or one that no other page has in any case."""
-        known = {name.casefold(): (name, origin) for name, origin in self._origins.items()}
-        names: dict[Source, str] = {}
-        taken = {crops.SHEETS}
-        for source in (source for source in sources if not source.problem):
-            stem = crops.safe_name(source.file.stem) + f"-p{source.page}" * (source.pages > 1)
+        by_mark = self._names_by_mark()
+        in_use = {crops.SHEETS, *map(str.casefold, self._origins)}
+        given: set[str] = set()
+        numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+
+        def candidates(source: Source) -> Iterator[str]:
+            stem = _stem(source)
             if source.cropped and source.cropped.root.resolve() == self.root.resolve():
-                stem = source.cropped.name
-                known.pop(stem.casefold(), None)
-            for candidate in (stem + f"-{number}" * (number > 1) for number in count(1)):
-                name, origin = known.get(candidate.casefold(), (candidate, None))
-                if name.casefold() not in taken and (origin is None or origin.is_of(source)):
-                    break
-            names[source] = name
-            taken.add(name.casefold())
+                yield source.cropped.name
+            for mark in _marks(source) if by_mark else ():
+                yield from by_mark.get((stem.casefold(), source.page, mark), ())
+            numbered = (stem + f"-{number}" * (number > 1) for number in numbers[stem.casefold()])
+            yield from (name for name in numbered if name.casefold() not in in_use)
+
+        names: dict[Source, str] = {}
+        for source in (source for source in sources if not source.problem):
+            names[source] = next(name for name in candidates(source) if name.casefold() not in given)
+            given.add(names[source].casefold())
         return names
 
     def path_in_table(self, source: Source) -> str:
@@ -149,8 +191,15 @@ class CropFolder:
         return source.path if other is None or other.is_of(source) else str(source.file)
 
     def dropped(self, name: str) -> tuple[Box, ...]:
-        page = None if self.force else self._pages().get(name)
-        return tuple(page.dropped()) if page else ()
+        """The boxes of what the user has deleted from a page, which is to stay deleted."""
+        if self.force:
+            return ()
+        if page := self._pages().get(name):
+            return tuple(page.dropped())
+        old = ledger.read_ledger(self.root, name) or PageLedger()
+        missing = [box for crop, box in old.boxes.items() if not (self.root / crop).is_file()]
+        # With neither rows nor crops left, the page has been cleared away for a fresh start.
+        return (*missing, *old.dropped) if len(missing) < len(old.boxes) else ()
 
     def _keeps_xml(self, source: Source, name: str) -> bool:
         """XML that is being read back is the scholar's work, and stays as it is."""
@@ -158,10 +207,15 @@ class CropFolder:
         return bool(source.layout and xml.exists() and xml.samefile(source.layout))
 
     def _edited(self, source: Source, name: str, old: PageLedger) -> Iterator[Path]:
+        """The page's files that have changed since they were written, and would be lost."""
+        corrections = sidecars.corrections_file(source.file, source.page, source.pages)
         for file in old.files:
             if file == f"{name}.xml" and self._keeps_xml(source, name):
                 continue
-            if os.path.lexists(self.root / file) and not old.vouches_for(self.root, file):
+            if not os.path.lexists(self.root / file) or old.vouches_for(self.root, file):
+                continue
+            # Copying a folder often turns the link into the image, and corrected XML may be safe beside the image.
+            if not (is_copy(self.root / file, source.file) or is_copy(self.root / file, corrections)):
                 yield self.root / file
 
     def _refusal(self, file: Path) -> UsageError:
@@ -198,9 +252,16 @@ class CropFolder:
             if (
                 not vouched
                 and os.path.lexists(self.root / file)
-                and not _same_content(self.root / file, self.staging / file)
+                and not _same_content(self.root / file, self.staging / file, new.dropped)
             ):
                 raise self._refusal(self.root / file)
+
+    def _keep_old_overlay(self, staged: Staged) -> None:
+        """Without a checksum, a retouched overlay cannot be told from one that shows characters since deleted."""
+        name, new = staged.cropped.name, staged.ledger
+        overlay, old = name + crops.OVERLAY, ledger.read_ledger(self.root, name) or PageLedger()
+        if new.dropped and overlay not in old.files and (self.root / overlay).exists():
+            del new.files[overlay]
 
     def _move_in(self, staged: Staged) -> None:
         name, new = staged.cropped.name, staged.ledger
@@ -223,10 +284,11 @@ class CropFolder:
             if self._keeps_xml(staged.source, staged.cropped.name):
                 del staged.ledger.files[staged.cropped.xml.name]
             if not self.force:
+                self._keep_old_overlay(staged)
                 self._check_staged(staged)
         if not every:
             return
-        pages = self._pages() | {staged.cropped.name: staged.cropped for staged in every}
+        pages = {**self._pages(), **{staged.cropped.name: staged.cropped for staged in every}}
         columns = max((page.columns for page in pages.values()), key=len)
         with replacing(self.root / crops.TABLE) as scratch:
             with scratch.open("w", encoding="utf-8", errors="replace", newline="") as table:

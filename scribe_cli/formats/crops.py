@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -100,7 +100,8 @@ def cropped_page(
 def write_crops(page: Page, root: Path, name: str, image: Path) -> CroppedPage:
     """Save the crops, dark on white, in `root/name`."""
     (root / name).mkdir(parents=True, exist_ok=True)
-    whole = (*page.size, round(page.body, 2), page.direction, int(page.joined), page.digest, page.label, image)
+    body = f"{round(page.body, 2):g}"  # as a spreadsheet saves it, so that saving alone is no edit
+    whole = (*page.size, body, page.direction, int(page.joined), page.digest, page.label, image)
     rows = []
     for line, word, c in page.walk():
         crop = f"{name}/l{line.number:03}_w{word.number:02}_c{c.number:02}.png"
@@ -153,7 +154,7 @@ def _page(rows: list[Row], root: Path) -> Page:
     )
 
 
-def read_crop_folder(root: Path) -> dict[str, CroppedPage]:
+def read_crop_folder(root: Path) -> Mapping[str, CroppedPage]:
     """The pages that `characters.csv` lists, by name, in its order."""
     try:
         status = (root / TABLE).stat()
@@ -161,10 +162,10 @@ def read_crop_folder(root: Path) -> dict[str, CroppedPage]:
         raise InputError(
             f"{root} has no {TABLE}, so it is not a folder that scribe crop wrote.", "not_found"
         ) from error
-    return dict(_read_crop_folder(root.absolute(), (status.st_ino, status.st_size, status.st_mtime_ns)))
+    return _read_crop_folder(root.absolute(), (status.st_ino, status.st_size, status.st_mtime_ns))
 
 
-@lru_cache(maxsize=1)  # each XML file in the folder asks for its own page
+@lru_cache(maxsize=8)  # each XML file in a folder asks for its own page, and a list may mix several folders
 def _read_crop_folder(root: Path, _state: tuple[int, ...]) -> dict[str, CroppedPage]:
     lines: dict[str, list[str]] = {}
     columns: tuple[str, ...] = COLUMNS

@@ -28,17 +28,20 @@ class PageLedger(Ledger):
     `image` is the file that it was cut from, with the hash of its bytes, and `zone` what was cut. `boxes` has
     each crop's box, and `dropped` the boxes of characters that the user deleted before the last cut. `rows`
     and `layout` are checksums of the page's rows in the table, and of its XML when the crops were made.
+    `corrections` is the hash of the sidecar of corrections by which it was cut, if it was.
     """
 
     image: str = ""
     image_sha256: str = ""
     page: int = 1
+    pages: int = 1
     pixels: str = ""
     zone: Zone = "main"
     boxes: dict[str, Box] = {}
     dropped: list[Box] = []
     rows: str = ""
     layout: str = ""
+    corrections: str = ""
 
 
 def file_checksum(file: Path) -> str:
@@ -46,6 +49,10 @@ def file_checksum(file: Path) -> str:
     if file.is_symlink():
         return checksum(os.readlink(file))
     return checksum(file.read_bytes()) if file.is_file() else ""
+
+
+def is_kept_in(root: Path) -> bool:
+    return (root / FOLDER).is_dir()
 
 
 def ledger_names(root: Path) -> list[str]:

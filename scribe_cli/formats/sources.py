@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import InputError
-from . import crops, sidecars, tables
+from . import crops, ledger, sidecars, tables
 from .images import SUFFIXES as IMAGES
 from .images import count_pages
 from .layout_files import is_other_xml
@@ -80,10 +80,36 @@ def _cropped_pages(file: Path) -> list[crops.CroppedPage] | None:
     return None
 
 
+def _image_of_crops(cropped: crops.CroppedPage) -> tuple[Path, int | None]:
+    """The image and page that crops were cut from, though the folder may have been moved with it or without.
+
+    The XML knows the way from the folder, and the table the whole path. The folder's own picture comes last,
+    since the image's transcription and corrections do not lie beside it.
+    """
+    listed = _from_crops(Source("", cropped.root), cropped)
+    try:
+        image, page = sidecars.image_of(cropped.xml)
+    except InputError:
+        if not listed.file.is_file():
+            raise
+        return listed.file, listed.page
+    return (listed.file, listed.page) if image.parent == cropped.root and listed.file.is_file() else (image, page)
+
+
+def with_its_image(source: Source) -> Source:
+    """A page of a crop folder, as one to be cut again from its image."""
+    assert source.cropped
+    try:
+        image, page = _image_of_crops(source.cropped)
+        return replace(source, file=image, page=page or 1, pages=count_pages(image))
+    except InputError as error:
+        return _failed(source, error)
+
+
 def _of_layout(source: Source) -> tuple[Source, int | None]:
     xml = source.file
-    image, page = sidecars.image_of(xml)
     cropped = crops.read_crop_folder(xml.parent).get(xml.stem) if crops.is_crop_folder(xml.parent) else None
+    image, page = _image_of_crops(cropped) if cropped else sidecars.image_of(xml)
     return replace(source, file=image, layout=xml, cropped=cropped), page
 
 
@@ -94,7 +120,7 @@ def _pages(source: Source, only_page: str) -> list[Source]:
         return [each for each in found if only_page in ("", str(each.page))]
     if os.path.isfile(file) and (cause := sidecars.why_unusable(file)):
         raise InputError(f"{source.path} {cause}", "unsupported")
-    if file.name.endswith(crops.OVERLAY) and crops.is_crop_folder(file.parent):
+    if file.name.endswith(crops.OVERLAY) and (crops.is_crop_folder(file.parent) or ledger.is_kept_in(file.parent)):
         raise InputError(f"{source.path} is a picture of the cuts, not a page. Give its folder.", "unsupported")
     if suffix == ".xml":
         source, named_page = _of_layout(source)

@@ -11,9 +11,10 @@ from ..descriptors.measures import overlaps
 from ..errors import InputError
 from ..formats import sidecars
 from ..formats.crops import CroppedPage
-from ..formats.files import read_text
+from ..formats.files import file_sha256, read_text
 from ..formats.images import digest, read_image
-from ..formats.sources import Source
+from ..formats.ledger import PageLedger
+from ..formats.sources import Source, with_its_image
 from ..formats.transcription import bare, text_lines
 from ..letters.alignment import align
 from ..limits import TRANSCRIPTION_BYTES
@@ -43,6 +44,11 @@ def without_boxes(page: Page, boxes: Iterable[Box]) -> Page:
     for box in boxes:
         if (overlap := overlaps(box, ours)).max() >= _SAME_CHARACTER:
             dropped.add(page.characters[overlap.argmax()])
+    if len(dropped) == len(page.characters):
+        raise InputError(
+            "All the crops of this page were deleted, and stay so. To have them back, crop its image with --force.",
+            "no_writing",
+        )
     return selection.keep(page, lambda _, __, character: character not in dropped) if dropped else page
 
 
@@ -80,9 +86,17 @@ def _in_crop_folder(source: Source, cropped: CroppedPage, writing: Writing) -> t
     ledger = cropped.ledger()
     if ledger and not other_writing:
         writing = replace(writing, zone=ledger.zone)
-    if not source.file.is_file() and source.layout:  # the folder has been moved with its images
-        source = replace(source, file=sidecars.image_of(source.layout)[0])
-    return _from_image(source, writing, transcribed=True)
+    return read_both(replace(with_its_image(source), from_crops=False, passage=None), writing)
+
+
+def _corrections_since(source: Source, cropped: CroppedPage) -> list[str]:
+    """A warning if corrections have been put beside the image, or changed, since these crops were made."""
+    ledger = cropped.ledger() or PageLedger(pages=source.page)
+    corrections = sidecars.corrections_file(source.file, source.page, ledger.pages)
+    followed = (ledger.corrections, source.layout and file_sha256(source.layout))
+    if corrections is None or file_sha256(corrections) in followed:
+        return []
+    return [f"{corrections.name} was not used: these crops were made without it. Run scribe crop on the image again."]
 
 
 def _from_image(source: Source, writing: Writing, transcribed: bool) -> tuple[Page, Page]:
@@ -129,13 +143,15 @@ def read_both(source: Source, writing: Writing, transcribed: bool = True) -> tup
         raise InputError(source.problem[1], source.problem[0])
     passage = listed_passage(source, writing)
     writing = replace(writing, passage=passage or writing.passage)
+    warnings = [_PASSAGE_IGNORED] if source.passage and not passage else []
     if source.cropped and source.from_crops:
         cut, labelled = _in_crop_folder(source, source.cropped, writing)
+        warnings += _corrections_since(source, source.cropped) if writing.sidecars else []
     else:
         cut, labelled = _from_image(source, writing, transcribed)
-    if passage or not source.passage:
+    if not warnings:
         return cut, labelled
-    warned = {page: replace(page, warnings=(*page.warnings, _PASSAGE_IGNORED)) for page in (cut, labelled)}
+    warned = {page: replace(page, warnings=(*page.warnings, *warnings)) for page in (cut, labelled)}
     return warned[cut], warned[labelled]
 
 
