@@ -39,6 +39,13 @@ def _points(element: etree._Element, child: str) -> np.ndarray | None:
     return parse_points(listed, 2)
 
 
+def _baseline(line: etree._Element) -> np.ndarray | None:
+    """A baseline that `crop` only guessed, for other programs' sake, counts once the user has redrawn it."""
+    points = _points(line, "Baseline")
+    is_guess = points is not None and _custom(line, "guessedBaseline", "sum") == str(int(points.sum()))
+    return None if is_guess else points
+
+
 def _text(element: etree._Element) -> str | None:
     readings = sorted(element.findall("{*}TextEquiv"), key=lambda reading: int(reading.get("index", 0)))
     return (readings[0].findtext("{*}Unicode") or None) if readings else None
@@ -141,7 +148,7 @@ def read_page_xml(file: Path, root: etree._Element, page: etree._Element) -> Lay
     for line in _ordered_lines(page):
         outwards = [line, *line.iterancestors()][:-1]  # the line, its regions and the page
         zone = zone_of(name for element in outwards[:-1] for name in _names(element))
-        geometry = line_geometry(_points(line, "Coords"), _points(line, "Baseline"))
+        geometry = line_geometry(_points(line, "Coords"), _baseline(line))
         if zone is None or geometry is None:
             left_out[LeftOut.NO_PLACE if zone else LeftOut.NOT_HANDWRITING] += 1
             continue

@@ -69,16 +69,25 @@ def _orientation(turn: float) -> dict[str, str]:
     return {"orientation": f"{180 - (180 - turn) % 360:g}"} if turn else {}
 
 
+def _long_axis(outline: np.ndarray) -> np.ndarray:
+    """The two ends of an outline's middle line, from left to right or from the top down."""
+    corners = cv2.boxPoints(cv2.minAreaRect(outline.astype(np.float32)))
+    middles = (corners + np.roll(corners, 1, axis=0)) / 2
+    ends = max(middles[::2], middles[1::2], key=lambda pair: float(np.linalg.norm(pair[1] - pair[0])))
+    return ends[ends[:, np.ptp(ends, axis=0).argmax()].argsort()]
+
+
 def _line(line: LayoutLine, name: str, size: tuple[float, float]) -> etree._Element:
     last_pixel = size[0] - 1, size[1] - 1  # kraken refuses a line that reaches past it
     outline = _points(line.outline, last_pixel)
-    # The sum shows whether the outline has been redrawn. eScriptorium needs `structure` to come last.
+    baseline = _points(_long_axis(line.outline) if line.baseline is None else line.baseline, last_pixel)
+    # The sums show whether the points have been redrawn. eScriptorium needs `structure` to come last.
     custom = f"outline {{sum:{int(parse_numbers(outline).sum())};}}"
+    if line.baseline is None:  # kraken passes over a line that has none
+        custom += f" guessedBaseline {{sum:{int(parse_numbers(baseline).sum())};}}"
     if line.zone == "interlinear":
         custom += " structure {type:InterlinearLine;}"
-    element = E.TextLine(E.Coords(points=outline), id=name, custom=custom)
-    if line.baseline is not None:
-        element.append(E.Baseline(points=_points(line.baseline, last_pixel)))
+    element = E.TextLine(E.Coords(points=outline), E.Baseline(points=baseline), id=name, custom=custom)
     for word_number, word in enumerate(line.words, 1):
         word_name, glyphs = f"{name}w{word_number}", []
         for number, glyph in enumerate(word.glyphs, 1):
