@@ -78,6 +78,18 @@ def test_what_is_ambiguous_in_a_workbook_is_named(folder):
         read_hands(folder / "not.xlsx")
 
 
+def test_lines_that_a_spreadsheet_made_a_negative_number_are_not_guessed(folder):
+    rows = [["path", "only"], ["b.jpg", -5], ["b.jpg", "5-,"]]
+    result = scribe_cli.survey(workbook(folder / "list.xlsx", pages=rows))
+    (failure,) = result.errors
+    assert '"5-,"' in failure.error.message and result.stints[0].start.line == 5
+
+
+def test_a_workbook_with_only_its_headings_lists_no_pages(folder):
+    with pytest.raises(scribe_cli.InputError, match="lists no pages"):
+        read_hands(workbook(folder / "hands.xlsx", hands=[HEADER]))
+
+
 def test_a_workbook_serves_wherever_a_csv_does(tmp_path):
     rows = [
         [str(page), name]

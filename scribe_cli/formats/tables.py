@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from ..errors import InputError
@@ -53,16 +53,17 @@ def _workbook_table(file: Path, required: Sequence[str]) -> Iterator[tuple[int, 
     tables = {}
     for name, cells in workbooks.visible_sheets(file):
         rows = enumerate(cells, 1)
-        if (header := _find_header(rows, required)) and (found := list(_rows(file, rows, header))):
-            tables[name] = found
+        if header := _find_header(rows, required):
+            tables[name] = list(_rows(file, rows, header))
+    if not tables:
+        raise _no_header(file, required)
+    tables = {name: found for name, found in tables.items() if found}
     if len(tables) > 1:
         raise InputError(
             f"{file} has such a list on more than one sheet: {', '.join(tables)}. Hide or delete all but one.",
             "bad_table",
         )
-    if not tables:
-        raise _no_header(file, required)
-    return iter(*tables.values())
+    return chain(*tables.values())
 
 
 def parse_table(text: str, file: Path, required: Sequence[str]) -> Iterator[tuple[int, Row]]:

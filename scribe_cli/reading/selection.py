@@ -112,6 +112,14 @@ def select(page: Page, span: str) -> Page:
 
 
 def only(page: Page, ranges: str) -> Page:
+    # Spreadsheets read a minus after a number as its sign, which would turn "from line 5" into "up to line 5".
+    if negative := re.fullmatch(r"-(\d+)", ranges):
+        line = negative[1]
+        raise InputError(
+            f'only is "{ranges}", which a spreadsheet may have made of "{line}-". '
+            f'Type "{line}-," for line {line} and the rest, or "1-{line}," for the lines up to it, with the comma.',
+            "bad_table",
+        )
     try:
         wanted = parse_ranges(ranges)
     except ValueError as error:
