@@ -105,6 +105,22 @@ def test_what_the_shell_saved_from_any_command_is_ours(profile, tmp_path, form):
         assert file.stat().st_size and is_results(file), command[0]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a.jpg and b.jpg\nInconclusive. They differ as one hand may, and as two colleagues may.\n",
+        "a.jpg and b.jpg\nInconclusive. There is too little text on one of the pages.\n",
+        " " * 21 + "soft 0.856  majority 1.000  a.jpg\n" + " " * 21 + "soft 0.154  majority 0.000  f. 2r.jpg\n",
+        "Recipe default on 2 hands, protocol blocks, 2 folds\n\nc.jpg: No line of the transcription fits line 2, 3.\n",
+    ],
+)
+def test_text_without_a_closing_line_is_ours_until_a_note_is_added(tmp_path, text):
+    (file := tmp_path / "results.txt").write_text(text)
+    assert is_results(file)
+    file.write_text(text + "Ask the librarian.\n")
+    assert not is_results(file)
+
+
 def test_a_csv_without_checksums_is_ours_until_a_spreadsheet_has_saved_it(verify, tmp_path):
     rows = [row[:-2] for row in csv.reader(io.StringIO(scribe(*verify, "--format", "csv").stdout))]
     text = "".join(",".join(row) + "\r\n" for row in rows)
@@ -199,6 +215,18 @@ def test_resume_redoes_just_the_pages_that_have_changed(profile, tmp_path, name)
     scribe(*arguments, "-o", tmp_path / f"new-{name}")
     assert (tmp_path / name).read_bytes() == (tmp_path / f"new-{name}").read_bytes()
     assert b"rejected" in (tmp_path / name).read_bytes()
+
+
+@pytest.mark.parametrize("name", ["r.csv", "r.jsonl"])
+def test_resume_drops_half_a_result_but_not_a_note(verify, tmp_path, name):
+    scribe(*verify, "-o", file := tmp_path / name)
+    whole = file.read_bytes()
+    file.write_bytes(whole + b"Ask the librarian")
+    assert name in scribe(*verify, "-o", file, "--resume", code=2).stderr
+    assert file.read_bytes() == whole + b"Ask the librarian"
+    file.write_bytes(whole[: whole.rstrip().rfind(b"\n") + 9])
+    scribe(*verify, "-o", file, "--resume")
+    assert file.read_bytes() == whole
 
 
 def test_resume_redoes_comparisons_and_pooled_results(profile, tmp_path):

@@ -34,10 +34,13 @@ _VERDICT = r"(Supported|Rejected|Identified|Same|Different): |Inconclusive\. |No
 _TEXT_OPENING = re.compile(
     rf".*\n({_VERDICT})|.{{13,}} [ +-]\d\.\d\d  |error: \w+  |(\d+ hands, with|One hand:) "
     r"|Recipe .* on \d+ hands, protocol |.*: recipe .*, made by scribe "
+    r"| {21}soft \d\.\d{3}  majority "
 )
 _TEXT_CLOSING = re.compile(
     r"(from strangers|labels show|within that page|on typicality|distinct hands|hand drifting|of two hands"
-    r"|(six|\d+) pages|than from (one|two)|protocol pages)\.$|(line \d+|\d\.\d+( [+-])?|to \d+)$"
+    r"|(six|\d+) pages|than from (one|two)|protocol pages|colleagues may|one of the pages"
+    r"|as cut, and was not used|fits line [\d, ]+)\.$"
+    r"|(line \d+|\d\.\d+( [+-])?|to \d+|majority \d\.\d{3} ((?! majority ).)*\.\w{3,4}( p\. \d+)?)$"
 )
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from ..choices import Format
 from ..errors import InputError, UsageError
 from ..formats.files import replacing
-from ..formats.tables import csv_line, parse_table
+from ..formats.tables import csv_line, csv_row, parse_table
 from ..reports.rendering import csv_header, render
 from ..results import Record
 from .outputs import Job
@@ -50,6 +50,24 @@ def stored(file: Path, form: Format) -> Iterator[Record]:
         raise UsageError(f"{file} does not hold scribe's results in this format, so it cannot be resumed.") from error
 
 
+def _ends_in_a_note(file: Path, next_row: str | None) -> bool:
+    """Whether an unended last line was typed by the user, being the start of neither a record nor `next_row`."""
+    whole = sum(map(len, _whole_lines(file)))
+    with file.open("rb") as stream:
+        stream.seek(whole)
+        last = stream.read().strip(b"\0 \t\r")
+    openings = [b"{"] if next_row is None else [b"{", next_row.encode(errors="replace")]
+    return bool(whole) and not any(last.startswith(each) or each.startswith(last) for each in openings)
+
+
+def _row_opening(expected: tuple[tuple[str, int] | None, str] | None) -> str | None:
+    """How an expected result begins in a CSV, as far as that is known. None if no more are expected."""
+    if expected is None:
+        return None
+    place, _ = expected
+    return csv_row([place[0], ""]).rstrip() if place else ""
+
+
 def outdated(file: Path, form: Format, job: Job[Any]) -> list[bool]:
     """For each stored result, whether what it was made from has changed. Another job's results are refused."""
     found_outdated = []
@@ -64,6 +82,8 @@ def outdated(file: Path, form: Format, job: Job[Any]) -> list[bool]:
                 f"{file} holds other pages ({found.get('path')}), or in another order, so it cannot be resumed."
             )
         found_outdated.append(found.get("input") != wanted[1])
+    if form != "json" and _ends_in_a_note(file, _row_opening(next(expected)) if form == "csv" else None):
+        raise UsageError(f"{file} ends in a line that scribe did not write. Move that line elsewhere, and resume.")
     return found_outdated
 
 
