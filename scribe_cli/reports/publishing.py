@@ -12,7 +12,6 @@ from ..results import Record
 _PATH_KEYS = ("path", "a", "b")
 _FILE_OPTIONS = ("--hands", "--recipe", "--others")
 _LONGEST_LINE = 130  # characters; in the width of a page, more would need type under 6 points
-_LONGEST_PIECE = 25  # characters of one argument, which take up to four times as many when quoted
 # What the page's fixed-width type shows, and gives back in the same order when copied: Latin, Greek and Cyrillic.
 _COPIES_FAITHFULLY = re.compile(r"(?:[!-~¡-¬®-ſΑ-ΡΣ-ωА-я]| (?! ))*")
 
@@ -110,15 +109,22 @@ def _quoted(text: str) -> str:
     return "$'" + "".join(chr(byte) if plain.match(chr(byte)) else f"\\x{byte:02x}" for byte in data) + "'"
 
 
+def _quoted_pieces(argument: str) -> list[str]:
+    """An argument in as few pieces as will each fit a line. A shell joins pieces that have no space between them."""
+    pieces = [""]
+    for sign in argument:
+        if len(_quoted(pieces[-1] + sign)) > _LONGEST_LINE - len("  \\"):
+            pieces.append("")
+        pieces[-1] += sign
+    return [_quoted(piece) for piece in pieces]
+
+
 def printed_lines(arguments: list[str]) -> list[str]:
     """A command in lines that fit a page. A backslash carries each on to the next, so it still runs when pasted."""
     lines = [""]
     for argument in arguments:
-        pieces = [_quoted(argument)]
-        if len(pieces[0]) > _LONGEST_LINE - 3:
-            pieces = [_quoted(argument[n : n + _LONGEST_PIECE]) for n in range(0, len(argument), _LONGEST_PIECE)]
         lines[-1] += " " * bool(lines[-1])
-        for piece in pieces:
+        for piece in _quoted_pieces(argument):
             if lines[-1] and len(lines[-1]) + len(piece) > _LONGEST_LINE - 2:
                 lines[-1] += "\\"
                 lines.append("")
