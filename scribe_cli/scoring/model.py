@@ -13,7 +13,7 @@ from .typicality import Typicality, learn_typicality
 
 _MOST_CHARACTERS = 120_000
 _LEAST_OF_A_HAND = 1500
-_OF_A_SHAPE = 20  # characters that each hand needs, on average, for a shape cluster to show its form
+CHARACTERS_A_SHAPE = 20  # characters that each hand needs, on average, for a shape cluster to show its form
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def fit_model(recipe: Recipe, specimens: list[Specimen], hands: int, enrolled: i
         unlabelled = UNREAD if any(letters) else None
         labels += [letters[n] or unlabelled for n in chosen]
     own = slice(None) if enrolled == hands else hand < enrolled
-    shapes = int(np.clip(len(hand[own]) / enrolled / _OF_A_SHAPE, 1, CLUSTERS))
+    shapes = int(np.clip(len(hand[own]) / enrolled / CHARACTERS_A_SHAPE, 1, CLUSTERS))
     recogniser = learn_kinds(features[own], np.array(labels, object)[own], run.seed, shapes)
     kinds = recogniser.kinds(features)
     inks = [s.described.page.characters[n].ink for s, chosen in zip(specimens, rows, strict=True) for n in chosen]

@@ -47,8 +47,8 @@ ENLARGED = list(_CHANGES).index(_enlarged)
 class Reimaging:
     """A sample of the references' characters, as they are and under each change."""
 
-    def __init__(self, inks: Sequence[np.ndarray], kinds: np.ndarray, kind_count: int) -> None:
-        some = slice(None, None, 1 + len(inks) // _SAMPLE)
+    def __init__(self, inks: Sequence[np.ndarray], kinds: np.ndarray, kind_count: int, sample: int = _SAMPLE) -> None:
+        some = slice(None, None, 1 + len(inks) // sample)
         self.kinds, self.kind_count, self.some = kinds[some], kind_count, some
         self.changed = [Inks([change(ink) for ink in inks[some]]) for change in _CHANGES]
 

@@ -1,0 +1,162 @@
+"""Fit the line style's codebook and damping, and describe every training page by them.
+
+python -m models.training.style FOLDER
+
+FOLDER is what `models.training.pages` wrote. It takes about three minutes on two cores.
+"""
+
+import pickle
+import sys
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from joblib import Parallel, delayed
+from scipy.linalg import eigh
+from sklearn.cluster import MiniBatchKMeans
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.extmath import randomized_svd
+
+from scribe_cli.descriptors.line_style import (
+    DESCRIPTOR_WIDTH,
+    Codebook,
+    amount_of_writing,
+    descriptors_at,
+    edge_points,
+    line_image,
+    orientation_planes,
+)
+from scribe_cli.scoring.style import Strokes, StyleModel, page_strokes, strokes_of, undamped
+
+from .corpus import Listed
+from .pages import AS_FOUND, Read
+
+CENTRES, VALUES, AXES = 160, 32, 320
+WITHIN_WEIGHT = 20  # how much more the variation within a hand is damped than that between hands
+PERSONAL_SETS = ("cursive", "wills", "modern", "autographs")
+# The corpus holds one manuscript of Candide under two names.
+_ONE_HAND = {"modern-roman-languages:bnf-ms-3160": "candide"}
+STROKES_FILE = "strokes.pickle"
+
+
+@dataclass(frozen=True, eq=False)
+class Described:
+    """One photograph of training page `number`. `rescaled` are its sums had its letter height been misjudged."""
+
+    number: int
+    listed: Listed
+    camera: str
+    body: float
+    joined: bool
+    strokes: Strokes
+    rescaled: np.ndarray | None
+
+    @property
+    def hand(self) -> str:
+        return "candide" if "candide" in self.listed.hand else _ONE_HAND.get(self.listed.hand, self.listed.hand)
+
+    @property
+    def fold(self) -> int:
+        """Colleagues share a fold."""
+        return zlib.crc32((self.listed.document if self.listed.set == "generated" else self.hand).encode()) % 3
+
+
+def _inked_otherwise(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    square = np.ones((3, 3), np.uint8)
+    changes = (
+        lambda: cv2.GaussianBlur(image, (0, 0), rng.uniform(0.8, 1.8)),
+        lambda: cv2.GaussianBlur((image > rng.uniform(60, 150)) * np.uint8(200), (0, 0), 0.5),
+        lambda: cv2.dilate(image, square) // 2 + image // 2,
+        lambda: cv2.erode(image, square) // 2 + image // 2,
+    )
+    return changes[rng.integers(len(changes))]()
+
+
+def fit_codebook(files: list[Path]) -> Codebook:
+    """The projection maximises how much patches differ from each other over how much each does when inked otherwise."""
+    rng, patches, changed = np.random.default_rng(0), [], []
+    for file in files[::4]:
+        for read in pickle.loads(file.read_bytes())[:1]:
+            lines = read.page.lines[len(read.page.lines) // 2 :][:3]
+            image = np.hstack([line_image(line, read.page.joined) for line in lines])
+            planes, strength = orientation_planes(image)
+            points = edge_points(strength, 13)
+            patches.append(descriptors_at(planes, *points))
+            changed.append(descriptors_at(orientation_planes(_inked_otherwise(image, rng))[0], *points))
+    rows = np.concatenate(patches)
+    nuisance = np.cov((rows - np.concatenate(changed)).T)
+    ridge = 0.3 * np.trace(nuisance) / DESCRIPTOR_WIDTH * np.eye(DESCRIPTOR_WIDTH)
+    variances, directions = eigh(np.cov(rows.T), nuisance + ridge)
+    projection = directions[:, -VALUES:] / np.sqrt(variances[-VALUES:])
+    clusters = MiniBatchKMeans(CENTRES, random_state=0, n_init=1, batch_size=4096).fit((rows - rows.mean(0)) @ projection)
+    unit = np.sqrt(clusters.inertia_ / len(rows))
+    return Codebook(*(a.astype(np.float32) for a in (rows.mean(0), projection / unit, clusters.cluster_centers_ / unit)))
+
+
+def _rescaled(read: Read, codebook: Codebook, rng: np.random.Generator) -> np.ndarray:
+    factor = np.exp(rng.choice([-1, 1]) * rng.uniform(0.1, 0.28))
+    lines = read.page.lines[:: 1 + len(read.page.characters) // 900]
+    images = [cv2.resize(line_image(line, read.page.joined), None, fx=factor, fy=factor) for line in lines]
+    writing = np.array([amount_of_writing(line, read.page.joined) for line in lines])
+    return strokes_of(images, writing, codebook).lines.sum(0)
+
+
+def _describe(file: Path, codebook: Codebook) -> list[Described]:
+    cv2.setNumThreads(1)
+    number, found = int(file.stem), []
+    for read in pickle.loads(file.read_bytes()):
+        rescaled = _rescaled(read, codebook, np.random.default_rng(number)) if read.camera == AS_FOUND else None
+        strokes = page_strokes(read.page, codebook)
+        found.append(Described(number, read.listed, read.camera, read.page.body, read.page.joined, strokes, rescaled))
+    return found
+
+
+def fit_model(pages: list[Described], codebook: Codebook) -> StyleModel:
+    """Damp the directions of the commonest variation, and most of all the variation within a hand."""
+    sums = [(page.hand, page.strokes.lines.sum(0)) for page in pages]
+    sums += [(page.hand, page.rescaled) for page in pages if page.rescaled is not None]
+    vectors = undamped(np.array([each for _, each in sums]))
+    _, hand, counts = np.unique([name for name, _ in sums], return_inverse=True, return_counts=True)
+    weights = counts[hand] ** -0.5  # a hand with many pages counts for more, but not in proportion
+    weights = (weights / weights.sum()).astype(np.float32)
+    mean = weights @ vectors
+    hand_means = (np.eye(len(counts), dtype=np.float32)[hand].T @ vectors / counts[:, None])[hand]
+    rows = ((vectors - hand_means) * np.sqrt(1 + WITHIN_WEIGHT) + hand_means - mean) * np.sqrt(weights)[:, None]
+    _, extents, axes = randomized_svd(rows.astype(np.float32), AXES, n_oversamples=60, n_iter=4, random_state=0)
+    personal = LogisticRegression(C=30, max_iter=300).fit(
+        vectors[: len(pages)], [page.listed.set in PERSONAL_SETS for page in pages]
+    )
+    weights_and_intercept = np.r_[personal.coef_[0], personal.intercept_].astype(np.float32)
+    return StyleModel(codebook, mean, axes, 1 - extents[-1] / extents, weights_and_intercept)
+
+
+def save(model: StyleModel, file: Path) -> None:
+    scales = np.abs(model.axes).max(1) / 127
+    np.savez(
+        file,
+        patch_mean=model.codebook.mean,
+        projection=model.codebook.projection,
+        centres=model.codebook.centres,
+        mean=model.mean,
+        axes=np.rint(model.axes / scales[:, None]).astype(np.int8),
+        axis_scales=scales,
+        damping=model.damping,
+        personal=model.personal,
+    )
+
+
+def main(folder: Path) -> None:
+    files = sorted(folder.glob("[0-9]*.pickle"))
+    codebook = fit_codebook(files)
+    described = Parallel(n_jobs=-1)(delayed(_describe)(file, codebook) for file in files)
+    pages = [page for both in described for page in both]
+    (folder / STROKES_FILE).write_bytes(pickle.dumps(pages))
+    save(fit_model(pages, codebook), Path(__file__).parents[1] / "style.npz")
+
+
+if __name__ == "__main__":
+    from . import style  # so that what is pickled is found again under this module's name
+
+    style.main(Path(sys.argv[1]))

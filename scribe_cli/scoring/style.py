@@ -1,0 +1,165 @@
+"""The line style of a page, and the conditions under which it was seen. `models/style.md` is the model's card."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..descriptors.line_style import (
+    MIRRORED,
+    Codebook,
+    amount_of_writing,
+    descriptors_at,
+    edge_points,
+    line_image,
+    orientation_planes,
+)
+from ..descriptors.quality import ORDINARY, Quality, quality_of
+from ..page import Page
+from ..shipped import shipped
+
+_DENSEST = 3  # one edge pixel in so many is described
+_FULL_DENSITY_UP_TO = 600  # letters; more are sampled thinly, since one page then holds more than enough
+_MIRRORED_SHARE = 3  # one patch in so many is also looked at in a mirror
+_QUALITY_PIXELS = 3000  # of line, on which the photograph is judged
+_PRIOR_PATCHES = 3  # a centre that took few patches is drawn towards no difference, as if by this many more
+_POWER = 0.7  # below 1, so that no one centre outweighs the rest
+
+CONDITIONS = np.dtype(
+    [
+        ("writing", float),  # in letters' worth: see `amount_of_writing`
+        ("pages", float),  # how many pages that writing is on
+        ("letter_height", float),  # in pixels of the image
+        *((name, float) for name in Quality._fields),
+        ("joined", float),  # 1 if it was cut into joined pieces, 0 if into letters
+        ("personal", float),  # the probability that it is a personal hand in Latin script, not a schooled one
+        ("novelty", float),  # how much of its style lies outside the common ways in which hands differ
+    ]
+)
+"""What bears on the weight of some writing's evidence, apart from whose it is."""
+
+
+def plain_conditions(writing: np.ndarray | float) -> np.ndarray:
+    """For writing of which only the amount is known: a sound photograph of a schooled hand."""
+    conditions = np.zeros(np.shape(writing), CONDITIONS)
+    for name, value in {"writing": writing, "pages": 1, "letter_height": 30, **ORDINARY._asdict()}.items():
+        conditions[name] = value
+    return conditions
+
+
+def pooled_conditions(pages: np.ndarray) -> np.ndarray:
+    """The conditions of several pages taken together: their amounts add up, and of the rest the median stands."""
+    pooled = np.zeros((), CONDITIONS)
+    for name in CONDITIONS.names or ():
+        pooled[name] = pages[name].sum() if name in ("writing", "pages") else np.median(pages[name])
+    return pooled
+
+
+def unit_length(rows: np.ndarray) -> np.ndarray:
+    return rows / (np.sqrt(np.vecdot(rows, rows))[..., None] + 1e-9)
+
+
+def undamped(sums: np.ndarray) -> np.ndarray:
+    """Sums of ... x centres x (values + 1) as vectors of length 1: each centre's mean difference, power-normalised."""
+    sums = sums.astype(np.float32, copy=False)
+    means = (sums[..., :-1] / (sums[..., -1:] + _PRIOR_PATCHES)).reshape(*sums.shape[:-2], -1)
+    return unit_length(np.copysign(np.abs(means) ** np.float32(_POWER), means))
+
+
+@dataclass(frozen=True, eq=False)
+class StyleModel:
+    """`axes` (directions x values) are those along which pages of one hand, and photographs of one page, vary most.
+
+    A vector loses the share `damping` of its extent along each. `personal` has the weights, and last the
+    intercept, of a logistic regression that tells personal hands from schooled ones.
+    """
+
+    codebook: Codebook
+    mean: np.ndarray
+    axes: np.ndarray
+    damping: np.ndarray
+    personal: np.ndarray
+
+    def damped(self, sums: np.ndarray) -> np.ndarray:
+        centred = undamped(sums) - self.mean
+        return centred - (centred @ self.axes.T * self.damping) @ self.axes
+
+    def vectors(self, sums: np.ndarray) -> np.ndarray:
+        """Of length 1, so that the product of two is their cosine: the similarity of their styles."""
+        return unit_length(self.damped(sums))
+
+
+@cache
+def style_model() -> StyleModel:
+    with np.load(shipped("models/style.npz")) as stored:
+        codebook = Codebook(stored["patch_mean"], stored["projection"], stored["centres"])
+        axes = stored["axes"] * stored["axis_scales"][:, None]  # stored in 8 bits
+        return StyleModel(codebook, stored["mean"], axes, stored["damping"], stored["personal"])
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """A page's sums under a codebook: of each of its `lines`, of one `half` of its patches, and `mirrored`.
+
+    `writing` is each line's amount.
+    """
+
+    lines: np.ndarray
+    half: np.ndarray
+    mirrored: np.ndarray
+    writing: np.ndarray
+    quality: Quality
+
+
+def strokes_of(images: list[np.ndarray], writing: np.ndarray, codebook: Codebook) -> Strokes:
+    """`images` are the lines of a page, with the amount of `writing` in each."""
+    every = round(_DENSEST * max(1, writing.sum() / _FULL_DENSITY_UP_TO) ** 0.6)
+    lines, halves, some = [], [], []
+    for image in images:
+        planes, strength = orientation_planes(image)
+        descriptors = descriptors_at(planes, *edge_points(strength, every))
+        left, right = (codebook.sums(part) for part in np.array_split(descriptors, 2))
+        lines.append(left + right)
+        halves.append(right if len(lines) % 2 else left)
+        some.append(descriptors[::_MIRRORED_SHARE])
+    # Mirroring the codebook is the same as mirroring every patch.
+    in_mirror = Codebook(codebook.mean[MIRRORED], codebook.projection[MIRRORED], codebook.centres)
+    spread_out = images[:: 1 + sum(image.shape[1] for image in images) // _QUALITY_PIXELS]
+    mirrored = in_mirror.sums(np.concatenate(some))
+    return Strokes(np.array(lines), np.sum(halves, 0), mirrored, writing, quality_of(np.hstack(spread_out)))
+
+
+def conditions_of(strokes: Strokes, body: float, joined: bool, model: StyleModel) -> np.ndarray:
+    whole = strokes.lines.sum(0)
+    # What two halves of the page agree on is style, and the rest is chance.
+    one_half, other_half = model.damped(np.array([strokes.half, whole - strokes.half]))
+    log_odds = undamped(whole) @ model.personal[:-1] + model.personal[-1]
+    personal, novelty = 1 / (1 + np.exp(-log_odds)), one_half @ other_half
+    # A crop folder holds the letter height to two decimals, and must give the same result as its image.
+    found = (strokes.writing.sum(), 1, round(body, 2), *strokes.quality, joined, personal, novelty)
+    return np.array(tuple(round(float(value), 4) for value in found), CONDITIONS)
+
+
+@dataclass(frozen=True, eq=False)
+class LineStyle:
+    """Under the shipped model: the sums of each of a page's `lines`, and of the page `mirrored`."""
+
+    lines: np.ndarray
+    mirrored: np.ndarray
+    writing: np.ndarray
+    conditions: np.ndarray
+
+    @property
+    def whole(self) -> np.ndarray:
+        return self.lines.sum(0, dtype=np.float32)
+
+
+def page_strokes(page: Page, codebook: Codebook) -> Strokes:
+    writing = np.array([amount_of_writing(line, page.joined) for line in page.lines])
+    return strokes_of([line_image(line, page.joined) for line in page.lines], writing, codebook)
+
+
+def line_style(page: Page) -> LineStyle:
+    strokes = page_strokes(page, style_model().codebook)
+    conditions = conditions_of(strokes, page.body, page.joined, style_model())
+    return LineStyle(strokes.lines, strokes.mirrored, strokes.writing, conditions)
