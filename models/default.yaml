@@ -13,4 +13,5 @@ classifier:
   pooled_mean: 20
   pooled_scatter: 1000
 vote: soft
+line_style: true
 folds: 4

@@ -10,6 +10,8 @@ Sentences = Literal["lines", "punctuation"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
 Protocol = Literal["blocks", "pages", "samples"]
 Format = Literal["text", "json", "jsonl", "csv"]
+Setting = Literal["same", "other", "unknown"]
+"""Whether two pieces of writing are in the same manuscript."""
 Paper = Literal["a4", "letter"]
 DirectionChoice = Literal["auto", "rtl", "ltr", "ttb-lr", "ttb-rl"]
 

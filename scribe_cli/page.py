@@ -134,7 +134,8 @@ class Page:
 
     A `joined` script's characters are pieces of words. The characters of a `settled` page came from
     a layout file, and are not cut again. `unaligned` warns of transcribed text that did not fit, and
-    `left_out` counts, by cause, the layout's lines that were not used.
+    `left_out` counts, by cause, the layout's lines that were not used. `fingerprint` is that of the page
+    before any part of it was chosen, by which its copies are known.
     """
 
     path: str
@@ -151,6 +152,7 @@ class Page:
     unaligned: tuple[str, ...] = ()
     left_out: dict[str, int] = field(default_factory=dict)
     cuttings: tuple[Cutting, ...] = ()
+    fingerprint: np.ndarray | None = None
 
     def walk(self) -> Iterator[tuple[Line, Word, Character]]:
         """Every character with its line and word, in reading order."""

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from .choices import Sentences, Vote, Writing
+from .choices import Sentences, Setting, Vote, Writing
 from .page import Box
 
 Verdict = Literal["supported", "rejected", "inconclusive"]
@@ -82,7 +82,11 @@ class SentenceScore(Votes, kw_only=True):
 
 
 class Evidence(Struct, kw_only=True):
-    """The two tests behind a ratio, each as an uncapped log10 ratio, and the amount of validation."""
+    """What is behind a ratio, and the amount of validation.
+
+    `nearer` and `typical` are uncapped log10 ratios against the enrolled rivals and against all others. `position`
+    fuses `style` and `misfit`: strangers average 0, and the hand's own pages 1.
+    """
 
     nearer: float
     typical: float | None
@@ -91,6 +95,9 @@ class Evidence(Struct, kw_only=True):
     same_hand_pages: int
     different_hand_pages: int
     capped: bool
+    style: float | None = None
+    position: float | None = None
+    log10_lr_by_setting: dict[str, float] = {}
 
 
 class Verification(Result, kw_only=True):
@@ -103,6 +110,7 @@ class Verification(Result, kw_only=True):
     log10_lr: float | UnsetType = UNSET
     interval: tuple[float, float] | UnsetType = UNSET
     band: str | UnsetType = UNSET
+    setting: Setting | UnsetType = UNSET
     score: float
     runner_up: str
     margin: float
@@ -129,6 +137,7 @@ class Ranked(Votes, kw_only=True):
     score: float
     log10_lr: float
     verdict: Verdict
+    setting: Setting = "unknown"
 
 
 class Identification(Result, kw_only=True):
@@ -138,6 +147,7 @@ class Identification(Result, kw_only=True):
     status: Literal["identified", "none", "inconclusive"]
     best: str | None
     reason: str | None
+    setting: Setting = "unknown"
     n_characters: int
     reference: bool
     turned: int | UnsetType = UNSET
@@ -159,6 +169,9 @@ class Comparison(Result, kw_only=True):
     verdict: Literal["same", "different", "inconclusive"]
     reason: str | None
     log10_lr: float
+    log10_lr_by_setting: dict[str, float] = {}
+    capped: bool = False
+    setting: Setting = "unknown"
     score: float
     n_characters: int
     warnings: list[str] | UnsetType = UNSET
@@ -224,6 +237,8 @@ class Rate(Struct):
 
 
 class Level(Struct):
+    """Where the line style has a say, `by_votes` is the balanced accuracy of the votes alone."""
+
     n: int
     balanced_accuracy: float
     top1: float
@@ -233,6 +248,7 @@ class Level(Struct):
     correct: int
     interval: tuple[float, float]
     spread: float | None = None
+    by_votes: float | None = None
 
 
 class Verdicts(Struct):

@@ -1,5 +1,6 @@
 """What ships beside the code: recipes, fitted models and sample pages."""
 
+import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,12 @@ def shipped(name: str) -> Path:
     """A wheel carries `models` and `sample_manuscripts` inside the package; a checkout, beside it."""
     package = Path(__file__).parent
     return package / name if (package / name).exists() else package.parent / name
+
+
+@cache
+def model_hash(file_name: str) -> str:
+    """The start of the SHA-256 of a shipped model, by which what was fitted on its output knows it."""
+    return hashlib.sha256(shipped(f"models/{file_name}").read_bytes()).hexdigest()[:16]
 
 
 @cache

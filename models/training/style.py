@@ -90,15 +90,20 @@ def fit_codebook(files: list[Path]) -> Codebook:
     ridge = 0.3 * np.trace(nuisance) / DESCRIPTOR_WIDTH * np.eye(DESCRIPTOR_WIDTH)
     variances, directions = eigh(np.cov(rows.T), nuisance + ridge)
     projection = directions[:, -VALUES:] / np.sqrt(variances[-VALUES:])
-    clusters = MiniBatchKMeans(CENTRES, random_state=0, n_init=1, batch_size=4096).fit((rows - rows.mean(0)) @ projection)
+    clusters = MiniBatchKMeans(CENTRES, random_state=0, n_init=1, batch_size=4096).fit(
+        (rows - rows.mean(0)) @ projection
+    )
     unit = np.sqrt(clusters.inertia_ / len(rows))
-    return Codebook(*(a.astype(np.float32) for a in (rows.mean(0), projection / unit, clusters.cluster_centers_ / unit)))
+    return Codebook(
+        *(a.astype(np.float32) for a in (rows.mean(0), projection / unit, clusters.cluster_centers_ / unit))
+    )
 
 
 def _rescaled(read: Read, codebook: Codebook, rng: np.random.Generator) -> np.ndarray:
     factor = np.exp(rng.choice([-1, 1]) * rng.uniform(0.1, 0.28))
     lines = read.page.lines[:: 1 + len(read.page.characters) // 900]
     images = [cv2.resize(line_image(line, read.page.joined), None, fx=factor, fy=factor) for line in lines]
+    images = [image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2] for image in images]
     writing = np.array([amount_of_writing(line, read.page.joined) for line in lines])
     return strokes_of(images, writing, codebook).lines.sum(0)
 

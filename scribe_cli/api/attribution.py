@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from .. import __version__
-from ..choices import Device, Sentences, Vote, Writing
+from ..choices import Device, Sentences, Setting, Vote, Writing
 from ..decision.records import identification, verification
 from ..decision.scores import Scores
 from ..errors import UsageError
@@ -17,8 +17,10 @@ from ..formats.paths import PathLike
 from ..formats.sources import Source, expand
 from ..page import Page
 from ..profiles.archive import open_profile, trusting
+from ..profiles.copies import without_repeats
 from ..profiles.profile import Profile, check_claim
 from ..reading import selection
+from ..reading.finding import listed_passage
 from ..reading.pages import read_page
 from ..results import Failure, Identification, Provenance, Verification
 from ..scoring.features import Described, describe
@@ -26,7 +28,7 @@ from ..scoring.recipes import load_recipe
 from ..scoring.training_set import Run, Specimen
 from .outputs import Job, as_list, identity, input_files, input_hash, stamped
 from .references import is_profile, profile_for
-from .workers import Batch, each_page, failure, grouped, guarded
+from .workers import Batch, check_setting, each_page, failure, grouped, guarded
 
 REST = "the rest of the page"
 Answer = Verification | Identification
@@ -37,7 +39,7 @@ def rest_of_page(source: Source, writing: Writing, chosen: Page, gallery: bool =
     from ..profiles.enrolment import enrol
 
     whole = read_page(replace(source, passage=None), Writing(writing.direction, writing.sidecars))
-    if writing.passage or source.passage:
+    if writing.passage or listed_passage(source, writing):
         boxes = [word.box for line in chosen.lines for word in line.words]
         whole = selection.keep(whole, lambda _, __, character: not selection.in_any(boxes, character))
     elif writing.region:
@@ -47,7 +49,7 @@ def rest_of_page(source: Source, writing: Writing, chosen: Page, gallery: bool =
         taken = {(line.number, word.number) for line, word, _ in chosen.walk()}
         whole = selection.keep(whole, lambda line, word, _: (line.number, word.number) not in taken)
     recipe = load_recipe("default")
-    rest = Specimen(describe(replace(whole, digest="rest"), recipe.features), 0, "rest")
+    rest = Specimen(describe(replace(whole, digest="rest", fingerprint=None), recipe.features), 0, "rest")
     return enrol(recipe, [rest], (REST,), Run(), same_page=True, gallery=gallery)
 
 
@@ -68,17 +70,18 @@ class Question:
     device: str
     job: str
     options: tuple[str, ...]
+    setting: Setting
 
     def answer(self, scores: Scores, profile: Profile, source: Source | None) -> Answer:
-        vote, reference = self.vote or profile.contents.recipe.vote, profile.reference(scores.pixels)
-        judge, circular = profile.variant(scores.pixels).judge, reference is not None and reference.fold is None
+        vote, reference = self.vote or profile.contents.recipe.vote, profile.reference(scores.copy_of)
+        judge, circular = profile.variant(scores.copy_of).judge, reference is not None and reference.fold is None
         if self.claim is None:
-            result: Answer = identification(scores, vote, judge, circular)
+            result: Answer = identification(scores, vote, judge, circular, self.setting)
         else:
             result = verification(
-                scores, self.claim, vote, None if self.writing.select else self.sentences, judge, circular
+                scores, self.claim, vote, None if self.writing.select else self.sentences, judge, circular, self.setting
             )
-        result.reference, result.notes = reference is not None, profile.notes(self.claim, scores.pixels)
+        result.reference, result.notes = reference is not None, profile.notes(self.claim, scores.copy_of)
         result.provenance = Provenance(
             version=__version__,
             job=self.job,
@@ -101,7 +104,7 @@ class Question:
                 str(source.layout) if source.layout else None,
             )
             result.provenance.only, result.provenance.text = source.only, source.text
-            result.provenance.passage = source.passage
+            result.provenance.passage = listed_passage(source, self.writing)
         return result
 
     def score(self, profile: Profile, pages: list[Described]) -> Scores:
@@ -132,15 +135,19 @@ class Question:
             if not isinstance(found, Failure):
                 pieces.append(found[1])
         # The same piece twice is no more evidence than once.
-        pieces = list({(p.page.digest, p.page.lines[0].number): p for p in pieces}.values())
+        pieces = [pieces[number] for number in without_repeats([piece.page for piece in pieces])]
         profile, paths = open_profile(Path(self.profile or "")), [piece.page.path for piece in pieces]
         whole = Source(" + ".join(paths), Path())
-        if len({r.fold for piece in pieces if (r := profile.reference(piece.page.digest))}) > 1:
+        if len({r.fold for piece in pieces for r in profile.references_shown(piece.page)}) > 1:
             yield failure(
                 whole, "reference", "These pieces are references from different folds, so no model is free of them all."
             )
         elif pieces:
-            result = self.answer(replace(self.score(profile, pieces), path=whole.path, label=None), profile, None)
+            labels = {piece.page.label for piece in pieces}
+            scores = replace(
+                self.score(profile, pieces), path=whole.path, label=labels.pop() if len(labels) == 1 else None
+            )
+            result = self.answer(scores, profile, None)
             result.together = paths
             if result.provenance:
                 arguments = dict.fromkeys(_argument(source) or source.path for source in sources)
@@ -148,7 +155,7 @@ class Question:
             yield result
 
 
-def command_options(writing: Writing, **named: object) -> tuple[str, ...]:
+def command_options(writing: Writing, setting: Setting, **named: object) -> tuple[str, ...]:
     """The options that reproduce a result."""
     chosen = {
         name: value for name, value in vars(writing).items() if value != getattr(Writing, name) and name != "sidecars"
@@ -156,7 +163,7 @@ def command_options(writing: Writing, **named: object) -> tuple[str, ...]:
     given = [
         part for name, value in (named | chosen).items() if value is not None for part in (f"--{name}", str(value))
     ]
-    return (*given, *["--no-sidecars"] * (not writing.sidecars))
+    return (*given, *["--no-sidecars"] * (not writing.sidecars), *[f"--{setting}-manuscript"] * (setting != "unknown"))
 
 
 def attribute(
@@ -168,6 +175,7 @@ def attribute(
     sentences: Sentences = "lines",
     together: bool = False,
     against_rest: bool = False,
+    setting: Setting = "unknown",
     recipe: PathLike | None = None,
     others: PathLike | None = None,
     device: Device = "auto",
@@ -176,6 +184,7 @@ def attribute(
 ) -> Job[Answer | Failure]:
     """`verify`, or without a claim `identify`, as a stream: for more pages than are wanted in memory."""
     selection.check(writing)
+    check_setting(setting)
     if vote not in (None, *get_args(Vote)) or sentences not in get_args(Sentences):
         raise UsageError(f"Unknown vote or kind of sentence: {vote}, {sentences}.")
     if together and batch.shard:
@@ -185,7 +194,7 @@ def attribute(
     inputs = [*map(Path, named), *input_files(sources)]
     spoken = {"vote": vote, "sentences": None if sentences == "lines" else sentences}
     if against_rest:
-        passages = writing.passage or all(source.passage for source in sources)
+        passages = writing.passage or all(listed_passage(source, writing) for source in sources)
         chooses_part = writing.select or writing.region or passages or writing.zone != "main"
         if hands or claim or together or not chooses_part:
             raise UsageError(
@@ -196,9 +205,10 @@ def attribute(
             None,
             "",
             REST,
-            ("--against-rest", *command_options(writing, **spoken)),
+            ("--against-rest", *command_options(writing, "unknown", **spoken)),
             [],
         )
+        setting = "same"
     else:
         if hands is None:
             raise UsageError("Give the reference hands with --hands: a profile, a CSV or a folder.")
@@ -207,12 +217,14 @@ def attribute(
         if claim is not None:
             check_claim(claim, profile.contents.hands)
         file, sha256, warnings = profile.path, profile.sha256, [] if is_profile(hands) else profile.contents.warnings
-        options = command_options(writing, hands=os.fspath(hands), claim=claim, recipe=recipe, others=others, **spoken)
+        options = command_options(
+            writing, setting, hands=os.fspath(hands), claim=claim, recipe=recipe, others=others, **spoken
+        )
         inputs += [Path(hands), *([] if is_profile(hands) else input_files(r.source for r in read_hands(Path(hands))))]
         if profile.contents.recipe.is_network and device != "cpu" and batch.jobs is None:
             batch = replace(batch, jobs=1)  # torch spreads one page over the GPU or the cores itself
-    job = identity(sha256, claim, vote, sentences, writing, together)
-    question = Question(file, claim, vote, sentences, writing, device, job, options)
+    job = identity(sha256, claim, vote, sentences, writing, together, setting)
+    question = Question(file, claim, vote, sentences, writing, device, job, options, setting)
 
     def results(skip: int) -> Iterator[Answer | Failure]:
         if together:

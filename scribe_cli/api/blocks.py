@@ -7,15 +7,14 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..choices import Device, Sentences, Vote, Writing
+from ..choices import Device, Sentences, Setting, Vote, Writing
 from ..decision.records import verification
-from ..decision.scores import Scores
 from ..errors import InputError, UsageError
 from ..formats import checksums, crops
 from ..formats.files import replacing
 from ..formats.manifest import scribe_name
 from ..formats.paths import PathLike
-from ..formats.scores_table import BOX, PLACE, PageRows, read_scores
+from ..formats.scores_table import PLACE, read_scores
 from ..formats.sources import Source, folder_pages
 from ..formats.tables import BOM, csv_row
 from ..page import Page
@@ -25,11 +24,13 @@ from ..reading.pages import read_page
 from ..results import Verification, Written
 from ..scoring.features import describe
 from ..scoring.recipes import Recipe, load_recipe
+from ..scoring.training_set import Arrays
 from .attribution import Question, command_options
 from .outputs import claimed, identity, protect
 from .own_files import is_features, is_results
 from .references import profile_for
-from .workers import Batch, split_options
+from .score_columns import score_rows, scores_from, scores_header
+from .workers import Batch, check_setting, split_options
 
 
 def _cropped_pages(folder: PathLike) -> Iterator[tuple[Page, Path]]:
@@ -65,20 +66,31 @@ def features(
         return _write_features(folder, output, chosen, profile, device)
 
 
+def _classifier(profile: Profile, page: Page) -> Arrays:
+    shown = profile.references_shown(page)
+    return profile.variant(shown[0].pixels if shown else None).model.classifier
+
+
 def _write_features(
     folder: PathLike, output: PathLike, chosen: Recipe, profile: Profile | None, device: Device
 ) -> list[Written]:
     rows, places, results = [], [], []
     for page, _ in _cropped_pages(folder):
         described = describe(page, chosen.features)
-        fitted = profile.variant(page.digest).model.classifier if profile else {}
+        fitted = _classifier(profile, page) if profile else {}
         rows.append(chosen.classifier.embed(fitted, described, chosen.unit, device))
         places += [
             (page.path, page.number, line.number, word.number, c.number, c.letter or "")
             for line, word, c in page.walk()
         ]
         results.append(
-            Written(path=page.path, page=page.number, output=str(output), counts={"characters": len(rows[-1])})
+            Written(
+                path=page.path,
+                page=page.number,
+                output=str(output),
+                counts={"characters": len(rows[-1])},
+                warnings=page.cautions(),
+            )
         )
     columns: dict[str, Any] = dict(
         zip(("path", "page", *PLACE, "letter"), map(np.array, zip(*places, strict=True)), strict=True)
@@ -86,10 +98,6 @@ def _write_features(
     with replacing(Path(output)) as scratch, scratch.open("wb") as stream:
         np.savez(stream, features=np.concatenate(rows), **columns)
     return results
-
-
-def _extras(profile: Profile) -> list[str]:
-    return [f"{kind}_{name}" for kind in ("misfit", "linemisfit") for name in profile.contents.hands]
 
 
 def score(
@@ -110,47 +118,21 @@ def score(
     results = []
     with claimed(output, is_results, force):
         profile = profile_for(hands, batch, recipe=recipe, others=others, device=device)
-        header = ["path", "page", *PLACE, "letter", "weight", *(f"p_{name}" for name in profile.columns)]
-        header += [*_extras(profile), *BOX, "text", "label", "pixels", "image", checksums.COLUMN]
         with (
             replacing(Path(output)) as scratch,
             scratch.open("w", encoding="utf-8", errors="replace", newline="") as table,
         ):
-            table.write(BOM + csv_row(header))
+            table.write(BOM + csv_row([*scores_header(profile), checksums.COLUMN]))
             for page, image in _cropped_pages(folder):
                 scores = profile.score([describe(page, profile.contents.recipe.features)], device, letters)
-                table.writelines(map(checksums.checked_row, _score_rows(scores, str(image))))
+                table.writelines(map(checksums.checked_row, score_rows(scores, profile, str(image))))
                 counts = {"characters": len(scores)}
-                results.append(Written(path=page.path, page=page.number, output=str(output), counts=counts))
+                results.append(
+                    Written(
+                        path=page.path, page=page.number, output=str(output), counts=counts, warnings=page.cautions()
+                    )
+                )
     return results
-
-
-def _score_rows(s: Scores, image: str) -> Iterator[list[object]]:
-    assert s.misfit is not None and s.line_misfit is not None and s.boxes is not None
-    misfits = np.c_[s.misfit, s.line_misfit].astype(float).round(7)
-    for n, (place, box) in enumerate(zip(s.place.tolist(), s.boxes.tolist(), strict=True)):
-        numbers = [s.weight[n].item(), *s.p[n].tolist(), *(None if np.isnan(v) else v for v in misfits[n].tolist())]
-        yield [s.path, s.page, *place, s.letter[n], *numbers, *box, s.text[n], s.label, s.pixels, image]
-
-
-def _scores(rows: PageRows, profile: Profile | None) -> Scores:
-    hands, p = rows.hands, rows.p
-    misfit = line_misfit = boxes = None
-    if profile:
-        if set(hands) != set(profile.columns):
-            raise InputError(
-                f"{rows.file} scores {', '.join(hands)}, but the profile has {', '.join(profile.columns)}.", "bad_table"
-            )
-        hands, p = profile.columns, p[:, [hands.index(name) for name in profile.columns]]
-        if (extras := rows.numbers(_extras(profile))) is not None:
-            misfit, line_misfit = np.hsplit(extras, 2)
-        if (found := rows.numbers(list(BOX))) is not None and np.isfinite(found).all():
-            boxes = found.astype(int)
-    pixels, label = rows.texts("pixels")[0], rows.texts("label")[0]
-    letter, text = rows.texts("letter"), rows.texts("text")
-    return Scores(
-        rows.path, rows.page, hands, rows.place, letter, text, rows.weight, p, misfit, line_misfit, boxes, pixels, label
-    )
 
 
 def vote(
@@ -160,24 +142,26 @@ def vote(
     hands: PathLike | None = None,
     vote: Vote | None = None,
     sentences: Sentences = "lines",
+    setting: Setting = "unknown",
     recipe: PathLike | None = None,
     others: PathLike | None = None,
 ) -> list[Verification]:
     """Block 4, layers 1 and 2, on any tool's probabilities. With `hands` it also gives the verdict."""
     if vote not in (None, *get_args(Vote)):
         raise UsageError(f"There is no vote called {vote}.")
+    check_setting(setting)
     claim, results = scribe_name(claim), []
     profile = profile_for(hands, Batch(), claim=claim, recipe=recipe, others=others) if hands else None
     for rows in read_scores(Path(scores)):
         check_claim(claim, profile.contents.hands if profile else rows.hands)
-        table = _scores(rows, profile)
+        table = scores_from(rows, profile)
         if not profile:
             results.append(verification(table, claim, vote or "soft", sentences))
             continue
-        job = identity(profile.sha256, claim, vote, sentences)
+        job = identity(profile.sha256, claim, vote, sentences, setting)
         named = {"vote": vote, "sentences": None if sentences == "lines" else sentences}
-        options = command_options(Writing(), hands=hands, claim=claim, recipe=recipe, others=others, **named)
-        question = Question(profile.path, claim, vote, sentences, Writing(), "cpu", job, options)
+        options = command_options(Writing(), setting, hands=hands, claim=claim, recipe=recipe, others=others, **named)
+        question = Question(profile.path, claim, vote, sentences, Writing(), "cpu", job, options, setting)
         result = question.answer(table, profile, Source(rows.path, Path(rows.texts("image")[0] or rows.path)))
         assert isinstance(result, Verification) and result.provenance
         result.provenance.command[1:3] = ["vote", os.fspath(scores)]

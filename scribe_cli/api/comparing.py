@@ -6,41 +6,47 @@ from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
-from ..choices import Writing
-from ..decision.pairs import Signature, weigh_pairs
+from ..choices import Setting, Writing
+from ..decision.pairs import Signature, findings
+from ..decision.trials import setting_between
 from ..errors import UsageError
 from ..formats.paths import PathLike
 from ..formats.sources import Source, expand
-from ..profiles.background import card
-from ..profiles.signatures import signature
+from ..profiles.signatures import sampled
 from ..reading.pages import named_cautions, read_page
 from ..results import Comparison, Failure
 from ..scoring.features import describe
 from .outputs import Job, as_list, identity, input_files, input_hash, stamped
-from .workers import Batch, each_page, split_options
+from .workers import Batch, check_setting, each_page, split_options
 
 
 def _sign(writing: Writing, source: Source) -> tuple[Signature, list[str]]:
     # A transcription would cut one page's letters better than the other's, which is no sign of a hand.
     page = read_page(source, writing, transcribed=False)
-    return signature(describe(page)), named_cautions(page)
+    return sampled(describe(page)).sample().signature(), named_cautions(page)
 
 
-def _pairs(first: Source, later: list[Source], own: Signature, others: Signature, job: str) -> Iterator[Comparison]:
-    for second, finding in zip(later, weigh_pairs(own, others, card().pairs), strict=True):
+def _pairs(
+    first: Source, later: list[Source], own: Signature, others: Signature, stated: Setting, job: str
+) -> Iterator[Comparison]:
+    settings = [setting_between(first.label, {second.label}, stated) for second in later]
+    for second, finding in zip(later, findings(own, others, settings), strict=True):
         yield Comparison(
             a=first.path, b=second.path, a_page=first.page, b_page=second.page,
             a_label=first.label, b_label=second.label, job=job, **finding,
         )  # fmt: skip
 
 
-def comparisons(pages: PathLike | Iterable[PathLike], writing: Writing, batch: Batch) -> Job[Comparison | Failure]:
+def comparisons(
+    pages: PathLike | Iterable[PathLike], writing: Writing, batch: Batch, setting: Setting = "unknown"
+) -> Job[Comparison | Failure]:
     """`compare` as a stream. Each page is read once; a shard takes its share of the pairs."""
+    check_setting(setting)
     named = as_list(pages)
     sources = expand(named)
     if len(sources) < 2 and not any(source.problem for source in sources):
         raise UsageError("compare needs at least two pages.")
-    job = identity(writing, batch.shard, [(source.path, source.page) for source in sources])
+    job = identity(writing, setting, batch.shard, [(source.path, source.page) for source in sources])
 
     def everything() -> Iterator[Comparison | Failure]:
         found = list(each_page(partial(_sign, writing), sources, batch, "Reading"))
@@ -53,8 +59,8 @@ def comparisons(pages: PathLike | Iterable[PathLike], writing: Writing, batch: B
         mine, start = batch.share(range(len(read) * (len(read) - 1) // 2)), 0
         for index, (source, own) in enumerate(read):
             end = start + len(read) - index - 1
-            if mine and start <= mine[-1] and end > mine[0]:
-                pairs = _pairs(source, listed[index + 1 :], own, stacked.after(index), job)
+            if mine and start <= mine[-1] and end > max(start, mine[0]):
+                pairs = _pairs(source, listed[index + 1 :], own, stacked[index + 1 :], setting, job)
                 for pair in islice(pairs, max(0, mine[0] - start), mine[-1] + 1 - start):
                     if warnings and mine[0] == 0:  # the very first pair carries those of all the pages
                         pair.warnings, warnings = warnings, []
@@ -71,6 +77,8 @@ def comparisons(pages: PathLike | Iterable[PathLike], writing: Writing, batch: B
     )
 
 
-def compare(pages: PathLike | Iterable[PathLike], **options: Any) -> list[Comparison | Failure]:
+def compare(
+    pages: PathLike | Iterable[PathLike], *, setting: Setting = "unknown", **options: Any
+) -> list[Comparison | Failure]:
     """For every pair of pages: the same hand?"""
-    return list(comparisons(pages, *split_options(options)).results(0))
+    return list(comparisons(pages, *split_options(options), setting).results(0))

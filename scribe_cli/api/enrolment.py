@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 
 from ..choices import Device
+from ..errors import UsageError
 from ..formats.manifest import read_hands
 from ..formats.paths import PathLike
 from ..profiles.archive import open_profile, save_profile
-from ..profiles.profile import ALL
+from ..profiles.contents import ALL
 from ..results import HandInfo, ProfileInfo, RecipeInfo
 from ..scoring.recipes import load_recipe, recipe_files
 from .outputs import claimed, input_files, protect
-from .own_files import is_profile
-from .references import build_profile, read_others, training_run
+from .own_files import is_profile as is_our_profile
+from .references import build_profile, is_profile, read_others, refitted, training_run
 from .workers import split_options
 
 
@@ -22,7 +23,7 @@ def enroll(
     hands: PathLike,
     output: PathLike,
     *,
-    recipe: PathLike = "default",
+    recipe: PathLike | None = None,
     epochs: int | None = None,
     seed: int = 0,
     others: PathLike | None = None,
@@ -30,13 +31,19 @@ def enroll(
     force: bool = False,
     **options: Any,
 ) -> ProfileInfo:
-    """Learn the hands in a CSV or a folder, and save them as a profile."""
+    """Learn the hands in a CSV or a folder, and save them as a profile. Given a profile, learn again from its ink."""
     writing, batch = split_options(options)
-    chosen, run = load_recipe(recipe, epochs), training_run(seed, device, batch)
-    references, background = read_hands(Path(hands)), read_others(others)
-    protect([hands, recipe, others or hands, *input_files(r.source for r in references + background)], output)
-    with claimed(output, is_profile, force):
-        save_profile(build_profile(references, background, chosen, writing, run, batch), Path(output))
+    chosen, run = load_recipe(recipe or "default", epochs), training_run(seed, device, batch)
+    again = Path(hands).suffix.lower() == ".scribe" and is_profile(hands)
+    if again and others is not None:
+        raise UsageError("A profile is enrolled again with the background that it has, and takes no --others.")
+    references, background = [] if again else read_hands(Path(hands)), read_others(others)
+    protect([hands, recipe or hands, others or hands, *input_files(r.source for r in references + background)], output)
+    with claimed(output, is_our_profile, force):
+        if again:
+            save_profile(refitted(Path(hands), chosen if recipe else None, run), Path(output))
+        else:
+            save_profile(build_profile(references, background, chosen, writing, run, batch), Path(output))
         return info(output)
 
 

@@ -6,19 +6,20 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..choices import Device, Protocol
+from ..choices import Device, Protocol, Setting
 from ..decision.placebo import in_words
 from ..errors import InputError, UsageError
 from ..evaluation.protocols import Split, splits
 from ..evaluation.summary import evaluate_splits
 from ..formats.manifest import read_hands
 from ..formats.paths import PathLike
+from ..profiles.copies import shared_writing
 from ..profiles.profile import check_claim
 from ..results import Evaluation
 from ..scoring.recipes import load_recipe
 from .outputs import input_files, protect
 from .references import read_material, training_run
-from .workers import split_options
+from .workers import check_setting, split_options
 
 _AVERAGED = ("balanced_accuracy", "top1", "top5", "macro_f1", "eer")
 
@@ -34,6 +35,7 @@ def evaluate(
     epochs: int | None = None,
     seed: int = 0,
     seeds: int = 1,
+    setting: Setting = "unknown",
     device: Device = "auto",
     outputs: tuple[PathLike | None, ...] = (),
     **options: Any,
@@ -46,6 +48,7 @@ def evaluate(
     writing, batch = split_options(options)
     if protocol not in get_args(Protocol) or seeds < 1:
         raise UsageError("--protocol is blocks, pages or samples, and --seeds at least 1.")
+    check_setting(setting)
     chosen, run = load_recipe(recipe, epochs), training_run(seed, device, batch)
     references, questioned = read_hands(Path(hands)), read_hands(Path(test)) if test else []
     protect([hands, recipe, test or hands, *input_files(r.source for r in references + questioned)], *outputs)
@@ -59,9 +62,8 @@ def evaluate(
         cause = next(failure for failure, hand in material.failures if hand in empty)
         raise InputError(f"No page of {names[min(empty)]} can be used. {cause.error.message}", cause.error.code)
     held = read_material(questioned, chosen, writing, batch, both=True, hands=names) if test else material
-    seen = {specimen.described.page.digest for specimen in material.labelled}
-    if test and (both := [s.described.page.path for s in held.bare if s.described.page.digest in seen]):
-        raise InputError(f"{both[0]} is in the test set and among the references.", "bad_table")
+    if test and (both := shared_writing(held.bare, material.labelled)):
+        raise InputError(f"{both.path} is in the test set and among the references.", "bad_table")
 
     calibrated = not chosen.is_network if verdicts is None else verdicts
     runs = []
@@ -71,7 +73,7 @@ def evaluate(
         )
         evaluation, tested = evaluate_splits(
             chosen, found, names, replace(run, seed=each), protocol="test" if test else protocol, calibrated=calibrated,
-            by_letter=by_letter, failed=[hand for _, hand in held.failures], everyone=material.labelled,
+            by_letter=by_letter, failed=[hand for _, hand in held.failures], everyone=material.labelled, setting=setting,
         )  # fmt: skip
         runs.append(evaluation)
     result = runs[0]

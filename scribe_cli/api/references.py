@@ -2,9 +2,11 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from ..choices import Writing
 from ..errors import InputError, UsageError
@@ -15,7 +17,10 @@ from ..formats.paths import PathLike
 from ..formats.sidecars import why_unusable
 from ..formats.sources import Source, expand, images_in
 from ..page import Page, left_out_warning
-from ..profiles.archive import open_profile, save_profile
+from ..profiles.archive import open_profile, open_stored, save_profile, trusting
+from ..profiles.contents import MODELS
+from ..profiles.copies import counted_once, shared_writing
+from ..profiles.ink import unpack_ink
 from ..profiles.profile import Profile, check_claim
 from ..reading.pages import read_both
 from ..reading.selection import check
@@ -24,6 +29,7 @@ from ..scoring.classifiers.network import require
 from ..scoring.features import Described, describe
 from ..scoring.recipes import Recipe, load_recipe
 from ..scoring.training_set import Run, Specimen
+from ..shipped import model_hash
 from .outputs import identity, input_hash
 from .workers import Batch, each_page
 
@@ -60,34 +66,18 @@ class Material:
     warnings: list[str]
 
 
+def _described(page: Page, recipe: Recipe) -> Described:
+    described = describe(page, recipe.features)
+    described.style  # noqa: B018  # made now, in the worker, and not later in the one process that enrols
+    return described
+
+
 def _describe(recipe: Recipe, writing: Writing, both: bool, source: Source) -> tuple[Described, Described]:
     cut, labelled = read_both(source, writing)
-    described = describe(labelled, recipe.features)
-    if not both:
+    described = _described(labelled, recipe)
+    if not both or (cut is labelled and not any(character.letter for character in cut.characters)):
         return described, described
-    if cut is labelled and not any(character.letter for character in cut.characters):
-        return described, described
-    return describe(cut.unlabelled(), recipe.features), described
-
-
-def _only_once(specimens: list[Specimen], hands: tuple[str, ...]) -> list[bool]:
-    """Which specimens to keep. The same writing twice is dropped; under two names, it is an error."""
-    seen: dict[str, list[Specimen]] = {}
-    kept = []
-    for specimen in specimens:
-        page, repeated = specimen.described.page, False
-        for earlier in seen.setdefault(page.digest, []):
-            if {line.number for line in page.lines} & {line.number for line in earlier.described.page.lines}:
-                repeated = True
-                if earlier.hand != specimen.hand:
-                    first = earlier.described.page.path
-                    names = page.path if first == page.path else f"{first} (the same picture as {page.path})"
-                    raise InputError(
-                        f"{names} is listed under both {hands[earlier.hand]} and {hands[specimen.hand]}.", "bad_table"
-                    )
-        kept.append(not repeated)
-        seen[page.digest].append(specimen)
-    return kept
+    return _described(cut.unlabelled(), recipe), described
 
 
 def _reading_warnings(pages: list[Page]) -> list[str]:
@@ -123,7 +113,6 @@ def read_material(
     warnings, failures = check_names(list(hands)), []
     labelled: list[Specimen] = []
     bare: list[Specimen] = []
-    groups: dict[str, str] = {}  # copies of one picture stay together, whatever their names
     pages = each_page(
         partial(_describe, recipe, writing, both), [r.source for r in references], batch, "Reading the references"
     )
@@ -132,13 +121,12 @@ def read_material(
         if isinstance(found, Failure):
             failures.append((found, hand))
             continue
-        group = groups.setdefault(found[1].page.digest, reference.group)
-        bare.append(Specimen(found[0], hand, group))
-        labelled.append(Specimen(found[1], hand, group))
+        bare.append(Specimen(found[0], hand, reference.group))
+        labelled.append(Specimen(found[1], hand, reference.group))
     warnings += _reading_warnings([specimen.described.page for specimen in labelled])
-    kept = _only_once(labelled, hands)
-    labelled, bare = ([s for s, keep in zip(each, kept, strict=True) if keep] for each in (labelled, bare))
-    return Material(hands, labelled, bare, failures, warnings)
+    groups, repeated = counted_once(labelled, hands)
+    labelled, bare = ([replace(each[n], group=group) for n, group in groups.items()] for each in (labelled, bare))
+    return Material(hands, labelled, bare, failures, warnings + repeated)
 
 
 def complete(material: Material) -> Material:
@@ -161,12 +149,32 @@ def build_profile(
 
     material = complete(read_material(references, recipe, writing, batch))
     background = complete(read_material(others, recipe, writing, batch)).labelled if others else []
-    if shared := {s.described.page.digest for s in material.labelled} & {s.described.page.digest for s in background}:
-        path = next(s.described.page.path for s in background if s.described.page.digest in shared)
-        raise InputError(f"{path} is both a reference and one of --others.", "bad_table")
+    if shared := shared_writing(background, material.labelled):
+        raise InputError(f"{shared.path} is both a reference and one of --others.", "bad_table")
     profile = enrol(recipe, material.labelled, material.hands, run, background)
     profile.contents.warnings.extend(material.warnings)
     return profile
+
+
+def refitted(file: Path, recipe: Recipe | None, run: Run) -> Profile:
+    """A profile enrolled again, from the ink that it keeps, under this release's models."""
+    from ..profiles.enrolment import enrol
+
+    old = open_stored(file)
+    contents, recipe = old.contents, recipe or old.contents.recipe
+    if not contents.stored:
+        raise UsageError(f"{file} keeps no ink to learn from. Enrol its references again, from their list or folder.")
+    specimens = []
+    with trusting(file):
+        ink, copies = old.load("ink"), old.load("copies")
+        fingerprints = dict(enumerate(np.split(copies["words"], copies["ends"][:-1])))
+        for number, lines in unpack_ink(ink["table"], ink["pixels"], ink["letters"].tolist()):
+            about = contents.stored[number]
+            page = Page(about.name, about.page, (0, 0), about.pixels, about.direction, about.body, lines, about.joined)
+            page = replace(page, label=about.label, fingerprint=fingerprints.get(number))
+            specimens.append(Specimen(describe(page, recipe.features), about.hand, str(about.group)))
+    enrolled = [specimen for specimen in specimens if specimen.hand < len(contents.hands)]
+    return enrol(recipe, enrolled, contents.hands, run, specimens[len(enrolled) :])
 
 
 def read_others(others: PathLike | None) -> list[Reference]:
@@ -182,7 +190,7 @@ def _fingerprint(references: list[Reference], *settings: object) -> str:
     """A hash of all that an enrolment depends on. Groups count by their order, since by default they are paths."""
     groups = {group: n for n, group in enumerate(dict.fromkeys(r.group for r in references))}
     listed = [(r.scribe, groups[r.group], r.source.file.name, r.source.problem) for r in references]
-    return identity(settings, listed) + input_hash(r.source for r in references)
+    return identity(settings, listed, [model_hash(name) for name in MODELS]) + input_hash(r.source for r in references)
 
 
 def is_profile(hands: PathLike) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import Writing
+from ..choices import Setting, Writing
 from ..decision.stints import Spot, divide, similarity
 from ..formats.checksums import checked_table
 from ..formats.files import write_text
@@ -21,7 +21,7 @@ from ..results import Change, Failure, Place, Stint, Survey, SurveyedPage, recor
 from ..scoring.features import describe
 from .outputs import as_list, claimed, input_files, protect
 from .own_files import is_results
-from .workers import Batch, each_page, split_options
+from .workers import Batch, check_setting, each_page, split_options
 
 _LARGEST_MATRIX = 200
 
@@ -47,6 +47,7 @@ def survey(
     *,
     stints: PathLike | None = None,
     outputs: tuple[PathLike | None, ...] = (),
+    setting: Setting = "unknown",
     force: bool = False,
     **options: Any,
 ) -> Survey:
@@ -55,17 +56,18 @@ def survey(
     `stints` is a file to save them in, as references to enrol. `outputs` are as for `evaluate`.
     """
     writing, batch = split_options(options)
+    check_setting(setting)
     named = as_list(pages)
     sources = list(batch.share(expand(named)))
     protect([*named, *input_files(sources)], stints, *outputs)
     with claimed(stints, is_results, force):
-        result = _survey(sources, writing, batch)
+        result = _survey(sources, writing, batch, setting)
         if stints and result.hands:
             write_text(Path(stints), BOM + "".join(checked_table(HANDS_COLUMNS, stints_as_hands(record(result)))))
     return result
 
 
-def _survey(sources: list[Source], writing: Writing, batch: Batch) -> Survey:
+def _survey(sources: list[Source], writing: Writing, batch: Batch, setting: Setting) -> Survey:
     found = list(each_page(partial(_survey_page, writing), sources, batch, "Reading"))
     errors = [each for each in found if isinstance(each, Failure)]
     read = [(source, each[0]) for source, each in zip(sources, found, strict=True) if isinstance(each, tuple)]
@@ -74,7 +76,7 @@ def _survey(sources: list[Source], writing: Writing, batch: Batch) -> Survey:
             hands=0, stints=[], changes=[], insertions=[], errors=errors, pages=[], similarity=[], writing=writing
         )
     leaves = leaves_of([each for _, each in read])
-    division = divide(leaves)
+    division = divide(leaves, setting)
 
     def place(spot: Spot) -> Place:
         source, each = read[spot[0]]

@@ -10,9 +10,9 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
-from ..choices import Writing
+from ..choices import Setting, Writing
 from ..errors import InputError, UsageError
 from ..formats.sources import Source
 from ..reading.selection import check
@@ -58,6 +58,11 @@ def split_options(options: dict[str, Any]) -> tuple[Writing, Batch]:
         raise UsageError(f"Unknown option: {', '.join(rest)}.")
     check(writing)
     return writing, batch
+
+
+def check_setting(setting: str) -> None:
+    if setting not in get_args(Setting):
+        raise UsageError(f'The setting is "same", "other" or "unknown", and not "{setting}".')
 
 
 def failure(source: Source, code: str, message: str) -> Failure:

@@ -91,6 +91,8 @@ def vote(
     vote: o.Vote = None,
     sentences: o.Sentences = "lines",
     check: o.Check = False,
+    same_manuscript: o.SameManuscript = False,
+    other_manuscript: o.OtherManuscript = False,
     recipe: o.Recipe = None,
     others: o.Others = None,
     form: o.Format = None,
@@ -106,6 +108,6 @@ def vote(
         raise scribe_cli.UsageError("--check, --report and --figures need a verdict, and so --hands.")
     with session(locals()) as s:
         results = scribe_cli.vote(
-            scores, claim, hands=hands, vote=vote, sentences=sentences, recipe=recipe, others=others
+            scores, claim, hands=hands, vote=vote, sentences=sentences, setting=s.setting, recipe=recipe, others=others
         )
         s.show(results, "verify", [scores, hands or scores])

@@ -38,7 +38,7 @@ def enroll(
         made = scribe_cli.enroll(
             hands,
             target,
-            recipe=recipe or "default",
+            recipe=recipe,
             epochs=epochs,
             seed=seed,
             others=others,
@@ -64,6 +64,8 @@ def evaluate(
         bool | None, typer.Option(help="Test the verdicts too. Default: yes, but for networks.")
     ] = None,
     seeds: Annotated[int, typer.Option(metavar="N", help="Repeat with N seeds, for mean and spread.")] = 1,
+    same_manuscript: o.SameManuscript = False,
+    other_manuscript: o.OtherManuscript = False,
     recipe: o.Recipe = None,
     epochs: o.Epochs = None,
     seed: o.Seed = 0,
@@ -91,6 +93,7 @@ def evaluate(
             epochs=epochs,
             seed=seed,
             seeds=seeds,
+            setting=s.setting,
             device=device,
             outputs=s.outputs,
             writing=s.writing,

@@ -34,6 +34,12 @@ OptionalClaim = Annotated[str | None, _CLAIM]
 Vote = Annotated[choices.Vote | None, Option(help="The vote that the verdict draws on. Default: the recipe's.")]
 Sentences = Annotated[choices.Sentences, Option(help="What a sentence is. Punctuation needs a transcription.")]
 Together = Annotated[bool, Option("--together", help="The pages are pieces of one fragment: add a pooled result.")]
+SameManuscript = Annotated[
+    bool, Option("--same-manuscript", help="The pages are in one manuscript, with each other or with the references.")
+]
+OtherManuscript = Annotated[
+    bool, Option("--other-manuscript", help="They are in different manuscripts. Without either, the labels say.")
+]
 Check = Annotated[bool, Option("--check", help="Exit with 1 unless every claim is supported.")]
 
 

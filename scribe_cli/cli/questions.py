@@ -26,6 +26,8 @@ def verify(
     against_rest: Annotated[
         bool, typer.Option("--against-rest", help="Is the chosen writing by the hand of the rest of its page?")
     ] = False,
+    same_manuscript: o.SameManuscript = False,
+    other_manuscript: o.OtherManuscript = False,
     select: o.Select = None,
     region: o.Region = None,
     passage: o.Passage = None,
@@ -61,6 +63,7 @@ def verify(
             vote=vote,
             sentences=sentences,
             together=together,
+            setting=s.setting,
             against_rest=against_rest,
             recipe=recipe,
             others=others,
@@ -77,6 +80,8 @@ def identify(
     hands: o.Hands,
     vote: o.Vote = None,
     together: o.Together = False,
+    same_manuscript: o.SameManuscript = False,
+    other_manuscript: o.OtherManuscript = False,
     select: o.Select = None,
     region: o.Region = None,
     passage: o.Passage = None,
@@ -109,6 +114,7 @@ def identify(
             None,
             vote=vote,
             together=together,
+            setting=s.setting,
             recipe=recipe,
             others=others,
             device=device,
@@ -121,6 +127,8 @@ def identify(
 @app.command(rich_help_panel="Ask", epilog="Example: scribe compare f2r.jpg f9v.jpg")
 def compare(
     pages: o.Pages,
+    same_manuscript: o.SameManuscript = False,
+    other_manuscript: o.OtherManuscript = False,
     select: o.Select = None,
     region: o.Region = None,
     passage: o.Passage = None,
@@ -144,7 +152,7 @@ def compare(
     with session(locals()) as s:
         from ..api.comparing import comparisons
 
-        s.stream(comparisons(pages, s.writing, s.batch), "compare")
+        s.stream(comparisons(pages, s.writing, s.batch, s.setting), "compare")
 
 
 @app.command(rich_help_panel="Ask", epilog="Example: scribe survey codex/ --stints hands.csv --report survey.pdf")
@@ -153,6 +161,8 @@ def survey(
     stints: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Save the stints as references, to edit and enrol.")
     ] = None,
+    same_manuscript: o.SameManuscript = False,
+    other_manuscript: o.OtherManuscript = False,
     zone: o.Zone = "main",
     direction: o.Direction = "auto",
     no_sidecars: o.NoSidecars = False,
@@ -173,5 +183,16 @@ def survey(
         from ..api.surveying import survey
 
         s.show(
-            [survey(pages, stints=stints, force=force, outputs=s.outputs, writing=s.writing, batch=s.batch)], "survey"
+            [
+                survey(
+                    pages,
+                    stints=stints,
+                    setting=s.setting,
+                    force=force,
+                    outputs=s.outputs,
+                    writing=s.writing,
+                    batch=s.batch,
+                )
+            ],
+            "survey",
         )

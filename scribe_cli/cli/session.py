@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from ..choices import Format, Writing
+from ..choices import Format, Setting, Writing
 from ..errors import UsageError
 
 if TYPE_CHECKING:
@@ -40,6 +40,10 @@ class Session:
         self.outputs = tuple(self.options.get(name) for name in ("output", "report"))
         self._bar: Progress | None = None
         self._shows_progress = sys.stderr.isatty() and not options.get("quiet")
+        same, other = options.get("same_manuscript"), options.get("other_manuscript")
+        if same and other:
+            raise UsageError("Give --same-manuscript or --other-manuscript, not both.")
+        self.setting: Setting = "same" if same else "other" if other else "unknown"
         self.force = bool(options.get("force"))
 
     @contextmanager

@@ -1,1 +1,5 @@
-"""Layers 1 and 2: voting, calibration, verdicts and change points. No images, no files."""
+"""Layers 1 and 2: from scores to votes, likelihood ratios, verdicts and changes of hand. No images, no files.
+
+Read in this order: `trials` (what is compared), `evidence_model` (what was fitted), `experience` and `rivalry`
+(what enrolment adds), `verdicts` (the one `decide`), and `conventions` (all that was chosen and not fitted).
+"""

@@ -1,8 +1,8 @@
-"""Change points that respect drift.
+"""Steps that exceed drift.
 
 Within one hand, pages lie further apart the more pages come between them. That curve is fitted,
-and a boundary is tested by how far the pairs of pages that straddle it exceed pairs at the same
-lag on either side. Boundaries are accepted greedily over windows of several widths, then each is
+and a join is tested by how far the pairs of pages that straddle it exceed pairs at the same
+lag on either side. Joins are accepted greedily over windows of several widths, then each is
 tested again between its neighbours. The standard error counts pages, never pairs.
 """
 
@@ -11,11 +11,19 @@ from itertools import pairwise
 
 import numpy as np
 
-WINDOWS = (1, 2, 4, 10)
-REACH = 2 * WINDOWS[-1]
-SIGNIFICANT = 2.6  # standard errors
-_SLACK = 0.1  # in logs: pens and sheets of parchment make small steps within one hand
+from .conventions import CHOSEN
+
+WIDEST = CHOSEN.step_windows[-1]
+REACH = 2 * WIDEST
+"""The number of lags, from 0, at which distances are needed."""
+
+# The fit of the drift is held near what one hand can do, so that a run of many hands is not taken for drift.
+_PRIOR_SLOPE, _STEEPEST = 0.1, 0.35
+_HIGHEST_LEVEL = 0.4  # in logs, above the usual distance between neighbours
+_SPREADS = (0.25, 0.4)
 _PRIOR_PAIRS = 6
+_MAD_TO_SPREAD = 1.48  # for a normal distribution
+_CALMEST_SIDES = -0.15  # in logs: pages that happen to be very alike on each side do not make a step of a join
 
 
 @dataclass(frozen=True)
@@ -30,82 +38,106 @@ class Drift:
         return self.level + self.slope * np.log(np.maximum(lag, 1))
 
 
-class Sequence:
-    """`logs[i, lag]` is the log distance from unit i to unit i + lag; `sizes` weighs short units down."""
+@dataclass(frozen=True, order=True)
+class Step:
+    """`size` is in log distance above drift, and `strength` in standard errors above the slack."""
 
-    def __init__(self, logs: np.ndarray, sizes: np.ndarray, usual: float) -> None:
-        self.logs, self.sizes, self.usual = logs, sizes, float(np.log(usual))
-        self.count = len(logs)
-        near = logs[:-1, 1]
+    strength: float
+    size: float
+
+    @property
+    def significant(self) -> bool:
+        return self.strength > CHOSEN.significant_step
+
+
+class Sequence:
+    """`logs[i, lag]` is the log distance from page i to page i + lag; `sizes`, 0 to 1, weigh short pages down."""
+
+    def __init__(self, logs: np.ndarray, sizes: np.ndarray) -> None:
+        self.logs, self.sizes, self.count = logs, sizes, len(logs)
+        self.usual = float(np.log(CHOSEN.neighbour_distance))
         # If most neighbours are different hands, their median says nothing of drift.
-        self.drift = Drift(min(float(np.median(np.r_[near, self.usual])), self.usual + 0.2), 0.1, 0.33)
+        level = min(float(np.median(np.r_[logs[:-1, 1], self.usual])), self.usual + _HIGHEST_LEVEL / 2)
+        self.drift = Drift(level, _PRIOR_SLOPE, CHOSEN.page_spread)
 
     def _pairs(self, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
         first, lag = np.mgrid[start:end, 1:REACH].reshape(2, -1)
         return first[first + lag < end], lag[first + lag < end]
 
     def refit(self, changes: list[int]) -> None:
-        bounds = [0, *changes, self.count]
-        first, lag = np.hstack([self._pairs(a, b) for a, b in pairwise(bounds)])
+        """Fit the drift to the pairs of pages that none of `changes` comes between."""
+        first, lag = np.hstack([self._pairs(a, b) for a, b in pairwise([0, *changes, self.count])])
         if len(lag) < 2:
             return
         logs = self.logs[first, lag]
-        slope = float(np.clip(np.polyfit(np.log(lag), logs, 1)[0], 0, 0.35)) if lag.max() > 3 else 0.1
-        level = logs - slope * np.log(lag)
+        slope = float(np.clip(np.polyfit(np.log(lag), logs, 1)[0], 0, _STEEPEST)) if lag.max() > 3 else _PRIOR_SLOPE
+        levels = logs - slope * np.log(lag)
         trust = len(lag) / (len(lag) + _PRIOR_PAIRS)
-        centre = trust * np.median(level) + (1 - trust) * self.drift.level
-        spread = trust * 1.48 * np.median(np.abs(level - np.median(level))) + (1 - trust) * 0.33
-        self.drift = Drift(min(float(centre), self.usual + 0.4), slope, float(np.clip(spread, 0.25, 0.4)))
+        level = trust * np.median(levels) + (1 - trust) * self.drift.level
+        spread = (
+            trust * _MAD_TO_SPREAD * np.median(np.abs(levels - np.median(levels))) + (1 - trust) * CHOSEN.page_spread
+        )
+        self.drift = Drift(min(float(level), self.usual + _HIGHEST_LEVEL), slope, float(np.clip(spread, *_SPREADS)))
 
-    def test(self, start: int, at: int, end: int) -> tuple[float, float]:
-        """The strength and the log step of a change before unit `at`, judged on the units from `start` to `end`."""
+    def _step(self, start: int, at: int, end: int, width: int) -> Step:
+        """At the join before page `at`, judged on up to `width` pages each side, from `start` to `end` at most."""
+        start, end = max(start, at - width), min(end, at + width)
         first, lag = self._pairs(start, end)
         excess = self.logs[first, lag] - self.drift.at(lag)
         weight = self.sizes[first] * self.sizes[first + lag]
         across = (first < at) & (first + lag >= at)
-        within = (weight * excess)[~across].sum() / (weight[~across].sum() + 3)
-        step = float(np.average(excess[across], weights=weight[across]) - max(within, -0.15))
+        within = (weight * excess)[~across].sum() / (weight[~across].sum() + _PRIOR_PAIRS / 2)
+        size = float(np.average(excess[across], weights=weight[across]) - max(within, _CALMEST_SIDES))
         fewness = (1 / self.sizes[start:at].sum() + 1 / self.sizes[at:end].sum()) / 2
         # Now and then one page is far off by itself, so the error of a short run is more than a normal's.
         error = self.drift.spread * np.sqrt(fewness * (1 + fewness))
-        return float((step - _SLACK) / error), step
+        return Step(float((size - CHOSEN.step_slack) / error), size)
 
-    def best(self, start: int, at: int, end: int) -> tuple[float, float]:
-        return max(self.test(max(start, at - width), at, min(end, at + width)) for width in WINDOWS)
+    def between(self, start: int, at: int, end: int) -> Step:
+        return self._step(start, at, end, WIDEST)
 
-    def between(self, start: int, at: int, end: int) -> tuple[float, float]:
-        return self.test(max(start, at - WINDOWS[-1]), at, min(end, at + WINDOWS[-1]))
+    def _best(self, start: int, at: int, end: int) -> float:
+        return max(self._step(start, at, end, width) for width in CHOSEN.step_windows).strength
 
-    def _split(self) -> list[int]:
-        changes: list[int] = []
-        strength = np.array([-np.inf] + [self.best(0, at, self.count)[0] for at in range(1, self.count)])
-        while strength.max() > SIGNIFICANT:
+    def _split(self, known: list[int]) -> list[int]:
+        changes = list(known)
+
+        def strength_at(at: int) -> float:
+            start = max((change for change in changes if change < at), default=0)
+            end = min((change for change in changes if change > at), default=self.count)
+            return -np.inf if at in changes else self._best(start, at, end)
+
+        strength = np.array([-np.inf] + [strength_at(at) for at in range(1, self.count)])
+        while strength.max() > CHOSEN.significant_step:
             found = int(strength.argmax())
             changes.append(found)
-            for at in range(max(1, found - WINDOWS[-1]), min(self.count, found + WINDOWS[-1] + 1)):
-                start = max((c for c in changes if c < at), default=0)
-                end = min((c for c in changes if c > at), default=self.count)
-                strength[at] = -np.inf if at in changes else self.best(start, at, end)[0]
+            for at in range(max(1, found - WIDEST), min(self.count, found + WIDEST + 1)):
+                strength[at] = strength_at(at)
         return sorted(changes)
 
-    def _prune(self, changes: list[int]) -> list[int]:
+    def _prune(self, changes: list[int], known: list[int]) -> list[int]:
         bounds = [0, *changes, self.count]
-        strength = [self.between(*bounds[n : n + 3])[0] for n in range(len(changes))]
-        while strength and min(strength) <= SIGNIFICANT:
+
+        def strength_of(n: int) -> float:
+            return np.inf if bounds[n + 1] in known else self.between(*bounds[n : n + 3]).strength
+
+        strength = [strength_of(n) for n in range(len(changes))]
+        while strength and min(strength) <= CHOSEN.significant_step:
             weakest = int(np.argmin(strength))
             del bounds[weakest + 1], strength[weakest]
             for n in range(max(0, weakest - 1), min(len(strength), weakest + 1)):
-                strength[n] = self.between(*bounds[n : n + 3])[0]
+                strength[n] = strength_of(n)
         return bounds[1:-1]
 
     def _likeliest(self, changes: list[int]) -> int:
         spans = pairwise([0, *changes, self.count])
-        return max(((self.between(a, at, b)[0], at) for a, b in spans for at in range(a + 1, b)), default=(0, 0))[1]
+        return max(((self.between(a, at, b), at) for a, b in spans for at in range(a + 1, b)), default=(None, 0))[1]
 
-    def changes(self) -> list[int]:
+    def changes(self, known: list[int] | None = None) -> list[int]:
+        """The `known` changes, and the joins at which there is a significant step besides."""
         found: list[int] = []
         for _ in range(3):
-            found = self._split()
+            found = self._split(known or [])
             # A step that is not yet found would pass for drift, so the likeliest is left out of the fit.
             self.refit(sorted({*found, self._likeliest(found)} - {0}))
-        return self._prune(found)
+        return self._prune(found, known or [])

@@ -1,10 +1,15 @@
 """How far apart two bodies of writing are, letter by letter, with no classifier."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+
+from .changes import REACH, Sequence
+from .conventions import CHOSEN
+
+_FEW_PAIRS = 60  # characters
+_NEGLIGIBLE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +26,18 @@ class Forms:
         return cls(members.T @ units, members.sum(0))
 
     @classmethod
-    def stack(cls, parts: Sequence[Self]) -> Self:
+    def stack(cls, parts: list[Self]) -> Self:
         return cls(*map(np.stack, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def __getitem__(self, index: int | slice | np.ndarray | list[int]) -> Self:
         return type(self)(*(array[index] for array in vars(self).values()))
+
+    def __sub__(self, other: Self) -> Self:
+        return type(self)(self.sums - other.sums, self.counts - other.counts)
+
+    @property
+    def size(self) -> np.ndarray:
+        return self.counts.sum(-1).clip(1)
 
     def total(self) -> Self:
         return type(self)(*(array.sum(0) for array in vars(self).values()))
@@ -41,3 +53,19 @@ def distance(a: Forms, b: Forms) -> np.ndarray:
     across = np.einsum("...d,...d->...", a.sums, b.sums) / pairs.clip(1)
     weights = pairs / (a.counts + b.counts).clip(1) * (a.counts > 1) * (b.counts > 1)
     return (weights * (own(a) + own(b) - 2 * across)).sum(-1) / weights.sum(-1).clip(1e-9)
+
+
+def sampling_error(a: Forms, b: Forms) -> np.ndarray:
+    """The standard error of `distance`. Below a few dozen characters it grows faster, as few letters recur."""
+    characters = 1 / (1 / a.size + 1 / b.size)
+    return np.sqrt(CHOSEN.sampling_noise * (1 + _FEW_PAIRS / characters) / characters)
+
+
+def sequence_of(pages: Forms) -> Sequence:
+    """Pages in order, for the test of steps against drift."""
+    logs = np.zeros((len(pages.counts), REACH))
+    for page in range(len(logs) - 1):
+        later = distance(pages[page], pages[page + 1 : page + REACH])
+        # However steady a hand is, distances well below the usual are not steps.
+        logs[page, 1 : 1 + len(later)] = np.log(later.clip(_NEGLIGIBLE * CHOSEN.neighbour_distance))
+    return Sequence(logs, np.minimum(1, pages.size / CHOSEN.full_page))

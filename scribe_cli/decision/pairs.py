@@ -1,75 +1,82 @@
-"""Same hand or different, for two pages that no one has enrolled."""
+"""Same hand or different, for two pieces of writing that no one has enrolled."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
+from ..choices import Setting
 from ..results import Record
-from ..settings import Settings
-from .calibration import COLLEAGUE, against_rival, noise_variance
+from .conventions import CHOSEN
 from .distances import Forms, distance
-from .verdicts import UNDECIDED, as_printed, too_short
+from .reasons import of_conditions
+from .trials import Trials
+from .verdicts import Decision, as_printed, decide, too_short, verdict_of
 
-_TOO_SHORT = "There is too little text on one of the pages."
 _UNCLEAR = "They differ as one hand may, and as two colleagues may."
-
-
-class PairScale(Settings, frozen=True):
-    """The distance between two pages of one hand, that of the nearest tenth of other pairs, and the pages seen."""
-
-    usual: float
-    rival: float
-    spread: float
-    noise: float
-    pages: int
+_PAIR_VERDICTS = {"supported": "same", "rejected": "different", "inconclusive": "inconclusive"}
 
 
 @dataclass(frozen=True, eq=False)
 class Signature:
-    """A page's letter forms and the direction of its mean style code. Arrays may have a leading axis of pages.
+    """Some writing, boiled down so that it can be compared with any other. Each field may have a leading axis.
 
-    `square` says that it is in square Hebrew script, or one that looks like it.
+    `forms` are its forms of the shipped shapes, and `code` the direction of the encoder's mean code. `style` is
+    its line style, and `mirrored` that of its mirror image. `conditions` are CONDITIONS.
     """
 
     forms: Forms
+    code: np.ndarray
     style: np.ndarray
-    characters: np.ndarray | int
-    words: np.ndarray | int
-    square: np.ndarray | bool
+    mirrored: np.ndarray
+    conditions: np.ndarray
+    characters: np.ndarray
+    words: np.ndarray
 
     @classmethod
-    def stack(cls, pages: list["Signature"]) -> "Signature":
-        columns = zip(*(list(vars(page).values())[1:] for page in pages), strict=True)
-        return cls(Forms.stack([page.forms for page in pages]), *map(np.array, columns))
+    def stack(cls, each: Sequence["Signature"]) -> "Signature":
+        arrays = {field.name: np.array([getattr(one, field.name) for one in each]) for field in fields(cls)[1:]}
+        return cls(Forms.stack([one.forms for one in each]), **arrays)
 
-    def after(self, index: int) -> "Signature":
-        return Signature(*(column[index + 1 :] for column in vars(self).values()))
-
-
-def apart(a: Signature, b: Signature) -> np.ndarray:
-    return (distance(a.forms, b.forms) + 1 - b.style @ a.style) / 2
+    def __getitem__(self, index: int | slice | np.ndarray) -> "Signature":
+        return Signature(**{field.name: getattr(self, field.name)[index] for field in fields(self)})
 
 
-def harmonic(a: Signature, b: Signature) -> np.ndarray:
-    """The amount of text that decides the noise of a pair."""
-    return 1 / (1 / np.asarray(a.characters) + 1 / np.asarray(b.characters))
+def pair_trials(one: Signature, others: Signature, setting: np.ndarray | Setting = "unknown") -> Trials:
+    """`one` against each of a stack of `others`."""
+    style = np.vecdot(others.style, one.style)
+    in_mirror = (np.vecdot(others.style, one.mirrored) + np.vecdot(others.mirrored, one.style)) / 2
+    shapes = (distance(one.forms, others.forms) + 1 - np.vecdot(others.code, one.code)) / 2
+    return Trials(
+        {"style": style, "shapes": shapes},
+        one.conditions,
+        others.conditions,
+        setting,
+        too_short(np.minimum(one.characters, others.characters), np.minimum(one.words, others.words)),
+        in_mirror > style + CHOSEN.mirrored_excess,
+    )
 
 
-def weigh_pairs(own: Signature, others: Signature, scale: PairScale) -> Iterator[Record]:
+def decide_pairs(one: Signature, others: Signature, setting: np.ndarray | Setting = "unknown") -> Decision:
+    return decide(pair_trials(one, others, setting))
+
+
+def findings(one: Signature, others: Signature, settings: list[Setting]) -> Iterator[Record]:
     """What is found of one page against each of a stack of others, as the fields of a Comparison."""
-    distances, noise = apart(own, others), noise_variance(scale.noise, harmonic(own, others))
-    characters = np.minimum(own.characters, others.characters)
-    short = too_short(characters, np.minimum(own.words, others.words))
-    # No real hands in square script were measured, so there the rival is taken to be a close colleague.
-    rival = np.where(own.square & others.square, COLLEAGUE * scale.usual, scale.rival)
-    cap = np.where(short, UNDECIDED, np.log10(scale.pages + 1))
-    ratios = as_printed(against_rival(distances, scale.usual, rival, scale.spread**2, noise).clip(-cap, cap))
-    scores = -np.log((distances + 2 * np.sqrt(noise)).clip(1e-3) / (scale.usual + 2 * np.sqrt(noise)))
-    for ratio, score, count, few in zip(
-        *(a.tolist() for a in (ratios, scores.round(4), characters, short)), strict=True
-    ):
-        why = _TOO_SHORT if few else _UNCLEAR
-        verdict = "same" if ratio >= 1 else "different" if ratio <= -1 else "inconclusive"
-        reason = why if verdict == "inconclusive" else None
-        yield {"verdict": verdict, "reason": reason, "log10_lr": ratio, "score": score, "n_characters": count}
+    decision = decide_pairs(one, others, np.array(settings))
+    ratios = as_printed(decision.log10_lr).tolist()
+    by_setting = {name: as_printed(each.ratio).tolist() for name, each in decision.settings.items()}
+    scores, characters = decision.score.round(4).tolist(), np.minimum(one.characters, others.characters).tolist()
+    for n, (ratio, setting) in enumerate(zip(ratios, settings, strict=True)):
+        verdict = _PAIR_VERDICTS[verdict_of(ratio)]
+        undecided = verdict == "inconclusive"
+        yield {
+            "verdict": verdict,
+            "reason": (of_conditions(decision, (n,), enrolled=False) or _UNCLEAR) if undecided else None,
+            "log10_lr": ratio,
+            "log10_lr_by_setting": {name: each[n] for name, each in by_setting.items()},
+            "capped": not undecided and bool(decision.standing((n,)).at_bound[n]),
+            "setting": setting,
+            "score": scores[n],
+            "n_characters": characters[n],
+        }

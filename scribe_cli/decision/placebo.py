@@ -1,17 +1,30 @@
-"""The placebo control: are two hands further apart than the early and late pages of each?
+"""The placebo control: do two hands differ by more than one hand drifts?
 
-Any classifier tells the halves of one scribe's work apart. So each hand is halved, and the nearest
-halves of two hands, which in one manuscript are neighbours, are set beside the halves of each.
-Under steady drift the three distances are alike.
+Any classifier tells the halves of one scribe's work apart. So two hands' pages are set in a row, as `survey`
+would meet them, and the join between them is tested as it tests any other. Each hand is also halved, and the
+nearest halves of the two are set beside the halves of each: under steady drift those three distances are alike.
 """
 
 from itertools import combinations
 
-from ..results import Control
-from .distances import Forms, distance
+import numpy as np
 
-FEWEST_PAGES = 6
-_CLEARLY_MORE = 1.7
+from ..results import Control
+from .changes import WIDEST
+from .conventions import CHOSEN
+from .distances import Forms, distance, sequence_of
+
+FEWEST_PAGES = CHOSEN.sustained_pages
+_BEYOND_DOUBT = 8  # times the drift; no hand's halves among the training books come near, so the join is not tested
+_LEAST_DRIFT = 0.002
+
+
+def _step_between(first: Forms, second: Forms) -> bool:
+    """Whether there is a significant step where the last pages of `first` meet the first of `second`."""
+    before, after = first[-WIDEST:], second[:WIDEST]
+    sequence = sequence_of(Forms(np.r_[before.sums, after.sums], np.r_[before.counts, after.counts]))
+    sequence.refit([len(before.counts)])
+    return sequence.between(0, len(before.counts), sequence.count).significant
 
 
 def placebo(pages: dict[str, Forms]) -> list[Control]:
@@ -24,7 +37,10 @@ def placebo(pages: dict[str, Forms]) -> list[Control]:
     controls = []
     for a, b in combinations(halves, 2):
         separation = float(min(distance(halves[a][n], halves[b]).min() for n in (0, 1)))
-        distinct = bool(separation > _CLEARLY_MORE * max((drift[a] + drift[b]) / 2, 0.002))
+        times = separation / max((drift[a] + drift[b]) / 2, _LEAST_DRIFT)
+        # Either hand may be the earlier.
+        abrupt = (_step_between(pages[first], pages[second]) for first, second in ((a, b), (b, a)))
+        distinct = times > _BEYOND_DOUBT or (times > 1 and all(abrupt))
         controls.append(Control((a, b), round(separation, 4), (round(drift[a], 4), round(drift[b], 4)), distinct))
     return controls
 
@@ -37,7 +53,7 @@ def in_words(hands: list[str], controls: list[Control]) -> list[str]:
         return [f"The placebo control is unavailable: it needs {FEWEST_PAGES} pages of each of two hands."]
 
     def times(control: Control) -> float:
-        return max(control.separation, 0) / max(sum(control.drift) / 2, 0.002)
+        return max(control.separation, 0) / max(sum(control.drift) / 2, _LEAST_DRIFT)
 
     failed = [control for control in controls if not control.distinct]
     notes = [

@@ -5,11 +5,15 @@ from itertools import pairwise
 import numpy as np
 from msgspec import UNSET, UnsetType
 
-from ..choices import Sentences, Vote
+from ..choices import Sentences, Setting, Vote
 from ..page import Box, union
 from ..results import CharacterScore, Evidence, Identification, Ranked, Record, SentenceScore, Verification, WordScore
+from .claims import Judge, Weighing, odd_lines, reason, runs_of, weigh, weigh_runs
+from .conventions import CHOSEN
+from .evidence_model import evidence_model
 from .scores import Scores
-from .verdicts import Judge, as_printed, band, odd_lines, reason, verdict_of, weigh
+from .trials import distance_at, regressors
+from .verdicts import as_printed, band, verdict_of
 from .voting import Tally, margins, sentence_starts, vote_runs, vote_words
 
 DIGITS = 6
@@ -45,6 +49,35 @@ def _sentences(scores: Scores, hand: int, starts: np.ndarray, boxed: bool) -> li
     return [SentenceScore(words=words[a:b], **votes) for (a, b), votes in zip(spans, tallies, strict=True)]
 
 
+def _ranking_scores(judge: Judge, whole: Weighing) -> list[float]:
+    """The margin over the nearest rival; or, for a hand that has none, its likeness against strangers'."""
+    likeness = whole.decision.score[0]
+    return (whole.margin[0] if judge.rivalry or np.isnan(likeness).any() else likeness).round(DIGITS).tolist()
+
+
+def _evidence(judge: Judge, whole: Weighing, hand: int) -> Evidence:
+    decision, index = whole.decision, (0, hand)
+    standing, trials = decision.standing(index), decision.trials
+    measured = {
+        name: None if np.isnan(each[index]) else round(float(each[index]), 4) for name, each in trials.streams.items()
+    }
+    shipped = evidence_model().streams["misfit"].expect(regressors(trials.questioned, trials.reference), "same")
+    usual_misfit = distance_at(judge.experience.adjustment("misfit", "same").applied(shipped).same_hand_mean[index])
+    position, rivals = standing.fused.position[index], standing.against_enrolled
+    return Evidence(
+        nearer=0.0 if rivals is None else _figure(rivals[index]),
+        typical=None if np.isnan(position) else _figure(standing.against_unenrolled[index]),
+        misfit=measured["misfit"],
+        usual_misfit=round(float(usual_misfit), 4),
+        same_hand_pages=int(standing.same_hand_pages[index]),
+        different_hand_pages=int(standing.different_hand_pages[index]),
+        capped=bool(standing.at_bound[index]),
+        style=measured["style"],
+        position=None if np.isnan(position) else round(float(position), 4),
+        log10_lr_by_setting={name: _figure(each.ratio[index]) for name, each in decision.settings.items()},
+    )
+
+
 def verification(
     scores: Scores,
     claim: str,
@@ -52,6 +85,7 @@ def verification(
     sentences: Sentences | None,
     judge: Judge | None = None,
     circular: bool = False,
+    setting: Setting = "unknown",
 ) -> Verification:
     """Votes alone without a `judge`. With `sentences` None, the whole is one sentence."""
     hand = scores.hands.index(claim)
@@ -75,24 +109,22 @@ def verification(
     )
     if judge is None:
         return result
-    whole = weigh(judge, scores, vote)
-    ratio, low, high = (_figure(array[0, hand]) for array in (whole.ratio, whole.low, whole.high))
+    whole, index = weigh(judge, scores, vote, setting=setting), (0, hand)
+    standing = whole.decision.standing(index)
+    ratio, low, high = (_figure(array[index]) for array in (whole.ratio, standing.low, standing.high))
     result.reason, result.odd_lines = reason(judge, whole, hand), odd_lines(judge, scores, hand)
     if circular or result.odd_lines:
         ratio = low = high = 0.0
         result.reason = _CIRCULAR if circular else _mixed(claim, result.odd_lines)
-    result.log10_lr, result.interval, result.verdict, result.band = ratio, (low, high), verdict_of(ratio), band(ratio)
-    judged = not np.isnan(whole.misfit[0, hand])
-    result.evidence = Evidence(
-        nearer=_figure(whole.nearer[0, hand]),
-        typical=_figure(whole.typical[0, hand]) if judged else None,
-        misfit=round(float(whole.misfit[0, hand]), 4) if judged else None,
-        usual_misfit=round(float(judge.calibration.misfit[0, hand]), 4),
-        same_hand_pages=int(judge.same_pages[hand]),
-        different_hand_pages=int(judge.different_pages[hand]),
-        capped=bool(whole.capped[0, hand]),
+    result.log10_lr, result.verdict, result.band = ratio, verdict_of(ratio), band(ratio)
+    result.interval, result.setting = (
+        (min(low, ratio), max(high, ratio)),
+        judge.settings(scores.label, setting)[hand].item(),
     )
-    for sentence, each in zip(result.sentences, weigh(judge, scores, vote, starts).ratio[:, hand], strict=True):
+    result.score, result.evidence = _ranking_scores(judge, whole)[hand], _evidence(judge, whole, hand)
+    for sentence, each in zip(
+        result.sentences, weigh(judge, scores, vote, starts, setting).ratio[:, hand], strict=True
+    ):
         sentence.log10_lr = 0.0 if circular else _figure(each)
         sentence.verdict = verdict_of(sentence.log10_lr)
     return result
@@ -106,9 +138,13 @@ def _mixed(claim: str, lines: tuple[int, int] | None) -> str:
     )
 
 
-def identification(scores: Scores, vote: Vote, judge: Judge, circular: bool = False) -> Identification:
-    whole = weigh(judge, scores, vote)
-    order = np.argsort(-whole.margin[0], kind="stable").tolist()
+def identification(
+    scores: Scores, vote: Vote, judge: Judge, circular: bool = False, setting: Setting = "unknown"
+) -> Identification:
+    runs, tally = runs_of(scores, vote, len(judge.hands))
+    whole = weigh_runs(judge, scores, runs, vote, setting)
+    ranked, settings = _ranking_scores(judge, whole), judge.settings(scores.label, setting).tolist()
+    order = np.argsort(np.negative(ranked), kind="stable").tolist()
     ratios, why = whole.ratio[0].copy(), reason(judge, whole, order[0])
     mixed = next(((n, lines) for n in order[:2] if (lines := odd_lines(judge, scores, n))), None)
     if circular:
@@ -118,14 +154,15 @@ def identification(scores: Scores, vote: Vote, judge: Judge, circular: bool = Fa
     ranking = [
         Ranked(
             scribe=judge.hands[n],
-            score=round(float(whole.margin[0, n]), DIGITS),
+            score=ranked[n],
+            setting=settings[n],
             log10_lr=_figure(ratios[n]),
             verdict=verdict_of(ratios[n]),
-            **_votes(whole.tally, n)[0],
+            **_votes(tally, n)[0],
         )
         for n in order
     ]
-    named, nobody = ratios[order[0]] >= 1, (ratios <= -1).all()
+    named, nobody = ratios[order[0]] >= CHOSEN.decisive, (ratios <= -CHOSEN.decisive).all()
     return Identification(
         path=scores.path,
         page=scores.page,
@@ -135,5 +172,6 @@ def identification(scores: Scores, vote: Vote, judge: Judge, circular: bool = Fa
         reason=None if named or nobody else why or "The nearest hand does not fit, but not every other is ruled out.",
         n_characters=len(scores),
         reference=False,
+        setting=settings[order[0]],
         ranking=ranking,
     )

@@ -7,12 +7,26 @@ import numpy as np
 
 
 @dataclass(frozen=True, eq=False)
+class PageStyle:
+    """The similarity of a page's line style, and its mirror image's, to each enrolled hand; and its CONDITIONS.
+
+    The similarities are NaN where the profile has no line styles.
+    """
+
+    similarity: np.ndarray
+    mirrored: np.ndarray
+    conditions: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Scores:
     """A row for each character, in reading order. `place` is its line, word and character number.
 
     `p` has a column for each of `hands`. `misfit` and `line_misfit` have one for each enrolled hand,
     judged among the page's characters and among the line's; other tools' scores lack them.
-    `text` is the character's word, and `pixels` the hash of the page's image.
+    `line_style` is the similarity of the character's line to each enrolled hand, and `style_votes` that line's
+    log odds for each of `hands`. `text` is the character's word, `pixels` the hash of the page's image, and
+    `copy_of` the hash of the reference that the page is, or is a copy of.
     """
 
     path: str
@@ -28,6 +42,10 @@ class Scores:
     boxes: np.ndarray | None = None
     pixels: str | None = None
     label: str | None = None
+    line_style: np.ndarray | None = None
+    style_votes: np.ndarray | None = None
+    style: PageStyle | None = None
+    copy_of: str | None = None
 
     def __len__(self) -> int:
         return len(self.p)
@@ -50,7 +68,7 @@ class Scores:
         return np.flatnonzero(np.r_[True, np.diff(self.place[:, :depth], axis=0).any(1)])
 
 
-def mean_misfit(misfit: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Runs x hands; NaN for a run in which no letter recurs."""
-    known = np.add.reduceat(~np.isnan(misfit), starts, dtype=float)
-    return np.add.reduceat(np.nan_to_num(misfit), starts, dtype=float) / np.where(known > 0, known, np.nan)
+def mean_of_runs(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Runs x hands, leaving out NaN; NaN for a run that has nothing else, as when none of its letters recurs."""
+    known = np.add.reduceat(~np.isnan(values), starts, dtype=float)
+    return np.add.reduceat(np.nan_to_num(values), starts, dtype=float) / np.where(known > 0, known, np.nan)

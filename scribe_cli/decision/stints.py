@@ -1,83 +1,64 @@
-"""From the characters of pages in order to stints: who wrote from which line to which."""
+"""From pages in order to stints: who wrote from which line to which.
+
+Two things propose a change of hand: neighbouring pages that `decide` calls different, and a step above drift in
+the forms of the pages' own shapes, which is what shows a close colleague. `decide` then weighs each proposal on
+the writing to either side, and says which stints are by a hand that has been met before.
+"""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from .calibration import noise_variance
-from .changes import REACH, WINDOWS, Sequence
-from .distances import Forms, distance
-from .verdicts import FEWEST_LINES
-
-USUAL = 0.04
-"""The distance between neighbouring pages of one hand, where the pages themselves cannot show it."""
-
-_NEGLIGIBLE = 0.6 * USUAL  # however steady a hand is, smaller distances are not steps
-_NOISE = 0.008
-_STYLE_SHARE = 0.1
-_FULL_PAGE = 300  # characters, from which a unit counts as a whole page
-_RETURNS_WITHIN = 0.55  # in logs, above the drift over a long stint
+from ..choices import Setting
+from .changes import Sequence, Step
+from .conventions import CHOSEN
+from .distances import Forms, distance, sampling_error, sequence_of
+from .pairs import Signature, decide_pairs
+from .samples import Sample, Sampled
+from .trials import setting_between
+from .verdicts import Decision
 
 Spot = tuple[int, int]
 """A page and a line, both counted from 0."""
 
+_POOLED = 4  # pages on each side of a join, or from a stint, that `decide` is shown together
+_PAGE_TOP_PREFERENCE = 4  # hands mostly change with the page, so a line within one must do clearly better
+# An insertion is this many times as far from its page as neighbouring pages are, by this many standard errors.
+_INSERTION_DISTANCE, _INSERTION_ERRORS = 4, 4
+
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
-    """A page: for each character its kind and departure from that kind's mean; for each line its start and style."""
+    """A page: for each character its kind among the surveyed pages' own shapes, and its departure from that kind."""
 
     kinds: np.ndarray
     departures: np.ndarray
-    starts: np.ndarray
-    styles: np.ndarray
     kind_count: int
+    sampled: Sampled
+    label: str | None = None
 
-    def lines(self) -> "Body":
+    @property
+    def line_count(self) -> int:
+        return len(self.sampled.words)
+
+    def lines(self) -> Forms:
         """Made anew each time: kept for every page of a long codex, they would fill the memory."""
-        spans = pairwise([*self.starts, len(self.kinds)])
-        forms = [Forms.of(self.departures[a:b].astype(np.float32), self.kinds[a:b], self.kind_count) for a, b in spans]
-        stacked = Forms.stack(forms)
-        return Body(stacked.sums, stacked.counts, self.styles)
+        spans = pairwise(self.sampled.starts)
+        return Forms.stack(
+            [Forms.of(self.departures[a:b].astype(np.float32), self.kinds[a:b], self.kind_count) for a, b in spans]
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Body(Forms):
-    """The forms of some writing with the sum of its style codes."""
+class Unit:
+    """A page, or the part of one that begins at `spot`."""
 
-    style: np.ndarray
-
-    def __sub__(self, other: "Body") -> "Body":
-        return Body(self.sums - other.sums, self.counts - other.counts, self.style - other.style)
-
-    def running(self) -> "Body":
-        return Body(self.sums.cumsum(0), self.counts.cumsum(0), self.style.cumsum(0))
-
-    @property
-    def size(self) -> np.ndarray:
-        return self.counts.sum(-1).clip(1)
-
-
-def apart(a: Body, b: Body) -> np.ndarray:
-    norms = np.linalg.norm(a.style, axis=-1) * np.linalg.norm(b.style, axis=-1) + 1e-9
-    style = 1 - (a.style * b.style).sum(-1) / norms
-    return distance(a, b) + _STYLE_SHARE * style
-
-
-def _error(a: Body, b: Body) -> np.ndarray:
-    return np.sqrt(noise_variance(_NOISE, 1 / (1 / a.size + 1 / b.size)))
-
-
-def _best_cut(lines: Body) -> tuple[int, float]:
-    """The line at which a page falls most clearly in two, and the least distance between the parts."""
-    cuts = np.arange(FEWEST_LINES, len(lines.counts) - FEWEST_LINES + 1)
-    if not len(cuts):
-        return 0, 0.0
-    above = lines.running()[cuts - 1]
-    below = lines.total() - above
-    distances = apart(above, below)
-    best = int((distances * above.size * below.size).argmax())
-    return int(cuts[best]), float((distances - 1.5 * _error(above, below))[best])
+    spot: Spot
+    forms: Forms
+    sample: Sample
+    label: str | None
 
 
 @dataclass(frozen=True)
@@ -100,117 +81,162 @@ class Division:
     insertions: list[tuple[Spot, Spot]]
 
 
-def _settle(leaves: list[Leaf], spots: list[Spot], units: Body, start: int, at: int, end: int) -> Spot:
-    """Move a change to the line at which the writing stops resembling what came before."""
+def _weighed(before: list[Unit], after: list[Unit], stated: Setting) -> Decision:
+    one, other = (Sample.pooled([unit.sample for unit in side]).signature() for side in (before, after))
+    return decide_pairs(one, other, setting_between(after[0].label, {before[-1].label}, stated))
+
+
+def _units(page: int, leaf: Leaf) -> list[Unit]:
+    """The page whole; or in two, at the line where it parts most clearly, if the parts look like two hands."""
+    lines, fewest = leaf.lines(), CHOSEN.fewest_lines
+
+    def unit(top: int, end: int) -> Unit:
+        return Unit((page, top), lines[top:end].total(), leaf.sampled.sample(top, end), leaf.label)
+
+    cuts = np.arange(fewest, leaf.line_count - fewest + 1)
+    if len(cuts):
+        above = Forms(lines.sums.cumsum(0), lines.counts.cumsum(0))[cuts - 1]
+        below = lines.total() - above
+        distances = distance(above, below)
+        best = int((distances * above.size * below.size).argmax())
+        if distances[best] - sampling_error(above, below)[best] > 2 * CHOSEN.neighbour_distance:
+            parts = [unit(0, int(cuts[best])), unit(int(cuts[best]), leaf.line_count)]
+            if _weighed(parts[:1], parts[1:], "same").log10_lr < 0:
+                return parts
+    return [unit(0, leaf.line_count)]
+
+
+def _confirmed(units: list[Unit], proposed: list[int], sequence: Sequence, stated: Setting) -> list[int]:
+    """The bounds of the stints: the proposed changes, less those that the writing to either side does not bear out."""
+
+    @cache
+    def doubt(start: int, at: int, end: int) -> float:
+        """Above 0 if the change should go."""
+        decision = _weighed(units[max(start, at - _POOLED) : at], units[at : min(end, at + _POOLED)], stated)
+        ratio = float(decision.settings["other" if decision.trials.setting == "other" else "same"].unbounded)
+        if decision.trials.mirrored:
+            return np.inf
+        if decision.unlike_photographs:
+            return ratio + CHOSEN.odd_run
+        sustained = min(at - start, end - at) >= CHOSEN.sustained_pages and sequence.between(start, at, end).significant
+        return min(ratio, 0) if sustained else ratio
+
+    bounds = [0, *proposed, len(units)]
+    while len(bounds) > 2:
+        doubts = [doubt(*bounds[n : n + 3]) for n in range(len(bounds) - 2)]
+        if max(doubts) <= 0:
+            break
+        del bounds[1 + int(np.argmax(doubts))]
+    return bounds
+
+
+def _settle(leaves: list[Leaf], units: list[Unit], start: int, at: int, end: int) -> Spot:
+    """Move the change before unit `at` to the line at which the writing stops resembling what came before."""
     if at - start < 2 and end - at < 2:
-        return spots[at]
-    before = units[max(start, at - 5) : max(at - 1, start + 1)].total()
-    after = units[min(at + 1, end - 1) : min(end, at + 5)].total()
+        return units[at].spot
+    # The two units at the join are left out of what they are compared with, where there are others.
+    sides = (
+        units[max(start, at - 1 - _POOLED) : max(at - 1, start + 1)],
+        units[min(at + 1, end - 1) : min(end, at + 1 + _POOLED)],
+    )
+    before, after = (Forms.stack([unit.forms for unit in side]).total() for side in sides)
     places, leanings = [], []
-    stop = spots[at + 1] if at + 1 < len(spots) else (len(leaves), 0)
-    for page in range(spots[at - 1][0], spots[at][0] + 1):
+    first, stop = units[at - 1].spot, units[at + 1].spot if at + 1 < len(units) else (len(leaves), 0)
+    for page in range(first[0], units[at].spot[0] + 1):
         lines = leaves[page].lines()
-        lean = (apart(lines, before) - apart(lines, after)) * lines.size
-        for line in range(len(lean)):
-            if spots[at - 1] <= (page, line) < stop:
+        for line, leaning in enumerate((distance(lines, before) - distance(lines, after)) * lines.size):
+            if first <= (page, line) < stop:
                 places.append((page, line))
-                leanings.append(lean[line])
+                leanings.append(leaning)
     gain = -np.r_[0, np.cumsum(leanings)][:-1]
-    # Hands mostly change with the page, so a line within one must do clearly better.
     tops = np.flatnonzero([line == 0 for _, line in places])
-    lines_in = np.abs(np.arange(len(places))[:, None] - tops).min(1, initial=len(places))
-    gain -= 4 * np.median(np.abs(np.diff(leanings))) * np.sqrt(lines_in)
-    gain[0] = -np.inf if at - start < 2 else gain[0]
+    lines_from_a_top = np.abs(np.arange(len(places))[:, None] - tops).min(1, initial=len(places))
+    gain -= _PAGE_TOP_PREFERENCE * np.median(np.abs(np.diff(leanings))) * np.sqrt(lines_from_a_top)
+    if at - start < 2:  # the stint before must keep a line
+        gain[0] = -np.inf
     return places[int(gain.argmax())]
 
 
-def _number_hands(units: Body, bounds: list[int], sequence: Sequence) -> list[int]:
-    """A stint goes to the nearest earlier hand, if that is no further than one hand drifts."""
-    samples = [np.unique(np.linspace(a, b - 1, 4).astype(int)) for a, b in pairwise(bounds)]
-    limit = min(float(sequence.drift.at(WINDOWS[-1])) + _RETURNS_WITHIN, np.log(4.5 * USUAL))
-    hands, firsts = [1], [samples[0]]
-    for sample in samples[1:]:
-        earlier = np.concatenate(firsts)
-        logs = np.mean([np.log(apart(units[int(unit)], units[earlier]).clip(_NEGLIGIBLE)) for unit in sample], axis=0)
-        means = np.array([part.mean() for part in np.split(logs, np.cumsum(list(map(len, firsts)))[:-1])])
-        means[hands[-1] - 1] = np.inf
-        if means.min() >= limit:
-            firsts.append(sample)
-        hands.append(int(means.argmin()) + 1 if means.min() < limit else len(firsts))
+def _number_hands(units: list[Unit], bounds: list[int]) -> list[int]:
+    """A stint goes to the earlier hand that it is most like, if it is likelier to be that hand than another."""
+    hands: list[int] = []
+    known: list[Signature] = []
+    for start, end in pairwise(bounds):
+        spread = np.unique(np.linspace(start, end - 1, _POOLED).astype(int))
+        signature, hand = Sample.pooled([units[n].sample for n in spread]).signature(), len(known) + 1
+        if len(known) > 1:
+            decision = decide_pairs(signature, Signature.stack(known), "same")
+            scores = decision.score
+            # The hand just before is another, so one that is no more like this than it is, is another too.
+            if decision.log10_lr[best := int(scores.argmax())] > 0 and best != hands[-1] - 1:
+                hand = best + 1
+        known += [signature] * (hand > len(known))
+        hands.append(hand)
     return hands
 
 
 def _insertions(leaves: list[Leaf], starts: list[Spot], level: float) -> list[tuple[Spot, Spot]]:
-    """Runs of under four lines that are far from the rest of their stint on the page."""
+    """Runs that are too short for a stint, and far from the rest of their stint on the page."""
     found = []
     for page, leaf in enumerate(leaves):
-        cuts = sorted({0, len(leaf.starts), *(line for at, line in starts if at == page)})
+        cuts = sorted({0, leaf.line_count, *(line for at, line in starts if at == page)})
         lines = leaf.lines()
         for top, end in pairwise(cuts):
-            if end - top < 2 * FEWEST_LINES:
+            if end - top < 2 * CHOSEN.fewest_lines:
                 continue
             each = lines[top:end]
             rest = each.total() - each
-            excess = (apart(each, rest) - 4 * level) / _error(each, rest) * (each.size >= 20)
-            for a, b in np.flatnonzero(np.diff(excess > 1, prepend=False, append=False)).reshape(-1, 2).tolist():
-                if b - a < FEWEST_LINES and excess[a:b].max() > 4:
+            errors = (distance(each, rest) - _INSERTION_DISTANCE * level) / sampling_error(each, rest)
+            errors *= each.size >= CHOSEN.fewest_characters
+            for a, b in np.flatnonzero(np.diff(errors > 1, prepend=False, append=False)).reshape(-1, 2).tolist():
+                if b - a < CHOSEN.fewest_lines and errors[a:b].max() > _INSERTION_ERRORS:
                     found.append(((page, top + a), (page, top + b - 1)))
     return found
 
 
 def _turns(
-    leaves: list[Leaf], starts: list[Spot], hands: list[int], tests: list[tuple[float, float]]
+    leaves: list[Leaf], starts: list[Spot], hands: list[int], tests: list[Step]
 ) -> tuple[list[Turn], list[tuple[Spot, Spot]]]:
     """The stints, with hands numbered as they appear, and the runs that are too brief to be one."""
-    offsets = np.cumsum([0] + [len(leaf.starts) for leaf in leaves])
+    offsets = np.cumsum([0] + [leaf.line_count for leaf in leaves])
     turns: list[Turn] = []
     numbers: dict[int, int] = {}
     brief = []
     for (first, (page, line)), hand, test in zip(pairwise([*starts, (len(leaves), 0)]), hands, tests, strict=True):
-        last = (page, line - 1) if line else (page - 1, len(leaves[page - 1].starts) - 1)
-        if offsets[page] + line - offsets[first[0]] - first[1] < FEWEST_LINES <= offsets[-1] / len(starts):
+        last = (page, line - 1) if line else (page - 1, leaves[page - 1].line_count - 1)
+        if offsets[page] + line - offsets[first[0]] - first[1] < CHOSEN.fewest_lines <= offsets[-1] / len(starts):
             brief.append((first, last))
         elif turns and turns[-1].hand == numbers.get(hand):
             turns[-1] = replace(turns[-1], last=last)
         else:
-            turns.append(Turn(numbers.setdefault(hand, len(numbers) + 1), first, last, *test))
+            turns.append(Turn(numbers.setdefault(hand, len(numbers) + 1), first, last, test.strength, test.size))
     return turns, brief
 
 
-def divide(leaves: list[Leaf]) -> Division:
-    spots: list[Spot] = []
-    bodies = []
-    for page, leaf in enumerate(leaves):
-        lines = leaf.lines()
-        cut, gap = _best_cut(lines)
-        for top, end in pairwise([0, cut, None] if gap > 2 * USUAL else [0, None]):
-            spots.append((page, top or 0))
-            bodies.append(lines[top:end].total())
-    units, count = Body.stack(bodies), len(bodies)
-    logs = np.zeros((count, REACH))
-    for unit in range(count - 1):
-        later = units[unit + 1 : unit + REACH]
-        logs[unit, 1 : 1 + len(later.counts)] = np.log(apart(units[unit], later).clip(_NEGLIGIBLE))
-    sequence = Sequence(logs, np.minimum(1, units.size / _FULL_PAGE), USUAL)
-    bounds = [0, *sequence.changes(), count]
+def divide(leaves: list[Leaf], setting: Setting = "unknown") -> Division:
+    units = [unit for page, leaf in enumerate(leaves) for unit in _units(page, leaf)]
+    sequence = sequence_of(Forms.stack([unit.forms for unit in units]))
+    neighbours = (_weighed([before], [after], setting).log10_lr for before, after in pairwise(units))
+    different = [at for at, ratio in enumerate(neighbours, 1) if ratio <= -CHOSEN.decisive]
+    bounds = _confirmed(units, sequence.changes(different), sequence, setting)
     triples = [bounds[n : n + 3] for n in range(len(bounds) - 2)]
     starts = [(0, 0)]
     for triple in triples:
-        settled = _settle(leaves, spots, units, *triple)
-        starts.append(settled if settled > starts[-1] else spots[triple[1]])
+        settled = _settle(leaves, units, *triple)
+        starts.append(settled if settled > starts[-1] else units[triple[1]].spot)
     curve: list[float | None] = [None] * len(leaves)
-    for unit, (page, _) in enumerate(spots):
-        if unit:
-            start, end = max(b for b in bounds if b < unit), min(b for b in bounds if b > unit)
-            curve[page] = max(curve[page] or -np.inf, sequence.between(start, unit, end)[1])
-    tests = [sequence.between(*triple) for triple in triples]
-    insertions = _insertions(leaves, starts, float(np.exp(sequence.drift.level)))
-    turns, brief = _turns(leaves, starts, _number_hands(units, bounds, sequence), [(0.0, 0.0), *tests])
-    return Division(turns, curve, insertions + brief)
+    for at, unit in enumerate(units[1:], 1):
+        start, end, page = max(b for b in bounds if b < at), min(b for b in bounds if b > at), unit.spot[0]
+        curve[page] = max(curve[page] or -np.inf, sequence.between(start, at, end).size)
+    steps = [Step(0, 0), *(sequence.between(*triple) for triple in triples)]
+    turns, brief = _turns(leaves, starts, _number_hands(units, bounds), steps)
+    return Division(turns, curve, _insertions(leaves, starts, float(np.exp(sequence.drift.level))) + brief)
 
 
 def similarity(leaves: list[Leaf], most: int) -> np.ndarray:
     """Page against page, or run against run past `most` pages: 0 is as alike as neighbours of one hand usually are."""
-    runs = np.array_split(np.arange(len(leaves)), min(most, len(leaves)))
-    bodies = Body.stack([Body.stack([leaves[n].lines().total() for n in run]).total() for run in runs])
-    return -np.log(np.stack([apart(bodies[n], bodies) for n in range(len(runs))]).clip(USUAL / 4) / USUAL).astype(float)
+    runs, usual = np.array_split(np.arange(len(leaves)), min(most, len(leaves))), CHOSEN.neighbour_distance
+    forms = Forms.stack([Forms.stack([leaves[n].lines().total() for n in run]).total() for run in runs])
+    return -np.log(np.stack([distance(forms[n], forms) for n in range(len(runs))]).clip(usual / 4) / usual).astype(
+        float
+    )

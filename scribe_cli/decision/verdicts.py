@@ -1,61 +1,215 @@
-"""Verdicts: the calibrated ratios, held within what the validation can bear."""
+"""`decide`: from trials to likelihood ratios. Every verdict that scribe gives comes from here.
+
+The two propositions are "the reference hand wrote this" and "another hand did, enrolled or not".
+
+1. The streams are fused into one position, on which the hand's own pages average 1 and strangers' 0.
+2. `unenrolled_llr` weighs that position under the hand against a mixture of strangers and colleagues.
+3. `open_set_llr` mixes in the enrolled rivals.
+4. The ratio is held within what validation bears, in each of the two settings.
+5. An unknown setting takes whichever of the two is nearer to 1.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..choices import Vote
-from ..results import Control, Verdict
-from .calibration import Calibration
-from .scores import Scores, mean_misfit
-from .voting import Tally, margins, vote_runs, vote_words
+from ..results import Verdict
+from .conventions import CHOSEN
+from .evidence_model import EvidenceModel, KnownSetting, evidence_model, log10_logistic_density
+from .experience import NO_EXPERIENCE, SETTINGS, Experience
+from .trials import PHOTOGRAPH_REGRESSORS, Regressors, Trials, on_model_scale, regressors
 
-FEWEST_CHARACTERS, FEWEST_WORDS = 20, 4
-FEWEST_LINES = 4
-UNDECIDED = 0.9  # the largest log10 ratio that a claim keeps when it may not be decided
+_INTERVAL = 1.645  # standard errors either side, for 90%
 _BANDS = ((0.3, "no support either way"), (1, "weak"), (2, "moderate"), (3, "moderately strong"), (np.inf, "strong"))
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
-    """A calibration with its limits. The page counts, one for each enrolled hand, cap the ratios."""
+class Fused:
+    """The streams as one position, NaN where all are missing, with its spread under each proposition.
 
-    hands: tuple[str, ...]
-    calibration: Calibration
-    same_pages: np.ndarray
-    different_pages: np.ndarray
-    controls: list[Control]
+    `mean_error` is the standard error of the hand's mean position.
+    """
 
-    def twins(self, hand: int) -> list[int]:
-        """The hands that the placebo control cannot tell from this one."""
-        name = self.hands[hand]
-        pairs = [control.hands for control in self.controls if name in control.hands and not control.distinct]
-        return [self.hands.index(other) for pair in pairs for other in pair if other != name]
+    position: np.ndarray
+    same_hand_spread: np.ndarray
+    stranger_spread: np.ndarray
+    mean_error: np.ndarray
+
+
+def combined_spread(spreads: np.ndarray, weights: np.ndarray, correlation: float) -> np.ndarray:
+    """The standard deviation of a weighted sum along the first axis, when every two terms are equally correlated."""
+    terms = weights * spreads
+    return np.sqrt((1 - correlation) * np.square(terms).sum(0) + correlation * np.square(terms.sum(0)))
+
+
+def _spread_of_mean(of_one: np.ndarray, lasting: np.ndarray, count: np.ndarray | int) -> np.ndarray:
+    """The part of a line's variance that is chance falls with the number of lines. The part that its page shares lasts."""
+    shared = np.minimum(lasting, of_one) ** 2
+    return np.sqrt(shared + (of_one**2 - shared) / count)
+
+
+def fuse(trials: Trials, columns: Regressors, setting: KnownSetting, model: EvidenceModel, known: Experience) -> Fused:
+    """Each stream counts inversely as its variance, so the weights follow the setting and the state of the page."""
+    rows = []
+    ample = (
+        columns | {n: x for n, x in trials.with_ample_writing().items() if "writing" in n}
+        if np.max(trials.lines) > 1
+        else None
+    )
+    for stream, measured in trials.streams.items():
+        adjustment = known.adjustment(stream, setting)
+        expected = adjustment.applied(model.streams[stream].expect(columns, setting))
+        same, stranger = expected.same_hand_spread / expected.gap, expected.stranger_spread / expected.gap
+        if ample:
+            lasting = adjustment.applied(model.streams[stream].expect(ample, setting))
+            same = _spread_of_mean(same, lasting.same_hand_spread / lasting.gap, trials.lines)
+            stranger = _spread_of_mean(stranger, lasting.stranger_spread / lasting.gap, trials.lines)
+        position = expected.position(on_model_scale(stream, measured))
+        rows.append(np.broadcast_arrays(position, same, stranger, same / np.sqrt(adjustment.pages)))
+    positions, same_hand, stranger, errors = np.moveaxis(np.array(rows), 1, 0)
+    present = ~np.isnan(positions)
+    # Where all are missing the position is NaN, but the spreads still say how hard the conditions are.
+    weights = (present | ~present.any(0)) / (same_hand**2 + stranger**2)
+    weights /= weights.sum(0)
+    return Fused(
+        np.where(present.any(0), (weights * np.nan_to_num(positions)).sum(0), np.nan),
+        *(combined_spread(spreads, weights, model.correlation) for spreads in (same_hand, stranger, errors)),
+    )
+
+
+def _log10_mixture(first: np.ndarray, second: np.ndarray, share_of_second: np.ndarray | float) -> np.ndarray:
+    ln10 = np.log(10)
+    return np.logaddexp(first * ln10 + np.log1p(-share_of_second), second * ln10 + np.log(share_of_second)) / ln10
+
+
+def unenrolled_llr(
+    position: np.ndarray, same_hand_spread: np.ndarray, stranger_spread: np.ndarray, colleague_share: np.ndarray | float
+) -> np.ndarray:
+    """log10 of f(position | hand) / ((1 - share) f(position | stranger) + share f(position | colleague)).
+
+    A colleague's pages spread as the hand's own do. A position below the strangers' mean, or far above the hand's,
+    says no more than those do: out there the ratio would only compare the widths of two tails. No position gives 0.
+    """
+    held = np.nan_to_num(position).clip(0, 1 + 2 * same_hand_spread)
+    stranger = log10_logistic_density(held, 0, stranger_spread)
+    colleague = log10_logistic_density(held, CHOSEN.colleague_position, same_hand_spread)
+    ratio = log10_logistic_density(held, 1, same_hand_spread) - _log10_mixture(stranger, colleague, colleague_share)
+    return np.where(np.isnan(position), 0, ratio)
+
+
+def open_set_llr(against_unenrolled: np.ndarray, against_enrolled: np.ndarray | None) -> np.ndarray:
+    """1 / LR = (1 - share) / LR(unenrolled) + share / LR(enrolled), in log10: a claim must beat both kinds of rival."""
+    if against_enrolled is None:
+        return against_unenrolled
+    return -_log10_mixture(-against_unenrolled, -against_enrolled, CHOSEN.enrolled_share)
+
+
+def for_setting(setting: np.ndarray | str, same: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """An unknown setting takes whichever log ratio is nearer to 0, and 0 where they disagree."""
+    cautious = np.where(same * other > 0, np.where(np.abs(same) < np.abs(other), same, other), 0)
+    return np.where(np.asarray(setting) == "same", same, np.where(np.asarray(setting) == "other", other, cautious))
 
 
 @dataclass(frozen=True, eq=False)
-class Weighing:
-    """Runs x enrolled hands. `ratio` is the log10 ratio that stands; `low` and `high` bound it at 90%."""
+class InSetting:
+    """The log10 ratios in one setting. `ratio` is `unbounded` within its bounds; `low` and `high` are its 90% range."""
 
-    tally: Tally
-    margin: np.ndarray
-    misfit: np.ndarray
-    nearer: np.ndarray
-    typical: np.ndarray
+    fused: Fused
+    against_unenrolled: np.ndarray
+    against_enrolled: np.ndarray | None
+    unbounded: np.ndarray
     ratio: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    capped: np.ndarray
-    short: np.ndarray
-    vetoed: np.ndarray
+    at_bound: np.ndarray
+    same_hand_pages: np.ndarray
+    different_hand_pages: np.ndarray
 
 
-def verdict_of(ratio: float) -> Verdict:
-    return "supported" if ratio >= 1 else "rejected" if ratio <= -1 else "inconclusive"
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """`log10_lr` is the ratio that stands. `unlike_photographs` marks trials that may not be rejected."""
+
+    trials: Trials
+    log10_lr: np.ndarray
+    settings: dict[KnownSetting, InSetting]
+    unlike_photographs: np.ndarray
+
+    @property
+    def score(self) -> np.ndarray:
+        """Uncapped, for ranking: the linear discriminant between the hand in any manuscript and strangers."""
+        fused = self.settings["other"].fused
+        return (fused.position - 0.5) / (fused.same_hand_spread**2 + fused.stranger_spread**2) * 2 / np.log(10)
+
+    def standing(self, index: tuple[int, ...]) -> InSetting:
+        """The setting whose ratio stands in one trial."""
+        stated = np.broadcast_to(self.trials.setting, self.log10_lr.shape)[index]
+        if stated != "unknown":
+            return self.settings[stated]
+        return min(self.settings.values(), key=lambda each: abs(each.ratio[index]))
+
+
+def decide(
+    trials: Trials,
+    experience: Experience = NO_EXPERIENCE,
+    rival_llr: np.ndarray | None = None,
+    withheld: np.ndarray | bool = False,
+    model: EvidenceModel | None = None,
+) -> Decision:
+    """`rival_llr` is the log10 ratio against enrolled rivals, as the references themselves would show it.
+
+    Trials that are `withheld`, or mirrored, get a ratio of 1.
+    """
+    model, columns = model or evidence_model(), regressors(trials.questioned, trials.reference)
+    colleague_share = np.interp(columns["personal"], [0, 1], [CHOSEN.colleague_share, CHOSEN.lookalike_share])
+    unlike_photographs = model.streams["style"].lost_to_photographs(columns) > CHOSEN.poorer_photograph
+    silent = np.logical_or(withheld, trials.mirrored)
+    least = np.where(silent, 0, np.where(trials.too_short | unlike_photographs, -CHOSEN.undecided, -np.inf))
+    most = np.where(silent, 0, np.where(trials.too_short, CHOSEN.undecided, np.inf))
+    spread_at_home = None
+    if rival_llr is not None:
+        at_home = columns | dict.fromkeys(PHOTOGRAPH_REGRESSORS, 0 * columns["constant"])
+        spread_at_home = fuse(trials, at_home, "same", model, experience).same_hand_spread
+
+    def in_setting(setting: KnownSetting) -> InSetting:
+        fused, against_enrolled = fuse(trials, columns, setting, model, experience), None
+        if rival_llr is not None and spread_at_home is not None:
+            # Margins were learnt within the references. They lose as much precision elsewhere as the streams do.
+            against_enrolled = rival_llr * np.minimum(1, spread_at_home / fused.same_hand_spread) ** 2
+        estimate, low, high = (
+            unenrolled_llr(fused.position + error, fused.same_hand_spread, fused.stranger_spread, colleague_share)
+            for error in (0, -_INTERVAL * fused.mean_error, _INTERVAL * fused.mean_error)
+        )
+        # A bound is about the number of pages validated, so each of the references' own trials raises it by one.
+        own_same, own_different = experience.same_hand_pages[setting], experience.different_hand_pages
+        lower = -np.log10(10 ** -model.bound("lower", columns, setting) + own_same)
+        upper = np.log10(10 ** model.bound("upper", columns, setting) + own_different)
+        unbounded, low, high = (open_set_llr(each, against_enrolled) for each in (estimate, low, high))
+        ratio, low, high = (each.clip(lower, upper).clip(least, most) for each in (unbounded, low, high))
+        return InSetting(
+            fused=fused,
+            against_unenrolled=estimate,
+            against_enrolled=against_enrolled,
+            unbounded=unbounded,
+            ratio=ratio,
+            low=np.minimum(low, ratio),
+            high=np.maximum(high, ratio),
+            at_bound=(ratio == lower) | (ratio == upper),
+            same_hand_pages=model.bound("same_hand_pages", columns, setting) + own_same,
+            different_hand_pages=model.bound("different_hand_pages", columns, setting) + own_different,
+        )
+
+    settings = {setting: in_setting(setting) for setting in SETTINGS}
+    log10_lr = for_setting(trials.setting, settings["same"].ratio, settings["other"].ratio)
+    return Decision(trials, log10_lr, settings, np.broadcast_to(unlike_photographs, log10_lr.shape))
 
 
 def too_short(characters: np.ndarray, words: np.ndarray) -> np.ndarray:
-    return (characters < FEWEST_CHARACTERS) | (words < FEWEST_WORDS)
+    return (characters < CHOSEN.fewest_characters) | (words < CHOSEN.fewest_words)
+
+
+def verdict_of(ratio: float) -> Verdict:
+    return "supported" if ratio >= CHOSEN.decisive else "rejected" if ratio <= -CHOSEN.decisive else "inconclusive"
 
 
 def as_printed(ratios: np.ndarray | float) -> np.ndarray:
@@ -65,101 +219,6 @@ def as_printed(ratios: np.ndarray | float) -> np.ndarray:
 
 def band(ratio: float) -> str:
     strength = next(words for limit, words in _BANDS if abs(ratio) < limit)
-    return (
-        strength if abs(ratio) < _BANDS[0][0] else f"{strength} support {'for' if ratio > 0 else 'against'} the claim"
-    )
-
-
-def _lower(nearer: np.ndarray, typical: np.ndarray) -> np.ndarray:
-    """Without a misfit a claim can fall to a rival, but cannot stand."""
-    return np.minimum(nearer, np.where(np.isnan(typical), UNDECIDED, typical))
-
-
-def weigh(judge: Judge, scores: Scores, vote: Vote, starts: np.ndarray | None = None) -> Weighing:
-    """Every enrolled hand's claim on the whole page, or on each run that begins at one of `starts`."""
-    whole = starts is None or len(starts) == 1
-    starts, enrolled = np.array([0]) if starts is None else starts, len(judge.hands)
-    tally = vote_runs(scores, starts)
-    margin = margins(tally.by(vote))[:, :enrolled]
-    source = scores.misfit if whole else scores.line_misfit
-    misfit = np.full(margin.shape, np.nan) if source is None else mean_misfit(source, starts)
-    parts = 1 if whole else (scores.place[starts + tally.characters - 1, 0] - scores.place[starts, 0] + 1).clip(1)
-    nearer = judge.calibration.nearer(vote, margin, tally.characters)
-    typical = judge.calibration.typical(misfit, tally.characters, parts)
-    ratios = _lower(nearer, typical)
-    vetoed = np.zeros(margin.shape, bool)
-    for hand in range(enrolled):
-        if twins := judge.twins(hand):
-            # Between twins nothing is decided. Writing that is neither's can still be rejected.
-            family = [hand, *twins]
-            rivals = np.delete(nearer[0], family, axis=1)
-            foreign = (typical[0][:, family] <= -1).all(1) | (rivals >= 1).any(1)
-            vetoed[:, hand] = ~foreign
-    ratios[:, vetoed] = 0
-    short = too_short(tally.characters, tally.words)
-    ratios[:, short] = ratios[:, short].clip(-UNDECIDED, UNDECIDED)
-    held = ratios.clip(-np.log10(judge.same_pages + 1), np.log10(judge.different_pages + 1))
-    low, high = np.percentile(held, [5, 95], axis=0)
-    low, high = np.minimum(low, held[0]), np.maximum(high, held[0])
-    return Weighing(
-        tally, margin, misfit, nearer[0], typical[0], held[0], low, high, held[0] != ratios[0], short, vetoed
-    )
-
-
-def reason(judge: Judge, weighing: Weighing, hand: int) -> str | None:
-    """Why the claim on a whole page is inconclusive, or None if it is not."""
-    name = judge.hands[hand]
-    if abs(weighing.ratio[0, hand]) >= 1:
-        return None
-    if weighing.short[0]:
-        return (
-            f"There is too little text: a verdict needs at least {FEWEST_CHARACTERS} "
-            f"characters and {FEWEST_WORDS} words."
-        )
-    if weighing.vetoed[0, hand]:
-        twins = " and ".join(judge.hands[twin] for twin in judge.twins(hand))
-        return f"{name} and {twins} differ no more than one hand drifts, so they may be one scribe."
-    if weighing.capped[0, hand]:
-        return "Too few pages were validated to bear a verdict."
-    if np.isnan(weighing.typical[0, hand]):
-        return (
-            f"These scores cannot show whether the writing is typical of {name}, "
-            "so an unenrolled hand is not ruled out."
-        )
-    if weighing.typical[0, hand] < weighing.nearer[0, hand]:
-        return f"The writing is not typical enough of {name}, in this amount of text, to rule out a colleague."
-    return f"The characters do not point clearly enough to or away from {name}."
-
-
-def odd_lines(judge: Judge, scores: Scores, hand: int) -> tuple[int, int] | None:
-    """The first and last line of a run that is clearly not this hand's, on a page whose other lines are."""
-    starts = scores.runs(1)
-    if len(starts) < 2 * FEWEST_LINES or scores.line_misfit is None or judge.twins(hand):
-        return None
-    words = vote_words(scores, scores.runs(2))
-    first = np.searchsorted(scores.runs(2), starts)
-    misfit = scores.line_misfit[:, [hand]]
-    by_line = np.c_[
-        np.add.reduceat(np.c_[np.nan_to_num(misfit), ~np.isnan(misfit), np.ones(len(scores))], starts),
-        np.ones(len(starts)),
-        np.add.reduceat(np.c_[words.words, words.soft], first),
-    ]
-    sums = np.vstack([np.zeros(by_line.shape[1]), by_line.cumsum(0)])
-    top, end = np.triu_indices(len(starts) + 1, FEWEST_LINES)
-    wanted = (end - top <= len(starts) - FEWEST_LINES) & ((top == 0) | (end == len(starts)) | (end - top <= 12))
-    top, end = top[wanted], end[wanted]
-    best = Calibration(judge.calibration.sizes, *(array[:1] for array in list(vars(judge.calibration).values())[1:]))
-
-    def ratio(part: np.ndarray) -> np.ndarray:
-        nearer = best.nearer("soft", margins(part[:, 5:] / part[:, 4:5]), part[:, 2])
-        typical = best.typical(part[:, :1] / part[:, 1:2].clip(1), part[:, 2], part[:, 3])
-        return np.minimum(nearer[0, :, hand], typical[0, :, hand])
-
-    inside = sums[end] - sums[top]
-    odd, rest = ratio(inside), ratio(sums[-1] - inside)
-    # Many runs are tried, so one must fall well below a plain rejection.
-    found = (odd <= -2) & (rest >= 1)
-    if not found.any():
-        return None
-    at = np.where(found, (rest - odd) * np.sqrt(inside[:, 2] * (len(scores) - inside[:, 2])), -np.inf).argmax()
-    return int(scores.place[starts[top[at]], 0]), int(scores.place[starts[end[at] - 1], 0])
+    if abs(ratio) < _BANDS[0][0]:
+        return strength
+    return f"{strength} support {'for' if ratio > 0 else 'against'} the claim"

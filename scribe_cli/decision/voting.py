@@ -66,8 +66,12 @@ def sentence_starts(scores: Scores, sentences: Sentences) -> np.ndarray:
     return words[np.r_[True, ends[:-1]]]
 
 
-def margins(scores: np.ndarray) -> np.ndarray:
-    """For each hand, the log of its score over that of its best rival."""
-    logs = np.log(scores + _FLOOR / scores.shape[1])
+def log_shares(scores: np.ndarray) -> np.ndarray:
+    return np.log(scores + _FLOOR / scores.shape[1])
+
+
+def margins(scores: np.ndarray, further: np.ndarray | float = 0) -> np.ndarray:
+    """For each hand, the log of its score over that of its best rival, after `further` log odds are added."""
+    logs = log_shares(scores) + further
     second, first = np.partition(logs, -2, axis=1)[:, -2:].T
     return logs - np.where(logs == first[:, None], second[:, None], first[:, None])

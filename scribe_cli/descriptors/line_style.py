@@ -62,7 +62,9 @@ def orientation_planes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     planes = cv2.merge([across, down, strength]).reshape(-1, 3) @ _TO_ORIENTATIONS.T
     planes = np.maximum(planes, 0, out=planes).reshape(*image.shape, _ORIENTATIONS)
     half = image.shape[1] // 2, image.shape[0] // 2
-    return cv2.resize(planes, half, interpolation=cv2.INTER_AREA), cv2.resize(strength, half, interpolation=cv2.INTER_AREA)
+    return cv2.resize(planes, half, interpolation=cv2.INTER_AREA), cv2.resize(
+        strength, half, interpolation=cv2.INTER_AREA
+    )
 
 
 def edge_points(strength: np.ndarray, every: int) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +76,7 @@ def edge_points(strength: np.ndarray, every: int) -> tuple[np.ndarray, np.ndarra
 def descriptors_at(planes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Points x DESCRIPTOR_WIDTH, each of length 1, so that the tone of the ink plays no part."""
     reach = int(_CELLS.max())
-    cells = cv2.copyMakeBorder(cv2.GaussianBlur(planes, (5, 5), _CELL_BLUR), *[reach] * 4, cv2.BORDER_CONSTANT)
+    cells = cv2.copyMakeBorder(cv2.GaussianBlur(planes, (5, 5), _CELL_BLUR), reach, reach, reach, reach, cv2.BORDER_CONSTANT)
     width = cells.shape[1]
     places = ((rows + reach) * width + columns + reach)[:, None] + (_CELLS[:, None] * width + _CELLS).ravel()
     found = cells.reshape(-1, _ORIENTATIONS).take(places, 0).reshape(len(rows), DESCRIPTOR_WIDTH)

@@ -31,6 +31,30 @@ def cllr(same: np.ndarray, different: np.ndarray) -> float:
     return float((np.log2(1 + 10.0**-same).mean() + np.log2(1 + 10.0**different).mean()) / 2)
 
 
+def empirical_bounds(
+    same: np.ndarray, different: np.ndarray, same_units: int, different_units: int
+) -> tuple[float, float]:
+    """The lowest and highest log10 ratios that these trials bear: the ELUB of Vergeer and others (2016).
+
+    A ratio is borne while acting on it costs less than ignoring the evidence, even after one utterly misleading
+    trial is added on each side. Trials that share pages are not independent, so each side counts as its `units`.
+    """
+
+    def furthest(right: np.ndarray, wrong: np.ndarray, right_units: int, wrong_units: int) -> float:
+        thresholds = np.arange(0, 9, 0.01)
+        missed = np.searchsorted(np.sort(right), thresholds, "right") / len(right)
+        misled = 1 - np.searchsorted(np.sort(wrong), thresholds, "right") / len(wrong)
+        missed, misled = (
+            (rate * units + 1) / (units + 1) for rate, units in ((missed, right_units), (misled, wrong_units))
+        )
+        borne = np.logical_and.accumulate(missed + 10**thresholds * misled < 1)
+        return float(thresholds[borne].max(initial=0))
+
+    return -furthest(-different, -same, different_units, same_units), furthest(
+        same, different, same_units, different_units
+    )
+
+
 def claims(values: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rows x hands, as the true claims and the false ones."""
     true = np.arange(values.shape[1]) == truth[:, None]

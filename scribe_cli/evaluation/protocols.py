@@ -82,7 +82,7 @@ def run_splits(
         for specimen in split.test:
             try:
                 # Under `samples` other lines of a test page are references, and that is the point of it.
-                page = replace(specimen.described, page=replace(specimen.described.page, digest=""))
+                page = specimen.described.unknown()
                 scores = profile.score([page], run.device) if profile else uncalibrated(model, page, hands, run.device)
             except InputError:
                 scores = None

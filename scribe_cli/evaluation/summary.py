@@ -4,11 +4,13 @@ from typing import get_args
 
 import numpy as np
 
+from ..choices import Setting
+from ..decision.claims import runs_of, weigh
 from ..decision.scores import Scores
-from ..decision.verdicts import weigh
-from ..decision.voting import margins, vote_runs, vote_words, winners
+from ..decision.voting import log_shares, margins, vote_runs, vote_words, winners
 from ..errors import InputError
 from ..profiles.enrolment import controls_of
+from ..profiles.profile import tempered
 from ..results import Control, Evaluation, LetterScore, TestedPage
 from ..scoring.recipes import Recipe
 from ..scoring.training_set import Run, Specimen, Unit
@@ -26,6 +28,16 @@ def _tokens(scores: Scores | None, level: str, recipe: Recipe, hands: int) -> np
     if level == "word":
         return vote_words(scores, scores.runs(2)).by(recipe.vote)
     return vote_runs(scores, scores.runs(1) if level == "sentence" else None).by(recipe.vote)
+
+
+def _ranked(page: Tested, level: str, recipe: Recipe, hands: int) -> np.ndarray:
+    """Lines, or the page, as `identify` ranks them: by the votes and, where it has a say, the line style."""
+    scores = page.scores
+    if scores is None or page.profile is None or scores.style_votes is None:
+        return _tokens(scores, level, recipe, hands)
+    runs = runs_of(scores, recipe.vote, hands, scores.runs(1) if level == "sentence" else None)[0]
+    assert runs.style_votes is not None
+    return tempered(log_shares(runs.shares) + page.profile.variant().judge.style_weight * runs.style_votes, 1)
 
 
 def _letter_accuracy(pages: list[tuple[Scores, int]]) -> dict[str, tuple[int, float]]:
@@ -50,6 +62,7 @@ def evaluate_splits(
     by_letter: bool = False,
     failed: list[int] | None = None,
     everyone: list[Specimen] | None = None,
+    setting: Setting = "unknown",
 ) -> tuple[Evaluation, list[Tested]]:
     """`failed` are the hands of pages that could not be read, each of which counts as an error."""
     tested: list[Tested] = []
@@ -73,6 +86,11 @@ def evaluate_splits(
         tokens = [_tokens(each, name, recipe, len(hands)) for each in scores]
         sizes = list(map(len, tokens))
         levels[name] = metrics.level(np.concatenate(tokens), np.repeat(truth, sizes), np.repeat(runs, sizes))
+        if name in ("sentence", "page") and calibrated and recipe.line_style:
+            by_votes = levels[name].balanced_accuracy
+            tokens[: len(tested)] = [_ranked(page, name, recipe, len(hands)) for page in tested]
+            levels[name] = metrics.level(np.concatenate(tokens), np.repeat(truth, sizes), np.repeat(runs, sizes))
+            levels[name].by_votes = by_votes
     whole = np.concatenate(tokens)
     named = winners(whole)
     confusion = np.eye(len(hands), dtype=int)[truth].T @ named
@@ -87,7 +105,7 @@ def evaluate_splits(
         ratios = np.zeros(whole.shape)
         for row, page in zip(ratios, tested, strict=False):
             if page.scores and page.profile:
-                row[:] = weigh(page.profile.variant().judge, page.scores, recipe.vote).ratio[0]
+                row[:] = weigh(page.profile.variant().judge, page.scores, recipe.vote, setting=setting).ratio[0]
         verdicts = metrics.verdicts(ratios, truth, runs)
     letters = None
     if by_letter:

@@ -16,9 +16,12 @@ from ..errors import InputError, ScribeError
 from ..formats.files import replacing
 from ..scoring.features import STANDARD_WIDTH
 from ..scoring.training_set import Arrays
-from .profile import ALL, FORMAT, Contents, Profile
+from ..shipped import model_hash
+from .contents import FORMAT, LETTER_MODEL, Contents
+from .profile import Profile
 
 _CONTENTS = "profile.json"
+_PICTURES = ("gallery", "ink")  # the parts that are worth compressing, and that scoring does not read
 _MOST_MEMBERS = 50_000
 _EPOCH = (2000, 1, 1, 0, 0, 0)  # a fixed date, so that the same references give the same bytes
 
@@ -32,11 +35,11 @@ def save_profile(profile: Profile, file: Path) -> None:
         archive.writestr(
             zipfile.ZipInfo(_CONTENTS, _EPOCH), msgspec.json.encode(profile.contents), zipfile.ZIP_DEFLATED
         )
-        for part in [*profile.contents.controls, "gallery"]:
+        for part in [*profile.contents.controls, "trials", "copies", *_PICTURES]:
             for name, array in profile.load(part).items():
                 stream = io.BytesIO()
                 np.save(stream, array, allow_pickle=False)
-                packing = zipfile.ZIP_DEFLATED if part == "gallery" else zipfile.ZIP_STORED
+                packing = zipfile.ZIP_DEFLATED if part in _PICTURES else zipfile.ZIP_STORED
                 archive.writestr(zipfile.ZipInfo(f"{part}/{name}.npy", _EPOCH), stream.getvalue(), packing)
         if sum(member.file_size for member in archive.infolist()) > limits.PROFILE_BYTES:
             raise InputError("This profile would pass the limit of 2 GB. Enrol fewer hands in one.", "too_large")
@@ -63,19 +66,19 @@ def _damaged(file: Path | str) -> InputError:
 
 def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
     array: np.ndarray = np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
-    if array.dtype.kind == "f" and not name.startswith("gallery") and not np.isfinite(array).all():
+    if array.dtype.kind == "f" and not name.startswith(("gallery", "trials")) and not np.isfinite(array).all():
         raise ValueError(name)
     return array
 
 
 def _check(profile: Profile) -> None:
     """Shapes that do not agree would fail later, in the middle of a batch."""
-    variant, hands = profile.fitted(ALL), len(profile.contents.hands)
+    variant, hands = profile.fitted(), len(profile.contents.hands)
     model, kinds = variant.model, len(variant.model.recogniser.names)
     shapes = (
         (model.recogniser.weights.shape, (STANDARD_WIDTH, kinds)),
         (model.typicality.means.shape, (kinds, hands, model.typicality.whiten.shape[1])),
-        (variant.judge.calibration.misfit.shape[1:], (hands,)),
+        (variant.judge.references.shape, (hands,)),
         (variant.kind_weights.shape, (kinds,)),
     )
     if any(found != wanted for found, wanted in shapes) or len(profile.columns) < 2 or variant.temperature <= 0:
@@ -92,8 +95,9 @@ def _opened(file: Path, _stamp: tuple[int, int]) -> Profile:
         text = archive.read(_CONTENTS)
         if msgspec.json.decode(text, type=_Header).format > FORMAT:
             raise InputError(f"{file} was made by a newer scribe. Upgrade to open it.", "bad_profile")
-        if archive.testzip():
-            raise _damaged(file)
+        for member in members:  # reading checks each one's checksum
+            if not member.filename.startswith("ink/"):
+                archive.read(member)
 
     def load(part: str) -> Arrays:
         with trusting(file), zipfile.ZipFile(file) as archive:
@@ -103,12 +107,24 @@ def _opened(file: Path, _stamp: tuple[int, int]) -> Profile:
     with file.open("rb") as stream:
         sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
     profile = Profile(msgspec.json.decode(text, type=Contents), load, str(file), sha256)
-    _check(profile)
     return profile
+
+
+def open_stored(file: Path) -> Profile:
+    """A profile, whether or not this release can score by it."""
+    with trusting(file):
+        status = file.stat()
+        return _opened(file.absolute(), (status.st_mtime_ns, status.st_size))
 
 
 def open_profile(file: Path) -> Profile:
     """A batch opens its profile for every page, so the last ones opened are kept."""
+    profile = open_stored(file)
+    if profile.contents.models.get(LETTER_MODEL, model_hash(LETTER_MODEL)) != model_hash(LETTER_MODEL):
+        raise InputError(
+            f"{file} was fitted for other models than this release has. Give it to scribe enroll to fit it again.",
+            "bad_profile",
+        )
     with trusting(file):
-        status = file.stat()
-        return _opened(file.absolute(), (status.st_mtime_ns, status.st_size))
+        _check(profile)
+    return profile

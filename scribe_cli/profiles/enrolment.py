@@ -1,39 +1,59 @@
-"""Enrolment: fit without each fold, see how its pages fare, calibrate on that, and fit on all."""
+"""Enrolment: fit without each fold, see how its pages fare, learn from that, and fit on all."""
 
 from dataclasses import dataclass, replace
-from pathlib import PurePath
+from pathlib import PureWindowsPath
+from typing import get_args
 
-import msgspec
 import numpy as np
 
 from .. import __version__
-from ..decision.calibration import HeldOut, calibrate, passages, summarise
+from ..choices import Vote
+from ..decision.claims import Judge, fused_margins, runs_of, weigh
+from ..decision.conventions import CHOSEN
 from ..decision.distances import Forms
 from ..decision.placebo import FEWEST_PAGES, placebo
-from ..decision.scores import Scores
-from ..decision.verdicts import Judge, weigh
-from ..decision.voting import winners
+from ..decision.rivalry import HeldOutMargins, learn_rivalry, learn_style_weight
+from ..decision.scores import Scores, mean_of_runs
+from ..decision.trials import setting_between
+from ..decision.voting import log_shares, vote_runs, winners
 from ..errors import InputError
 from ..page import OTHER
 from ..results import Control
 from ..scoring.features import describe, widen
+from ..scoring.hand_styles import HandStyles, learn_styles
 from ..scoring.model import Model, fit_model
 from ..scoring.recipes import Recipe
+from ..scoring.style import CONDITIONS, pooled_conditions
 from ..scoring.training_set import Arrays, Run, Specimen, nested
-from .background import background_pages, card, script_of
+from ..shipped import model_hash
+from .background import background_pages
+from .cameras import coinciding_cameras
+from .contents import ALL, FORMAT, MODELS, Contents, ReferencePage, StoredPage
 from .folds import for_calibration
 from .gallery import build_gallery
-from .profile import ALL, FORMAT, Contents, Profile, ReferencePage, scored_rows, tabulate, tempered
+from .ink import pack_ink
+from .judging import OwnTrials
+from .profile import Profile, page_style, scored_rows, tabulate, tempered, with_line_styles
 
 _TEMPERATURES = np.geomspace(0.4, 40, 25)
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    """A specimen as read by the model that was fitted without its fold.
+class Fit:
+    """All that is fitted on some of the references. `references` are each enrolled hand's CONDITIONS."""
 
-    `misfits` are against its own hand, by passage. `kinds` are those of the model fitted on all,
-    for the characters that the recipe `kept`.
+    model: Model
+    styles: HandStyles
+    references: np.ndarray
+    labels: list[set[str | None]]
+    controls: list[Control]
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """A specimen as read by the fit that lacks its fold. `kept` marks the characters that the recipe scores.
+
+    An `optimistic` one shares its group, or its very page, with writing that the fit did see.
     """
 
     specimen: Specimen
@@ -41,37 +61,31 @@ class Trial:
     optimistic: bool
     scores: Scores
     logits: np.ndarray
-    misfits: list[np.ndarray]
-    kinds: np.ndarray
     kept: np.ndarray
 
+    def kinds(self, model: Model) -> np.ndarray:
+        return model.recogniser.kinds(widen(self.specimen.described.standard))[self.kept]
 
-def _trial(
-    model: Model, final: Model, placed: tuple[Specimen, int, bool], columns: tuple[str, ...], device: str
-) -> Trial | None:
+
+def _held_out(
+    fit: Fit, placed: tuple[Specimen, int, bool], columns: tuple[str, ...], rivals: int, device: str
+) -> HeldOut | None:
     described = placed[0].described
-    read = model.read(described, device)
+    read = fit.model.read(described, device)
     scores = tabulate(described.page, read, columns)
-    kept = scored_rows(model.recipe, scores.letter)
+    kept = scored_rows(fit.model.recipe, scores.letter)
     if not kept.any():
         return None
-    count, features = int(kept.sum()), read.features[kept]
-    whole, *misfits = model.typicality.misfit(features, read.kinds[kept], np.zeros(count, int), *passages(count))
-    own = [misfit[:, [min(placed[0].hand, whole.shape[1] - 1)]] for misfit in misfits]
-    return Trial(
-        *placed,
-        replace(scores.take(kept), misfit=whole),
-        read.logits[kept],
-        own,
-        final.recogniser.kinds(features),
-        kept,
-    )
+    if placed[0].hand < rivals:
+        scores = replace(with_line_styles(scores, described, fit.styles), style=page_style([described], fit.styles, 0))
+    (misfit,) = fit.model.typicality.misfit(read.features[kept], read.kinds[kept], np.zeros(kept.sum(), int))
+    return HeldOut(*placed, replace(scores.take(kept), misfit=misfit), read.logits[kept], kept)
 
 
-def _temperature(trials: list[Trial]) -> float:
+def _temperature(pages: list[HeldOut]) -> float:
     """The softening that makes held-out characters' probabilities honest, with every hand counting alike."""
-    logits = np.concatenate([trial.logits for trial in trials])
-    hand = np.repeat([trial.specimen.hand for trial in trials], [len(trial.logits) for trial in trials])
+    logits = np.concatenate([page.logits for page in pages])
+    hand = np.repeat([page.specimen.hand for page in pages], [len(page.logits) for page in pages])
     step = 1 + logits.size // 200_000
     logits, hand = logits[::step], hand[::step]
     weight = 1 / np.bincount(hand)[hand]
@@ -79,15 +93,17 @@ def _temperature(trials: list[Trial]) -> float:
     return float(_TEMPERATURES[np.argmin(losses)])
 
 
-def _reliability(trials: list[Trial], kinds: list[np.ndarray], kind_count: int) -> np.ndarray:
-    """For each kind, how far above chance its held-out characters are named rightly, from 0 to 1."""
-    right = np.concatenate([winners(trial.logits)[:, trial.specimen.hand] for trial in trials])
-    hand = np.repeat([trial.specimen.hand for trial in trials], [len(trial.logits) for trial in trials])
-    weight, kind = len(hand) / len(set(hand)) / np.bincount(hand)[hand], np.concatenate(kinds)
-    overall, chance = np.average(right, weights=weight), 1 / trials[0].logits.shape[1]
-    accuracy = (np.bincount(kind, weight * right, kind_count) + 30 * overall) / (
-        np.bincount(kind, weight, kind_count) + 30
+def _reliability(pages: list[HeldOut], model: Model) -> np.ndarray:
+    """For each of the model's kinds, how far above chance its held-out characters are named rightly, from 0 to 1."""
+    right = np.concatenate([winners(page.logits)[:, page.specimen.hand] for page in pages])
+    hand = np.repeat([page.specimen.hand for page in pages], [len(page.logits) for page in pages])
+    weight, kind = len(hand) / len(set(hand)) / np.bincount(hand)[hand], np.concatenate([p.kinds(model) for p in pages])
+    overall, chance, count = (
+        np.average(right, weights=weight),
+        1 / pages[0].logits.shape[1],
+        len(model.recogniser.names),
     )
+    accuracy = (np.bincount(kind, weight * right, count) + 30 * overall) / (np.bincount(kind, weight, count) + 30)
     return ((accuracy - chance) / (1 - chance)).clip(0.01).round(4)
 
 
@@ -105,23 +121,109 @@ def controls_of(model: Model, specimens: list[Specimen], hands: tuple[str, ...])
     return placebo({name: Forms.stack(forms) for name, forms in pages.items()})
 
 
-def _reference(specimen: Specimen, trials: list[Trial], judge: Judge, recipe: Recipe) -> ReferencePage:
+def _fit(recipe: Recipe, training: list[Specimen], hands: tuple[str, ...], columns: int, rivals: int, run: Run) -> Fit:
+    model = fit_model(recipe, training, columns, len(hands), run)
+    by_hand = [[s.described for s in training if s.hand == hand] for hand in range(len(hands))]
+    references = np.array([pooled_conditions(np.array([page.style.conditions for page in pages])) for pages in by_hand])
+    references["pages"] = [len({page.page.digest for page in pages}) for pages in by_hand]  # parts of a page are one
+    return Fit(
+        model=model,
+        styles=learn_styles(training, len(hands), rivals if recipe.line_style else 0),
+        references=references,
+        labels=[{page.page.label for page in pages} for pages in by_hand],
+        controls=controls_of(model, training, hands),
+    )
+
+
+def _rivalry(pages: list[HeldOut], hands: int) -> Arrays:
+    """The line style's say, and for each vote the costs of a Rivalry, from the enrolled hands' held-out pages."""
+    by_line = {vote: [runs_of(p.scores, vote, hands, p.scores.runs(1))[0] for p in pages] for vote in get_args(Vote)}
+    lines, style_weight = by_line["soft"], 0.0
+    if votes := [each.style_votes for each in lines if each.style_votes is not None]:
+        style_weight = learn_style_weight(
+            log_shares(np.concatenate([each.shares for each in lines])),
+            np.concatenate(votes),
+            np.repeat([page.specimen.hand for page in pages], [len(each.characters) for each in lines]),
+            np.concatenate([each.characters for each in lines]),
+        )
+    costs = []
+    for vote, each_pages_lines in by_line.items():
+        margins = []
+        for page, its_lines in zip(pages, each_pages_lines, strict=True):
+            whole, each = (
+                fused_margins(runs.shares, runs.style_votes, style_weight)[:, page.specimen.hand]
+                for runs in (runs_of(page.scores, vote, hands)[0], its_lines)
+            )
+            margins.append(HeldOutMargins(float(whole[0]), each, its_lines.characters))
+        rivalry = learn_rivalry(margins)
+        costs.append((rivalry.per_page, rivalry.per_character))
+    return {"rivalry": np.array(costs), "style_weight": np.array(style_weight)}
+
+
+def _own_trials(pages: list[HeldOut], fits: dict[int | None, Fit], hands: int) -> OwnTrials:
+    styles = [page.scores.style for page in pages if page.scores.style]
+    misfits = [mean_of_runs(page.scores.misfit, np.array([0])) for page in pages if page.scores.misfit is not None]
+    settings = [[setting_between(p.scores.label, labels, "unknown") for labels in fits[p.fold].labels] for p in pages]
+    return OwnTrials(
+        hand=np.array([page.specimen.hand for page in pages], int),
+        fold=np.array([page.fold for page in pages], int),
+        style=np.array([style.similarity for style in styles]).reshape(-1, hands),
+        misfit=np.array(misfits).reshape(-1, hands),
+        questioned=np.array([style.conditions for style in styles], CONDITIONS).reshape(-1, 1),
+        reference=np.array([fits[page.fold].references for page in pages], CONDITIONS).reshape(-1, hands),
+        setting=np.array(settings, str).reshape(-1, hands),
+    )
+
+
+def _file_name(specimen: Specimen) -> str:
+    """A profile is shared, and the folders are the scholar's own."""
+    return PureWindowsPath(specimen.described.page.path).name
+
+
+def _reference(specimen: Specimen, parts: list[HeldOut], judge: Judge, recipe: Recipe) -> ReferencePage:
     page, hand = specimen.described.page, specimen.hand
     votes: list[float] = []
     misfits: list[float] = []
     own = rival = None
-    if trials:
-        scores = Scores.joined([trial.scores for trial in trials])
+    if parts:
+        # A page that was held out in parts is judged by its letters, whose scores join up.
+        scores = parts[0].scores if len(parts) == 1 else replace(Scores.joined([p.scores for p in parts]), style=None)
         weighing = weigh(judge, scores, recipe.vote)
-        votes, own = weighing.tally.soft[0].round(4).tolist(), float(weighing.ratio[0, hand])
-        misfits = [] if np.isnan(weighing.misfit[0]).any() else weighing.misfit[0].round(4).tolist()
+        votes, own, misfit = (
+            vote_runs(scores).soft[0].round(4).tolist(),
+            float(weighing.ratio[0, hand]),
+            weighing.runs.streams["misfit"][0],
+        )
+        misfits = [] if np.isnan(misfit).any() else misfit.round(4).tolist()
         rival = float(np.delete(weighing.ratio[0], hand).max()) if len(judge.hands) > 1 else None
-    fold = trials[0].fold if len(trials) == 1 and trials[0].specimen is specimen else None
-    transcribed = sum(character.letter is not None for character in page.characters)
-    name = PurePath(page.path.replace("\\", "/")).name  # a profile is shared, and the folders are the scholar's own
     return ReferencePage(
-        name, page.number, hand, page.digest, fold, len(page.characters), transcribed, votes, misfits, own, rival
+        name=_file_name(specimen),
+        page=page.number,
+        hand=hand,
+        pixels=page.digest,
+        fold=parts[0].fold if len(parts) == 1 and parts[0].specimen is specimen else None,
+        characters=len(page.characters),
+        transcribed=sum(character.letter is not None for character in page.characters),
+        votes=votes,
+        misfits=misfits,
+        log10_lr=own,
+        rival_log10_lr=rival,
+        label=page.label,
     )
+
+
+def _stored_pages(specimens: list[Specimen]) -> list[StoredPage]:
+    groups = {group: number for number, group in enumerate(dict.fromkeys(specimen.group for specimen in specimens))}
+    return [
+        StoredPage(_file_name(s), p.number, s.hand, p.digest, p.label, groups[s.group], p.body, p.direction, p.joined)
+        for s, p in ((specimen, specimen.described.page) for specimen in specimens)
+    ]
+
+
+def _fingerprints(specimens: list[Specimen]) -> Arrays:
+    each = [specimen.described.page.fingerprint for specimen in specimens]
+    words = [np.zeros((0, 5), np.int16) if found is None else found for found in each]
+    return {"words": np.concatenate(words), "ends": np.cumsum(list(map(len, words)))}
 
 
 def with_background(specimens: list[Specimen], hands: int, recipe: Recipe, others: list[Specimen]) -> list[Specimen]:
@@ -130,6 +232,25 @@ def with_background(specimens: list[Specimen], hands: int, recipe: Recipe, other
         pages = background_pages()
         others = [Specimen(describe(page, recipe.features), 0, f"background {name}") for name, page in pages]
     return specimens + [replace(other, hand=hands) for other in others]
+
+
+def _list_references(profile: Profile, specimens: list[Specimen], held_out: list[HeldOut]) -> None:
+    """Add each reference to the contents, as judged without its fold, and warn of those that do not fit."""
+    contents, by_page = profile.contents, dict[tuple[str, int], list[HeldOut]]()
+    for each in held_out:
+        by_page.setdefault((each.specimen.described.page.digest, each.specimen.hand), []).append(each)
+    pages = []
+    for specimen in specimens:
+        parts = by_page.get((specimen.described.page.digest, specimen.hand), [])
+        parts = [part for part in parts if part.specimen is specimen] or parts
+        judge = profile.fitted(parts[0].fold if len(parts) == 1 else None).judge
+        pages.append(_reference(specimen, parts, judge, contents.recipe))
+    contents.references[:] = pages
+    contents.warnings.extend(
+        f"{page.name} does not fit the other pages of {contents.hands[page.hand]}. Check its scribe and its condition."
+        for page in pages
+        if page.log10_lr is not None and page.log10_lr <= -CHOSEN.decisive and page.fold is not None
+    )
 
 
 def enrol(
@@ -142,77 +263,76 @@ def enrol(
     same_page: bool = False,
     gallery: bool = True,
 ) -> Profile:
-    """`same_page` says that what will be questioned lies on the reference page itself, under its conditions."""
+    """`same_page` says that what will be questioned lies on the reference page itself, under its conditions.
+
+    Without `gallery` the profile keeps no specimens for reports and no ink, and is not for saving.
+    """
     everyone = with_background(specimens, len(hands), recipe, others or [])
-    rival_other = len(everyone) > len(specimens)
+    rival_other, rivals = len(everyone) > len(specimens), len(hands) + bool(others)
     columns = hands + (OTHER,) * rival_other
     placed = for_calibration(everyone, recipe.folds)
     folds = sorted({fold for specimen, fold, _ in placed if fold >= 0 and specimen.hand < len(hands)})
     if len(folds) < 2:
         raise InputError("There is too little writing to learn a hand from. Give at least a few lines.", "no_writing")
 
-    def fitted(name: str, training: list[Specimen]) -> Model:
-        step = f"Learning the hands ({len(models) + 1} of {len(folds) + 1})"
+    fits: dict[int | None, Fit] = {}
+    held_out: list[HeldOut] = []
+    for fold in (None, *folds):
+        step = f"Learning the hands ({len(fits) + 1} of {len(folds) + 1})"
         run.say(step)
-        models[name] = fit_model(
-            recipe, training, len(columns), len(hands), replace(run, say=lambda text: run.say(f"{step}: {text}"))
+        training = everyone if fold is None else [specimen for specimen, other, _ in placed if other != fold]
+        inner = replace(run, say=lambda text, step=step: run.say(f"{step}: {text}"))  # type: ignore[misc]
+        fit = fits[fold] = _fit(recipe, training, hands, len(columns), rivals, inner)
+        found = (_held_out(fit, each, columns, rivals, run.device) for each in placed if each[1] == fold)
+        held_out += filter(None, found)
+
+    temperature, weights = _temperature(held_out), _reliability(held_out, fits[None].model)
+    held_out = [
+        replace(
+            h, scores=replace(h.scores, p=tempered(h.logits, temperature), weight=weights[h.kinds(fits[None].model)])
         )
-        controls[name] = controls_of(models[name], training, hands)
-        return models[name]
-
-    models: dict[str, Model] = {}
-    controls: dict[str, list[Control]] = {}
-    final, trials = fitted(ALL, everyone), []
-    for fold in folds:
-        model = fitted(f"fold{fold}", [specimen for specimen, other, _ in placed if other != fold])
-        trials += [t for each in placed if each[1] == fold and (t := _trial(model, final, each, columns, run.device))]
-
-    temperature = _temperature(trials)
-    weights = _reliability(trials, [trial.kinds for trial in trials], len(final.recogniser.names))
-    trials = [
-        replace(t, scores=replace(t.scores, p=tempered(t.logits, temperature), weight=weights[t.kinds])) for t in trials
+        for h in held_out
     ]
-    own = [trial for trial in trials if trial.specimen.hand < len(hands)]
-    held = [summarise(t.scores, t.misfits, t.specimen.hand, t.fold, t.optimistic and not same_page) for t in own]
-
-    stored: dict[str, Arrays] = {}
-    # Within one page there is no other day or pen to allow for.
-    prior = msgspec.structs.replace(card().prior, misfit=card().prior.misfit / (2 if same_page else 1))
-    measured = script_of(specimens[0].described.page) != "square" and not same_page
-    for name, model in models.items():
-        seen = [trial for trial in trials if f"fold{trial.fold}" != name]
-        pages: list[HeldOut] = [page for page in held if f"fold{page.run}" != name]
-        kinds = [_kinds(model, trial) if name != ALL else trial.kinds for trial in seen]
-        stored[name] = model.arrays() | nested(
-            "calibration", vars(calibrate(pages, len(hands), prior, measured, run.seed))
-        )
-        stored[name]["temperature"] = np.array(temperature if name == ALL else _temperature(seen))
-        stored[name]["kind_weights"] = _reliability(seen, kinds, len(model.recogniser.names))
+    own = [each for each in held_out if each.specimen.hand < len(hands)]
+    stored: dict[str, Arrays] = {"copies": _fingerprints(specimens)}
+    # Parts of one page are more alike than any other page will be, unless that page is the one in question.
+    stored["trials"] = dict(vars(_own_trials([h for h in own if same_page or not h.optimistic], fits, len(hands))))
+    controls = {}
+    for fold, fit in fits.items():
+        name, seen = ALL if fold is None else f"fold{fold}", [each for each in held_out if each.fold != fold]
+        controls[name] = fit.controls
+        stored[name] = fit.model.arrays() | nested("styles", fit.styles.arrays())
+        stored[name] |= _rivalry([each for each in own if each.fold != fold], len(hands))
+        stored[name]["references"] = fit.references
+        stored[name]["temperature"] = np.array(temperature if fold is None else _temperature(seen))
+        stored[name]["kind_weights"] = weights if fold is None else _reliability(seen, fit.model)
+    kept = [specimen for specimen in everyone if specimen.hand < rivals]
     if gallery:
-        stored["gallery"] = build_gallery(final, everyone, len(columns))
+        stored["gallery"] = build_gallery(fits[None].model, everyone, len(columns))
+        stored["ink"] = pack_ink([specimen.described.page for specimen in kept], [specimen.hand for specimen in kept])
 
-    labels = min(len({s.described.page.label for s in specimens if s.hand == n} - {None}) for n in range(len(hands)))
+    # Until they have been judged, the references are listed with only what judging needs to know of them.
+    fold_of = {id(specimen): fold for specimen, fold, _ in placed}
+    unjudged = [
+        ReferencePage("", 0, s.hand, "", fold_of.get(id(s)), 0, 0, [], [], None, None, s.described.page.label)
+        for s in specimens
+    ]
     contents = Contents(
-        FORMAT, __version__, recipe, run.seed, hands, rival_other, bool(others), len(everyone) - len(specimens),
-        card().pairs.pages, [], controls, labels, [],
-    )  # fmt: skip
-    profile = Profile(contents, stored.__getitem__)
-    by_page: dict[tuple[str, int], list[Trial]] = {}
-    for trial in own:
-        by_page.setdefault((trial.specimen.described.page.digest, trial.specimen.hand), []).append(trial)
-    for specimen in specimens:
-        its = by_page.get((specimen.described.page.digest, specimen.hand), [])
-        its = [trial for trial in its if trial.specimen is specimen] or its
-        judge = profile.fitted(f"fold{its[0].fold}" if len(its) == 1 else ALL).judge
-        contents.references.append(_reference(specimen, its, judge, recipe))
-    contents.warnings.extend(
-        f"{page.name} does not fit the other pages of {hands[page.hand]}. Check its scribe and its condition."
-        for page in contents.references
-        if page.log10_lr is not None and page.log10_lr <= -1 and page.fold is not None
+        format=FORMAT,
+        version=__version__,
+        recipe=recipe,
+        seed=run.seed,
+        hands=hands,
+        rival_other=rival_other,
+        own_background=bool(others),
+        others=len(everyone) - len(specimens),
+        references=unjudged,
+        controls=controls,
+        labels=min(len(labels - {None}) for labels in fits[None].labels),
+        warnings=coinciding_cameras(specimens, hands),
+        models={name: model_hash(name) for name in MODELS},
+        stored=_stored_pages(kept),
     )
-    return Profile(contents, stored.__getitem__)
-
-
-def _kinds(model: Model, trial: Trial) -> np.ndarray:
-    kinds = model.recogniser.kinds(widen(trial.specimen.described.standard))
-    return kinds[trial.kept]
+    profile = Profile(contents, stored.__getitem__)
+    _list_references(profile, specimens, own)
+    return profile

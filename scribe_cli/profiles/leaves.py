@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..decision.samples import Sampled
 from ..decision.stints import Leaf
 from ..letters.recognition import class_means, learn_kinds
 from ..scoring.features import Described, widen
 from ..scoring.typicality import whitening
+from .signatures import sampled
 
 _SAMPLE = 30_000
 _DIMENSIONS = 128
@@ -15,20 +17,20 @@ _DIMENSIONS = 128
 
 @dataclass(frozen=True, eq=False)
 class Surveyed:
-    """A page without its ink: each character's features, and each line's first character, summed style and number."""
+    """A page without its ink: each character's features, its sums for comparing, and its lines' numbers."""
 
     features: np.ndarray
-    starts: np.ndarray
-    styles: np.ndarray
+    sampled: Sampled
     numbers: list[int]
     digest: str
+    label: str | None
 
     @classmethod
     def of(cls, described: Described) -> "Surveyed":
-        lines = described.page.lines
-        starts = np.cumsum([0] + [len(line.characters) for line in lines[:-1]])
-        styles = np.add.reduceat(described.style, starts)
-        return cls(described.standard, starts, styles, [line.number for line in lines], described.page.digest)
+        page = described.page
+        return cls(
+            described.standard, sampled(described), [line.number for line in page.lines], page.digest, page.label
+        )
 
 
 def leaves_of(pages: list[Surveyed]) -> list[Leaf]:
@@ -47,5 +49,5 @@ def leaves_of(pages: list[Surveyed]) -> list[Leaf]:
         features = widen(page.features)
         kinds = recogniser.kinds(features - mean)
         departures = ((features - common - centres[kinds]) @ whiten).astype(np.float16)
-        leaves.append(Leaf(kinds, departures, page.starts, page.styles, count))
+        leaves.append(Leaf(kinds, departures, count, page.sampled, page.label))
     return leaves

@@ -2,61 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from ..decision.calibration import Calibration
+from ..decision.claims import Judge
 from ..decision.placebo import in_words
-from ..decision.scores import Scores
-from ..decision.verdicts import Judge
+from ..decision.scores import PageStyle, Scores
+from ..descriptors.fingerprint import Fingerprints
 from ..errors import InputError, UsageError
 from ..page import OTHER, Page
-from ..results import Control
 from ..scoring.features import Described
+from ..scoring.hand_styles import HandStyles, line_vectors
 from ..scoring.model import Model, Read
 from ..scoring.recipes import Recipe
+from ..scoring.style import pooled_conditions, style_model
 from ..scoring.training_set import Arrays, under
-from ..settings import Settings
-
-FORMAT = 2
-ALL = "all"
-
-
-class ReferencePage(Settings, frozen=True):
-    """Its `votes` and `misfits`, one a hand, are as held out. With no `fold` it could not be held out whole."""
-
-    name: str
-    page: int
-    hand: int
-    pixels: str
-    fold: int | None
-    characters: int
-    transcribed: int
-    votes: list[float]
-    misfits: list[float]
-    log10_lr: float | None
-    rival_log10_lr: float | None
-
-
-class Contents(Settings, frozen=True):
-    """`others` counts the pages of the background, which is the rival `_other` if `rival_other`.
-
-    `labels` is the fewest different labels on the references of a hand.
-    """
-
-    format: int
-    version: str
-    recipe: Recipe
-    seed: int
-    hands: tuple[str, ...]
-    rival_other: bool
-    own_background: bool
-    others: int
-    background_pages: int
-    references: list[ReferencePage]
-    controls: dict[str, list[Control]]
-    labels: int
-    warnings: list[str]
+from ..shipped import model_hash
+from .contents import ALL, STYLE_MODEL, Contents, ReferencePage
+from .judging import judge_of
 
 
 def check_claim(claim: str, hands: Sequence[str]) -> None:
@@ -90,6 +54,27 @@ def tabulate(
     )
 
 
+def with_line_styles(scores: Scores, described: Described, styles: HandStyles | None) -> Scores:
+    """Each character with its line's similarity to each hand, and its line's votes. `scores` must be the whole page's."""
+    if styles is None:
+        return scores
+    lines, sizes = line_vectors(described), [len(line.characters) for line in described.page.lines]
+    votes = np.repeat(styles.votes(lines), sizes, 0) if styles.bias.size else None
+    return replace(scores, line_style=np.repeat(styles.similarity(lines), sizes, 0), style_votes=votes)
+
+
+def page_style(pages: Sequence[Described], styles: HandStyles | None, hands: int) -> PageStyle:
+    """Of one page, or of several pieces of one."""
+    each = [page.style for page in pages]
+    conditions = pooled_conditions(np.array([style.conditions for style in each]))
+    conditions["pages"] = 1
+    if styles is None:
+        return PageStyle(np.full(hands, np.nan), np.full(hands, np.nan), conditions)
+    sums = np.sum([(style.whole, style.mirrored) for style in each], axis=0)
+    similarity, mirrored = styles.similarity(style_model().vectors(sums))
+    return PageStyle(similarity, mirrored, conditions)
+
+
 def scored_rows(recipe: Recipe, letters: np.ndarray, chosen: set[str] | None = None) -> np.ndarray:
     left_out = set(recipe.leave_out)
     return np.array([letter not in left_out and (chosen is None or letter in chosen) for letter in letters.tolist()])
@@ -102,12 +87,13 @@ class Variant:
     model: Model
     temperature: float
     kind_weights: np.ndarray
+    styles: HandStyles | None
     judge: Judge
 
 
 @dataclass(eq=False)
 class Profile:
-    """`load` gives the arrays under a prefix: `all`, `fold0`, `fold1`, ... or `gallery`."""
+    """`load` gives the arrays under a prefix: `all`, `fold0`, `fold1`, ..., `trials`, `copies`, `ink` or `gallery`."""
 
     contents: Contents
     load: Callable[[str], Arrays]
@@ -123,33 +109,57 @@ class Profile:
         matches = [page for page in self.contents.references if page.pixels == pixels]
         return min(matches, key=lambda page: page.fold is not None, default=None)
 
-    def variant(self, pixels: str | None = None) -> Variant:
-        """What a page with this hash is scored by: never a model that was fitted on it, if that can be had."""
-        page = self.reference(pixels)
-        return self.fitted(ALL if page is None or page.fold is None else f"fold{page.fold}")
+    @cached_property
+    def _fingerprints(self) -> Fingerprints:
+        stored = self.load("copies")
+        return Fingerprints(np.split(stored["words"], stored["ends"][:-1]) if stored else [])
 
-    def fitted(self, name: str) -> Variant:
+    def references_shown(self, page: Page) -> list[ReferencePage]:
+        """The references that this page is, or is a copy of, or shows part of."""
+        if same := self.reference(page.digest):
+            return [same]
+        matches = [] if page.fingerprint is None else self._fingerprints.shared(page.fingerprint)
+        return [self.contents.references[match.index] for match in matches]
+
+    @property
+    def has_line_styles(self) -> bool:
+        """Those that were fitted under another model of line style are of no use with this one."""
+        return self.contents.models.get(STYLE_MODEL) == model_hash(STYLE_MODEL)
+
+    def variant(self, pixels: str | None = None) -> Variant:
+        """What the reference with this hash is scored by: never a model that was fitted on it, if that can be had."""
+        page = self.reference(pixels)
+        return self.fitted(None if page is None else page.fold)
+
+    def fitted(self, fold: int | None = None) -> Variant:
+        """On all the references, or without one fold."""
+        name = ALL if fold is None else f"fold{fold}"
         if name not in self._variants:
-            contents, arrays = self.contents, self.load(name)
-            pages = [page for page in contents.references if f"fold{page.fold}" != name and page.votes]
-            own = np.bincount([page.hand for page in pages], minlength=len(contents.hands))
-            same = np.full(len(own), len(pages) + contents.background_pages)
-            different = len(pages) - own + contents.background_pages + contents.others * contents.own_background
-            calibration = Calibration(**under("calibration", arrays))
-            judge = Judge(contents.hands, calibration, same, different, contents.controls[name])
-            model = Model.from_arrays(contents.recipe, arrays)
-            self._variants[name] = Variant(model, float(arrays["temperature"]), arrays["kind_weights"], judge)
+            arrays = self.load(name)
+            self._variants[name] = Variant(
+                model=Model.from_arrays(self.contents.recipe, arrays),
+                temperature=float(arrays["temperature"]),
+                kind_weights=arrays["kind_weights"],
+                styles=HandStyles(**under("styles", arrays)) if self.has_line_styles else None,
+                judge=judge_of(self.contents, name, fold, arrays, self.load("trials")),
+            )
         return self._variants[name]
 
     def score(self, pages: Sequence[Described], device: str = "cpu", letters: set[str] | None = None) -> Scores:
         """Layer 0 for one page, or for several as one body of writing, whose lines are numbered through."""
-        digests = [described.page.digest for described in pages]
-        pixels = next((digest for digest in digests if self.reference(digest)), digests[0])
-        variant = self.variant(pixels)
+        shown = [reference for described in pages for reference in self.references_shown(described.page)]
+        if len({reference.fold for reference in shown}) > 1:
+            raise InputError(
+                "This shows references from different folds, so no model is free of them all.", "reference"
+            )
+        copy_of = shown[0].pixels if shown else None
+        variant = self.variant(copy_of)
+        styles = None if letters else variant.styles  # a line's style is that of all its letters
         model, parts, features, kinds, lines = variant.model, [], [], [], 0
         for described in pages:
             read = model.read(described, device)
             scores = tabulate(described.page, read, self.columns, variant.temperature, variant.kind_weights)
+            scores = with_line_styles(scores, described, styles)
             scores.place[:, 0] += lines
             lines = int(scores.place[-1, 0])
             kept = scored_rows(model.recipe, scores.letter, letters)
@@ -163,7 +173,8 @@ class Profile:
             )
         passages = np.zeros(len(whole), int), whole.place[:, 0]
         misfit, line_misfit = model.typicality.misfit(np.concatenate(features), np.concatenate(kinds), *passages)
-        return replace(whole, misfit=misfit, line_misfit=line_misfit, pixels=pixels)
+        style = page_style(pages, styles, len(self.contents.hands))
+        return replace(whole, misfit=misfit, line_misfit=line_misfit, style=style, copy_of=copy_of)
 
     def notes(self, claim: str | None = None, pixels: str | None = None) -> list[str]:
         """What a reader must know of the validation behind any verdict."""
@@ -173,10 +184,10 @@ class Profile:
         if claim and contents.controls[ALL] and not controls:
             notes = [f"The placebo control is unavailable for {claim}: it needs six pages."]
         if contents.rival_other and not contents.own_background:
-            notes.append(
-                "The only rival is a background of generated hands, so the votes run high; "
-                "the verdict rests on typicality."
-            )
+            notes.append("No rival is enrolled, so the votes say little; the verdict rests on typicality.")
+        if not self.has_line_styles:
+            source = "its references" if contents.format < 3 else "this profile itself"
+            notes.append(f"This profile is from another release, and judges by letters alone. Enrol {source} again.")
         if any(page.fold is None for page in contents.references if claim in (None, contents.hands[page.hand])):
             notes.append("A hand with one reference page was validated only within that page.")
         elif contents.labels < 2:

@@ -1,20 +1,22 @@
-"""A page boiled down for `compare`, with no reference to any other page."""
+"""A page boiled down for `compare` and `survey`, with no reference to any other page."""
 
 import numpy as np
 
-from ..decision.distances import Forms
-from ..decision.pairs import Signature
+from ..decision.samples import Sampled
 from ..scoring.features import Described, widen
-from .background import codebook, script_of
+from ..scoring.style import LineStyle
+from .background import codebook
 
 
-def signature(described: Described, book: dict[str, np.ndarray] | None = None) -> Signature:
-    book = book or codebook()
-    features, style = widen(described.standard), described.style
+def sampled(described: Described, style: LineStyle | None = None) -> Sampled:
+    book, features, lines = codebook(), widen(described.standard), described.page.lines
     kinds = (features @ book["weights"] + book["bias"]).argmax(1)
-    forms = Forms.of(features @ book["whiten"] - book["centres"][kinds], kinds, len(book["centres"]))
-    mean = style.mean(0)
-    # The length that the mean would have without its sampling noise.
-    length = max(mean @ mean - style.var(0).sum() / max(len(style) - 1, 1), 0.25 * (mean @ mean), 1e-9) ** 0.5
-    words = sum(len(line.words) for line in described.page.lines)
-    return Signature(forms, mean / length, len(style), words, script_of(described.page) == "square")
+    return Sampled(
+        kinds=kinds,
+        kind_count=len(book["centres"]),
+        departures=(features @ book["whiten"] - book["centres"][kinds]).astype(np.float16),
+        codes=described.code.astype(np.float16),
+        starts=np.cumsum([0] + [len(line.characters) for line in lines]),
+        words=np.array([len(line.words) for line in lines]),
+        style=style or described.style,
+    )

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..choices import Writing
+from ..descriptors.fingerprint import fingerprint
 from ..descriptors.measures import overlaps
 from ..errors import InputError
 from ..formats import sidecars
@@ -53,6 +54,7 @@ def without_boxes(page: Page, boxes: Iterable[Box]) -> Page:
 
 
 def _chosen(page: Page, source: Source, writing: Writing) -> Page:
+    page = replace(page, fingerprint=fingerprint(page))
     if source.cropped:
         page = without_boxes(page, source.cropped.dropped())
     if source.only:

@@ -16,6 +16,7 @@ from ..descriptors.patches import stroke_patches
 from ..descriptors.shape import gradient_maps
 from ..page import Page
 from ..settings import Settings
+from .style import LineStyle, line_style
 
 T = TypeVar("T")
 Small = Annotated[int, Meta(ge=2, le=48)]
@@ -99,7 +100,7 @@ STANDARD_WIDTH = 256 + 288 + 3 * 78
 
 @dataclass(frozen=True, eq=False)
 class Described:
-    """A row for each character: `standard` features, the `recipe`'s own, and the encoder's `style` code.
+    """A row for each character: `standard` features, the `recipe`'s own, and the encoder's `code`.
 
     Rows are half precision, since enrolment holds those of every reference page at once.
     """
@@ -107,7 +108,7 @@ class Described:
     page: Page
     standard: np.ndarray
     recipe: np.ndarray
-    style: np.ndarray
+    code: np.ndarray
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def kept(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -116,8 +117,18 @@ class Described:
             self._kept[key] = make()
         return self._kept[key]
 
+    @property
+    def style(self) -> LineStyle:
+        return self.kept(LineStyle, lambda: line_style(self.page))
+
     def further(self, descriptors: tuple[Descriptor, ...]) -> np.ndarray:
         return self.kept(descriptors, lambda: Inks([c.ink for c in self.page.characters]).rows(descriptors))
+
+    def unknown(self) -> "Described":
+        """The same, but not to be recognised as a reference."""
+        found = replace(self, page=replace(self.page, digest="", fingerprint=None))
+        found._kept.update(self._kept)
+        return found
 
     def part(self, page: Page) -> "Described":
         """The rows of a page that holds some of these same characters."""
@@ -125,7 +136,7 @@ class Described:
         rows = np.array([character in wanted for character in self.page.characters])
         standard = self.standard[rows]
         own = standard if self.recipe is self.standard else self.recipe[rows]
-        return replace(self, page=page, standard=standard, recipe=own, style=self.style[rows])
+        return replace(self, page=page, standard=standard, recipe=own, code=self.code[rows])
 
 
 def widen(rows: np.ndarray) -> np.ndarray:

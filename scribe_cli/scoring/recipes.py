@@ -21,7 +21,10 @@ from .training_set import Unit
 
 
 class Recipe(Settings, frozen=True):
-    """`folds` is how many runs of pages calibration holds out in turn. `leave_out` are letters never scored."""
+    """`folds` is how many runs of pages calibration holds out in turn. `leave_out` are letters never scored.
+
+    With `line_style` the hands are ranked by the style of whole lines as well as by the recipe's votes.
+    """
 
     name: str
     classifier: AnyClassifier
@@ -31,6 +34,7 @@ class Recipe(Settings, frozen=True):
     vote: Vote = "soft"
     folds: Annotated[int, Meta(ge=2, le=10)] = 4
     leave_out: str = ""
+    line_style: bool = False
     cite: str = ""
 
     def __post_init__(self) -> None:

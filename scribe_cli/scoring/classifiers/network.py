@@ -119,4 +119,4 @@ class Network(Classifier, frozen=True):
         return self._by_character(arrays, described.page, kinds, unit, device)[0]
 
     def embed(self, arrays: Arrays, described: Described, unit: Unit, device: str) -> np.ndarray:
-        return self._by_character(arrays, described.page, np.zeros(len(described.style), int), unit, device)[1]
+        return self._by_character(arrays, described.page, np.zeros(len(described.code), int), unit, device)[1]

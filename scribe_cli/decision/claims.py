@@ -1,0 +1,199 @@
+"""Claims on enrolled hands: a page's scores as trials, for `decide`."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..choices import Setting, Vote
+from ..results import Control
+from ..scoring.style import plain_conditions
+from .conventions import CHOSEN
+from .experience import Experience
+from .reasons import of_conditions
+from .rivalry import Rivalry
+from .scores import Scores, mean_of_runs
+from .trials import Stream, Trials, setting_between
+from .verdicts import Decision, decide, too_short
+from .voting import Tally, margins, vote_runs, vote_words
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """What enrolment learnt for deciding. `references` are each hand's CONDITIONS, and `labels` its labels.
+
+    `rivalry` is empty where a hand has no real rival. `style_weight` is the line style's say in a margin.
+    """
+
+    hands: tuple[str, ...]
+    references: np.ndarray
+    labels: list[set[str | None]]
+    experience: Experience
+    controls: list[Control]
+    rivalry: dict[Vote, Rivalry] = field(default_factory=dict)
+    style_weight: float = 0.0
+
+    def twins(self, hand: int) -> list[int]:
+        """The hands that the placebo control cannot tell from this one."""
+        name = self.hands[hand]
+        pairs = [control.hands for control in self.controls if name in control.hands and not control.distinct]
+        return [self.hands.index(other) for pair in pairs for other in pair if other != name]
+
+    def settings(self, label: str | None, stated: Setting) -> np.ndarray:
+        return np.array([setting_between(label, labels, stated) for labels in self.labels])
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Some runs of a page's characters. `shares` (the vote) and `style_votes` have a column for each rival, and the
+    `streams` one for each enrolled hand. `lines` counts the lines over which each stream was averaged."""
+
+    shares: np.ndarray
+    style_votes: np.ndarray | None
+    streams: dict[Stream, np.ndarray]
+    characters: np.ndarray
+    words: np.ndarray
+    lines: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Weighing:
+    """Runs x enrolled hands. `vetoed` marks claims that are withheld because the hand has a twin."""
+
+    runs: Runs
+    margin: np.ndarray
+    decision: Decision
+    vetoed: np.ndarray
+
+    @property
+    def ratio(self) -> np.ndarray:
+        return self.decision.log10_lr
+
+
+def fused_margins(shares: np.ndarray, style_votes: np.ndarray | None, style_weight: float) -> np.ndarray:
+    """Runs x rivals: each one's lead over the best of the others, by the letters' vote and the line style together."""
+    return margins(shares, 0 if style_votes is None else style_weight * style_votes)
+
+
+def runs_of(scores: Scores, vote: Vote, hands: int, starts: np.ndarray | None = None) -> tuple[Runs, Tally]:
+    """The whole page, or each run of characters that begins at one of `starts`."""
+    whole = starts is None or len(starts) == 1
+    starts = np.array([0]) if starts is None else starts
+    tally, missing = vote_runs(scores, starts), np.full((len(starts), hands), np.nan)
+
+    def means(values: np.ndarray | None) -> np.ndarray:
+        return missing if values is None else mean_of_runs(values, starts)
+
+    if whole:
+        style = missing if scores.style is None else scores.style.similarity[None]
+        misfit, lines = means(scores.misfit), np.ones(1)
+    else:
+        style, misfit = means(scores.line_style), means(scores.line_misfit)
+        lines = (scores.place[starts + tally.characters - 1, 0] - scores.place[starts, 0] + 1).clip(1)
+    style_votes = None if scores.style_votes is None else means(scores.style_votes)
+    return Runs(
+        tally.by(vote), style_votes, {"style": style, "misfit": misfit}, tally.characters, tally.words, lines
+    ), tally
+
+
+def trials_of(scores: Scores, runs: Runs, references: np.ndarray, settings: np.ndarray) -> Trials:
+    page = plain_conditions(len(scores)) if scores.style is None else scores.style.conditions
+    questioned = np.repeat(page, len(runs.characters))
+    questioned["writing"] *= runs.characters / len(scores) / runs.lines
+    mirrored = False
+    if scores.style is not None:  # with no similarities these are NaN, and it is no mirror image
+        mirrored = bool(scores.style.mirrored.max() > scores.style.similarity.max() + CHOSEN.mirrored_excess)
+    short = too_short(runs.characters, runs.words)[:, None]
+    return Trials(runs.streams, questioned[:, None], references, settings, short, mirrored, runs.lines[:, None])
+
+
+def _twin_claims(judge: Judge, decision: Decision) -> np.ndarray:
+    """Between twins nothing is decided. Writing that is neither's can still be rejected."""
+    vetoed = np.zeros(decision.log10_lr.shape, bool)
+    foreign = np.all([each.against_unenrolled <= -CHOSEN.decisive for each in decision.settings.values()], axis=0)
+    for hand in range(len(judge.hands)):
+        if twins := judge.twins(hand):
+            family = [hand, *twins]
+            is_anothers = (np.delete(decision.log10_lr, family, axis=1) >= CHOSEN.decisive).any(1)
+            vetoed[:, hand] = ~(foreign[:, family].all(1) | is_anothers)
+    return vetoed
+
+
+def weigh_runs(judge: Judge, scores: Scores, runs: Runs, vote: Vote, setting: Setting) -> Weighing:
+    margin = fused_margins(runs.shares, runs.style_votes, judge.style_weight)[:, : len(judge.hands)]
+    rival_llr = judge.rivalry[vote].log10_lr(margin, runs.characters[:, None]) if judge.rivalry else None
+    trials = trials_of(scores, runs, judge.references, judge.settings(scores.label, setting))
+    decision = decide(trials, judge.experience, rival_llr)
+    vetoed = _twin_claims(judge, decision)
+    if vetoed.any():
+        decision = decide(trials, judge.experience, rival_llr, vetoed)
+    return Weighing(runs, margin, decision, vetoed)
+
+
+def weigh(
+    judge: Judge, scores: Scores, vote: Vote, starts: np.ndarray | None = None, setting: Setting = "unknown"
+) -> Weighing:
+    """Every enrolled hand's claim on the whole page, or on each run that begins at one of `starts`."""
+    return weigh_runs(judge, scores, runs_of(scores, vote, len(judge.hands), starts)[0], vote, setting)
+
+
+def reason(judge: Judge, weighing: Weighing, hand: int) -> str | None:
+    """Why the claim on a whole page is inconclusive, or None if it is not."""
+    name, decision, index = judge.hands[hand], weighing.decision, (0, hand)
+    if abs(weighing.ratio[index]) >= CHOSEN.decisive:
+        return None
+    if weighing.vetoed[index] and not np.any(decision.trials.too_short):
+        twins = " and ".join(judge.hands[twin] for twin in judge.twins(hand))
+        return f"{name} and {twins} differ no more than one hand drifts, so they may be one scribe."
+    if found := of_conditions(decision, index, enrolled=True):
+        return found
+    standing = decision.standing(index)
+    if np.isnan(standing.fused.position[index]):
+        return f"These scores cannot show whether the writing is typical of {name}, so an unenrolled hand is not ruled out."
+    if standing.against_enrolled is None or standing.against_unenrolled[index] < standing.against_enrolled[index]:
+        return f"The writing is not typical enough of {name}, in this amount of text, to rule out a colleague."
+    return f"The characters do not point clearly enough to or away from {name}."
+
+
+def _runs_of_lines(scores: Scores, members: np.ndarray) -> Runs:
+    """`members` is runs x lines, with 1 for each line of a run. A run need not be unbroken."""
+    starts, word_starts = scores.runs(1), scores.runs(2)
+
+    def summed(values: np.ndarray, at: np.ndarray = starts) -> np.ndarray:
+        return members @ np.add.reduceat(values.astype(float), at)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        known = summed(~np.isnan(values))
+        return summed(np.nan_to_num(values)) / np.where(known > 0, known, np.nan)
+
+    words, first_words = vote_words(scores, word_starts), np.searchsorted(word_starts, starts)
+    word_counts = summed(words.words, first_words)
+    measured: dict[Stream, np.ndarray | None] = {"style": scores.line_style, "misfit": scores.line_misfit}
+    return Runs(
+        shares=summed(words.soft, first_words) / word_counts[:, None],
+        style_votes=None if scores.style_votes is None else mean(scores.style_votes),
+        streams={stream: mean(values) for stream, values in measured.items() if values is not None},
+        characters=summed(np.ones(len(scores))),
+        words=word_counts,
+        lines=members.sum(1),
+    )
+
+
+def odd_lines(judge: Judge, scores: Scores, hand: int) -> tuple[int, int] | None:
+    """The first and last line of a run that is clearly not this hand's, on a page whose other lines are."""
+    starts, fewest = scores.runs(1), CHOSEN.fewest_lines
+    if len(starts) < 2 * fewest or scores.line_misfit is None or judge.twins(hand):
+        return None
+    top, end = np.triu_indices(len(starts) + 1, fewest)
+    at_an_edge = (top == 0) | (end == len(starts))
+    tried = (end - top <= len(starts) - fewest) & (at_an_edge | (end - top <= CHOSEN.longest_inner_run))
+    top, end, lines = top[tried], end[tried], np.arange(len(starts))
+    inside = (top[:, None] <= lines) & (lines < end[:, None])
+    runs = _runs_of_lines(scores, np.vstack([inside, ~inside]).astype(float))
+    # The parts of one page are in one manuscript, and what makes them differ is not the photograph.
+    ratios = weigh_runs(judge, scores, runs, "soft", "same").decision.settings["same"].unbounded[:, hand]
+    (odd, rest), characters = np.split(ratios, 2), np.split(runs.characters, 2)
+    found = (odd <= -CHOSEN.odd_run) & (rest >= CHOSEN.decisive)
+    if not found.any():
+        return None
+    at = np.where(found, (rest - odd) * np.sqrt(characters[0] * characters[1]), -np.inf).argmax()
+    return int(scores.place[starts[top[at]], 0]), int(scores.place[starts[end[at] - 1], 0])

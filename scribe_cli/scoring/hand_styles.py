@@ -1,0 +1,73 @@
+"""The line styles of enrolled hands: how like each some writing is, and which of them each line resembles most."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .features import Described
+from .style import style_model
+from .training_set import Arrays, Specimen
+
+_MOST_LINES = 1000  # from which the scatter within hands is taken; the time grows as their square
+
+
+def line_vectors(described: Described) -> np.ndarray:
+    """Lines x values. Every fold of an enrolment asks for them."""
+    return described.kept(line_vectors, lambda: style_model().vectors(described.style.lines))
+
+
+@dataclass(frozen=True, eq=False)
+class HandStyles:
+    """`vectors` has the style of all of each enrolled hand's writing together.
+
+    `weights` (values x rivals) and `bias` are a linear discriminant on single lines. It is fitted among the
+    hands themselves, and so sees small differences between colleagues that their likeness at large hides.
+    """
+
+    vectors: np.ndarray
+    weights: np.ndarray
+    bias: np.ndarray
+
+    def similarity(self, vectors: np.ndarray) -> np.ndarray:
+        """... x hands."""
+        return (vectors @ self.vectors.T).astype(float).round(6)
+
+    def votes(self, lines: np.ndarray) -> np.ndarray:
+        """Lines x rivals: log odds, up to a constant and a scale."""
+        return (lines @ self.weights + self.bias).astype(float).round(6)
+
+    def arrays(self) -> Arrays:
+        return dict(vars(self))
+
+
+def _discriminant(
+    lines: np.ndarray, amounts: np.ndarray, hand: np.ndarray, hands: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Shrinkage LDA, solved among the lines by Woodbury's identity since they are fewer than the values."""
+    members = np.eye(hands, dtype=np.float32)[hand] * amounts[:, None].astype(np.float32)
+    members /= members.sum(0).clip(1e-9)
+    means = members.T @ lines
+    centre, some = means.mean(0), slice(None, None, 1 + len(lines) // _MOST_LINES)
+    residuals = lines[some] - means[hand[some]]
+    gram = residuals @ residuals.T
+    ridge = np.float32(2 * gram.diagonal().mean() + 1e-3)
+    centred = (means - centre).T
+    weights = centred - residuals.T @ np.linalg.solve(
+        gram + ridge * np.eye(len(gram), dtype=np.float32), residuals @ centred
+    )
+    # A mean of few lines is longer by chance, which would count against a hand that wrote little.
+    chance = np.square(members).sum(0) / (1 - np.square(members).sum(0)).clip(0.5) * gram.diagonal().mean()
+    return weights, -centre @ weights - 0.5 * ((centred * weights).sum(0) - chance)
+
+
+def learn_styles(specimens: list[Specimen], enrolled: int, rivals: int) -> HandStyles:
+    """Hands from `enrolled` up to `rivals` are the scholar's own background. With no `rivals` there is no discriminant."""
+    sums = [np.sum([s.described.style.whole for s in specimens if s.hand == hand], 0) for hand in range(enrolled)]
+    vectors = style_model().vectors(np.array(sums))
+    if rivals < 2:
+        return HandStyles(vectors, np.zeros((vectors.shape[1], 0), np.float32), np.zeros(0, np.float32))
+    pages = [specimen for specimen in specimens if specimen.hand < rivals]
+    lines = np.concatenate([line_vectors(page.described) for page in pages])
+    amounts = np.concatenate([page.described.style.writing for page in pages])
+    hand = np.repeat([page.hand for page in pages], [len(page.described.page.lines) for page in pages])
+    return HandStyles(vectors, *_discriminant(lines, amounts, hand, rivals))
