@@ -50,3 +50,19 @@ def training_pages(data: Path, corpus: Path) -> list[Listed]:
     for name in ("medieval", "ahawp-paragraphs"):
         pages += [Listed(name, row["path"], row["scribe"], row["scribe"]) for row in rows(data, name, seen=True)]
     return pages
+
+
+# A "hand" of these sources is a year's charters, a folder of letters, a will with its notary's notes, or a
+# volume by several scribes. Its pages serve as strangers, but do not show what one writer is like.
+_MIXED_SOURCES = (
+    "iForal-Dataset",
+    "kanor_ocr",
+    "CREMMA-MSS-17",
+    "CREMMA-MSS-18",
+    "modern-roman-languages",
+    "CREMMA-AN-TestamentDePoilus",
+)
+
+
+def mixes_writers(hand: str) -> bool:
+    return hand.partition(":")[0] in _MIXED_SOURCES

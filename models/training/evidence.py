@@ -11,7 +11,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
 
 from scribe_cli.decision.evidence_model import Bounds, EvidenceModel, StreamModel
 from scribe_cli.decision.experience import SETTINGS
@@ -20,13 +19,12 @@ from scribe_cli.decision.verdicts import Decision, decide
 from scribe_cli.evaluation.metrics import cllr, empirical_bounds, equal_error_rate
 from scribe_cli.shipped import model_hash
 
+from .corpus import mixes_writers
 from .pages import AS_FOUND
 from .style import PERSONAL_SETS
 from .trials import trial_table
 
 MODELS = ("cutter.onnx", "encoder.onnx", "background.npz", "style.npz")
-# In these sets a "hand" is a volume or a folder, and some of its pages are by other writers.
-MIXED_SETS = ("books", "cursive", "wills")
 _RIDGE = 1e-3
 _SCALE = np.sqrt(3) / np.pi  # of a logistic distribution whose standard deviation is 1
 
@@ -51,60 +49,37 @@ def _log_density(values: np.ndarray, mean: np.ndarray, log_spread: np.ndarray) -
     return -np.abs(z) - 2 * np.log1p(np.exp(-np.abs(z))) - np.log(scale), slope / scale, slope * z - 1
 
 
-def fit_stream(stream: Stream, table: np.ndarray) -> tuple[StreamModel, np.ndarray]:
-    """By maximum likelihood. Also each trial's probability of being labelled rightly, for `table`'s rows.
-
-    A same-hand trial of a mixed set is a stranger's with a probability that is fitted for each such set.
-    """
-    usable = ~np.isnan(table[stream]) & (table["same_hand"] | ~table["same_document"])  # no colleagues: see CHOSEN
-    rows = table[usable]
-    columns = regressors(rows["questioned"], rows["reference"])
-    columns["other_manuscript"] = (~rows["same_document"]).astype(float)
-    names, x = list(columns), np.array(list(columns.values())).T
-    y, same, weights = on_model_scale(stream, rows[stream]), rows["same_hand"], weights_of(rows)
-    mixed = np.array([rows["set"] == name for name in MIXED_SETS], float).T
+def fit_stream(stream: Stream, table: np.ndarray) -> StreamModel:
+    """By maximum likelihood, with a little ridge. Generated colleagues are no strangers, and are left out."""
+    rows = table[~np.isnan(table[stream]) & (table["same_hand"] | ~table["same_document"])]
+    same = rows["same_hand"]
+    columns = regressors(rows["questioned"], rows["reference"]) | {"other_manuscript": same & ~rows["same_document"]}
+    names, x = list(columns), np.array(list(columns.values()), float).T
+    y, weights = on_model_scale(stream, rows[stream]), weights_of(rows)
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        stranger_mean, log_gap, log_same, log_stranger = flat[: 4 * len(names)].reshape(4, -1) @ x.T
-        mislabelled = mixed @ expit(flat[4 * len(names) :])
-        own, own_by_mean, own_by_spread = _log_density(y, stranger_mean + np.exp(log_gap), log_same)
-        other, other_by_mean, other_by_spread = _log_density(y, stranger_mean, log_stranger)
-        prior = np.where(same, 1 - mislabelled, 0).clip(1e-300, 1 - 1e-12)
-        total = np.logaddexp(own + np.log(prior), other + np.log1p(-prior))
-        belongs[:] = np.exp(own + np.log(prior) - total)
-        as_own, as_other = weights * belongs, weights * (1 - belongs)
-        by_linear = [
-            as_own * own_by_mean + as_other * other_by_mean,
-            as_own * own_by_mean * np.exp(log_gap),
-            as_own * own_by_spread,
-            as_other * other_by_spread,
-        ]
-        by_mixing = (weights * same * (1 - belongs - mislabelled)) @ mixed
-        penalised = flat * np.r_[np.tile(np.not_equal(names, "constant"), 4), np.zeros(len(MIXED_SETS))]
-        gradient = np.r_[(np.array(by_linear) @ x).ravel(), by_mixing]
-        return -weights @ total + _RIDGE * penalised @ penalised, 2 * _RIDGE * penalised - gradient
+        stranger_mean, log_gap, log_same, log_stranger = flat.reshape(4, -1) @ x.T
+        gap = np.exp(log_gap) * same
+        density, by_mean, by_spread = _log_density(y, stranger_mean + gap, np.where(same, log_same, log_stranger))
+        gradient = (weights * np.array([by_mean, by_mean * gap, by_spread * same, by_spread * ~same])) @ x
+        penalised = flat * np.tile(np.not_equal(names, "constant"), 4)
+        return -weights @ density + _RIDGE * penalised @ penalised, 2 * _RIDGE * penalised - gradient.ravel()
 
-    def limits(part: int, name: str) -> tuple[float | None, float | None]:
-        if name == "other_manuscript" and part in (0, 3):
+    def limits(part: str, name: str) -> tuple[float | None, float | None]:
+        if name == "other_manuscript" and "stranger" in part:
             return 0, 0  # strangers are in other manuscripts anyway
-        harms = name in (*PHOTOGRAPH_REGRESSORS, "other_manuscript", "both_poor") and part == 1
+        harms = part == "log_gap" and name in (*PHOTOGRAPH_REGRESSORS, "other_manuscript", "both_poor")
         return (None, 0) if harms else (None, None)
 
-    belongs, start = np.zeros(len(rows)), np.zeros((4, len(names)))
-    start[:, 0] = (
-        y[~same].mean(),
-        np.log(y[same].mean() - y[~same].mean()),
-        np.log(y[same].std()),
-        np.log(y[~same].std()),
-    )
-    bounds = [limits(part, name) for part in range(4) for name in names] + [(-6, 0)] * len(MIXED_SETS)
-    found = minimize(loss, np.r_[start.ravel(), [-2.0] * len(MIXED_SETS)], jac=True, method="L-BFGS-B", bounds=bounds).x
-    loss(found)
-    print(stream, "mislabelled:", dict(zip(MIXED_SETS, expit(found[4 * len(names) :]).round(2).tolist(), strict=True)))
-    parts = [dict(zip(names, part.round(4).tolist(), strict=True)) for part in found[: 4 * len(names)].reshape(4, -1)]
-    rightly = np.ones(len(table))
-    rightly[usable] = np.where(same, belongs, 1)
-    return StreamModel(*parts), rightly
+    start = np.zeros((4, len(names)))
+    start[:, 0] = y[~same].mean(), *np.log([y[same].mean() - y[~same].mean(), y[same].std(), y[~same].std()])
+    bounds = [limits(part, name) for part in StreamModel.__struct_fields__[:4] for name in names]
+    found = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds).x
+    fitted = StreamModel(*(dict(zip(names, part.round(4).tolist(), strict=True)) for part in found.reshape(4, -1)), 0)
+    colleagues = table[~np.isnan(table[stream]) & ~table["same_hand"] & table["same_document"] & table["whole_pages"]]
+    expected = fitted.expect(regressors(colleagues["questioned"], colleagues["reference"]), "same")
+    position = np.median(expected.position(on_model_scale(stream, colleagues[stream])))
+    return msgspec.structs.replace(fitted, unfamiliar_colleague_position=round(float(position), 2))
 
 
 def as_trials(table: np.ndarray) -> Trials:
@@ -124,17 +99,18 @@ def fit_correlation(streams: dict[Stream, StreamModel], table: np.ndarray) -> fl
 
 
 def fit_bounds(decision: Decision, table: np.ndarray) -> dict:
-    """On real writing only. For another manuscript, a hand's side rests on the one writer, whatever the material."""
+    """For another manuscript, a hand's side rests on the one writer, whatever the material."""
     materials = {
         "personal": np.isin(table["set"], PERSONAL_SETS),
         "schooled": np.isin(table["set"], ("books", "medieval")),
-        "unfamiliar": table["set"] == "ahawp-paragraphs",
+        "unfamiliar": np.isin(table["set"], ("ahawp-paragraphs", "generated")),
     }
     bounds: dict = {}
     for material, rows in materials.items():
         for setting in SETTINGS:
             own = table["same_hand"] & (rows & table["same_document"] if setting == "same" else ~table["same_document"])
-            sides = own, rows & ~table["same_hand"]
+            # Trials that may not be rejected cannot mislead that way.
+            sides = own & ~decision.unlike_photographs & ~table["too_short"], rows & ~table["same_hand"]
             pages = [len(set(table["page"][side])) for side in sides]
             lower, upper = empirical_bounds(*(decision.settings[setting].unbounded[side] for side in sides), *pages)
             bounds.setdefault(material, {})[setting] = Bounds(round(lower, 2), round(upper, 2), *pages)
@@ -156,6 +132,9 @@ def report(model: EvidenceModel, table: np.ndarray) -> None:
         for name, rows in groups.items():
             rows = rows & (np.isnan(table["misfit"]) != claims)
             same, different = rows & table["same_hand"], rows & ~table["same_hand"] & ~table["same_document"]
+            if name == "generated":
+                colleagues = decision.log10_lr[rows & ~table["same_hand"] & table["same_document"]]
+                print(f"  generated colleagues taken for one hand: {np.mean(colleagues >= 1):.1%}")
             if same.any() and different.any():
                 rates = [
                     f"{np.mean(decision.log10_lr[side] * sign >= 1):6.1%}"
@@ -171,15 +150,13 @@ def report(model: EvidenceModel, table: np.ndarray) -> None:
 
 def main(folder: Path) -> None:
     table = trial_table(folder)
-    fits = {stream: fit_stream(stream, table) for stream in ("style", "shapes", "misfit")}
-    streams = {stream: fitted for stream, (fitted, _) in fits.items()}
-    # Trials that both a page's style and its shapes give to a stranger are taken for the set's mistakes.
-    kept = table[np.maximum(fits["style"][1], fits["shapes"][1]) > 0.5]
+    table = table[~(table["same_hand"] & np.vectorize(mixes_writers)(table["hand"]))]
+    streams = {stream: fit_stream(stream, table) for stream in ("style", "shapes", "misfit")}
     wide = {
         material: dict.fromkeys(SETTINGS, Bounds(-9, 9, 0, 0)) for material in ("personal", "schooled", "unfamiliar")
     }
-    model = EvidenceModel(streams, fit_correlation(streams, kept), wide, {name: model_hash(name) for name in MODELS})
-    model = msgspec.structs.replace(model, bounds=fit_bounds(decide(as_trials(kept), model=model), kept))
+    model = EvidenceModel(streams, fit_correlation(streams, table), wide, {name: model_hash(name) for name in MODELS})
+    model = msgspec.structs.replace(model, bounds=fit_bounds(decide(as_trials(table), model=model), table))
     Path(__file__).parents[1].joinpath("evidence.json").write_bytes(
         msgspec.json.format(msgspec.json.encode(model)) + b"\n"
     )

@@ -106,7 +106,8 @@ def _enrolments(pages: list[tuple[int, Listed]]) -> list[tuple[tuple[int, ...], 
             nearest = sorted([*range(first), *range(first + count, len(own))], key=lambda n: abs(n - first))
             rest = nearest[: _OWN // 2] + rng.permutation(nearest[_OWN // 2 :])[: _OWN // 2].tolist()
             questioned = [own[n][0] for n in rest] + rng.choice(strangers, _STRANGERS, replace=False).tolist()
-            found.append((tuple(number for number, _ in own[first : first + count]), questioned))
+            colleagues = [n for n, other in pages if other.document == listed.document and other.hand != listed.hand]
+            found.append((tuple(number for number, _ in own[first : first + count]), questioned + colleagues))
     return found
 
 

@@ -30,11 +30,11 @@ from scribe_cli.descriptors.line_style import (
 )
 from scribe_cli.scoring.style import Strokes, StyleModel, page_strokes, strokes_of, undamped
 
-from .corpus import Listed
+from .corpus import Listed, mixes_writers
 from .pages import AS_FOUND, Read
 
-CENTRES, VALUES, AXES = 160, 32, 320
-WITHIN_WEIGHT = 20  # how much more the variation within a hand is damped than that between hands
+CENTRES, VALUES, AXES = 160, 32, 400
+WITHIN_WEIGHT = 5  # how much more the variation within a hand is damped than that between hands
 PERSONAL_SETS = ("cursive", "wills", "modern", "autographs")
 # The corpus holds one manuscript of Candide under two names.
 _ONE_HAND = {"modern-roman-languages:bnf-ms-3160": "candide"}
@@ -120,8 +120,9 @@ def _describe(file: Path, codebook: Codebook) -> list[Described]:
 
 def fit_model(pages: list[Described], codebook: Codebook) -> StyleModel:
     """Damp the directions of the commonest variation, and most of all the variation within a hand."""
-    sums = [(page.hand, page.strokes.lines.sum(0)) for page in pages]
-    sums += [(page.hand, page.rescaled) for page in pages if page.rescaled is not None]
+    writers = [str(page.number) if mixes_writers(page.hand) else page.hand for page in pages]
+    sums = [(writer, page.strokes.lines.sum(0)) for writer, page in zip(writers, pages, strict=True)]
+    sums += [(writer, p.rescaled) for writer, p in zip(writers, pages, strict=True) if p.rescaled is not None]
     vectors = undamped(np.array([each for _, each in sums]))
     _, hand, counts = np.unique([name for name, _ in sums], return_inverse=True, return_counts=True)
     weights = counts[hand] ** -0.5  # a hand with many pages counts for more, but not in proportion

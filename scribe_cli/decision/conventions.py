@@ -19,13 +19,18 @@ class Conventions:
 
     # Who else might have written it.
     colleague_position: float = 0.5
-    """No open set has colleagues of one scriptorium. Knowing only that they lie between 0 and 1, we take the middle."""
+    """No open set has colleagues of one scriptorium. Knowing only that they lie between 0 and 1, we take the middle.
+    In an unfamiliar script their position is fitted instead, to generated colleagues."""
     colleague_share: float = 0.5
     """Of the unenrolled rivals of a schooled hand, as many are taken to be colleagues as strangers."""
+    colleague_share_elsewhere: float = 0.1
+    """Another manuscript is seldom from the same scriptorium."""
     lookalike_share: float = 0.02
     """The same for a personal hand, which no one is trained to match. About so many training strangers come near."""
     enrolled_share: float = 0.5
     """Where rivals are enrolled, "another hand" is as likely to be one of them as not."""
+    stranger_reach: float = 0.3
+    """The position that one training stranger in a hundred reaches, which is a `score` of 0."""
 
     # What could not be measured.
     unmeasured_book_spread: float = 0.2

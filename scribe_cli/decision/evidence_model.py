@@ -36,6 +36,7 @@ class Expectation:
     same_hand_spread: np.ndarray
     stranger_mean: np.ndarray
     stranger_spread: np.ndarray
+    colleague_mean: np.ndarray
 
     @property
     def gap(self) -> np.ndarray:
@@ -51,22 +52,29 @@ def _linear(coefficients: Coefficients, columns: Regressors) -> np.ndarray:
 
 
 class StreamModel(Settings, frozen=True):
-    """The vectors a, b, c and d by name. Those of a hand's own pages also have `other_manuscript`."""
+    """The vectors a, b, c and d by name. Those of a hand's own pages also have `other_manuscript`.
+
+    In a script that the models have not met, colleagues share all that is new to them, and lie nearer than they
+    otherwise would. `unfamiliar_colleague_position` is where generated Hebrew colleagues lay.
+    """
 
     stranger_mean: Coefficients
     log_gap: Coefficients
     log_same_hand_spread: Coefficients
     log_stranger_spread: Coefficients
+    unfamiliar_colleague_position: float
 
     def expect(self, columns: Regressors, setting: KnownSetting) -> Expectation:
         columns = columns | {"other_manuscript": columns["constant"] * (setting == "other")}
         stranger_mean, gap = _linear(self.stranger_mean, columns), np.exp(_linear(self.log_gap, columns))
         unmeasured = CHOSEN.unmeasured_book_spread * gap * (1 - columns["personal"]) * columns["other_manuscript"]
+        colleague_positions = CHOSEN.colleague_position, self.unfamiliar_colleague_position
         return Expectation(
             same_hand_mean=stranger_mean + gap,
             same_hand_spread=np.hypot(np.exp(_linear(self.log_same_hand_spread, columns)), unmeasured),
             stranger_mean=stranger_mean,
             stranger_spread=np.exp(_linear(self.log_stranger_spread, columns)),
+            colleague_mean=stranger_mean + gap * np.interp(columns["unfamiliar"], [0, 1], colleague_positions),
         )
 
     def lost_to_photographs(self, columns: Regressors) -> np.ndarray:

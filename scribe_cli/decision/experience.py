@@ -29,7 +29,12 @@ class Adjustment:
         gap = np.maximum(self.same_hand_position - self.stranger_position, CHOSEN.least_gap) * shipped.gap
         stranger_mean = shipped.stranger_mean + self.stranger_position * shipped.gap
         spread = shipped.same_hand_spread * self.spread_factor
-        return Expectation(stranger_mean + gap, spread, stranger_mean, shipped.stranger_spread)
+        # A colleague lies as far along the way to this hand as to any, but never beyond the other enrolled hands.
+        way = stranger_mean + gap - shipped.stranger_mean
+        colleague_mean = np.maximum(
+            stranger_mean, shipped.stranger_mean + shipped.position(shipped.colleague_mean) * way
+        )
+        return Expectation(stranger_mean + gap, spread, stranger_mean, shipped.stranger_spread, colleague_mean)
 
 
 @dataclass(frozen=True, eq=False)

@@ -83,7 +83,9 @@ class Division:
 
 def _weighed(before: list[Unit], after: list[Unit], stated: Setting) -> Decision:
     one, other = (Sample.pooled([unit.sample for unit in side]).signature() for side in (before, after))
-    return decide_pairs(one, other, setting_between(after[0].label, {before[-1].label}, stated))
+    # Pages that are surveyed in a row are taken for one manuscript's, unless they are known not to be.
+    elsewhere = setting_between(after[0].label, {before[-1].label}, stated) == "other"
+    return decide_pairs(one, other, "other" if elsewhere else "same")
 
 
 def _units(page: int, leaf: Leaf) -> list[Unit]:
@@ -113,7 +115,7 @@ def _confirmed(units: list[Unit], proposed: list[int], sequence: Sequence, state
     def doubt(start: int, at: int, end: int) -> float:
         """Above 0 if the change should go."""
         decision = _weighed(units[max(start, at - _POOLED) : at], units[at : min(end, at + _POOLED)], stated)
-        ratio = float(decision.settings["other" if decision.trials.setting == "other" else "same"].unbounded)
+        ratio = float(decision.standing(()).unbounded)
         if decision.trials.mirrored:
             return np.inf
         if decision.unlike_photographs:

@@ -23,7 +23,7 @@ PHOTOGRAPH_REGRESSORS = ("blur_gap", "softness_gap", "flatness_gap", "height_gap
 _DISTANCE_UNIT = 0.02  # about a hand's distance from itself: below it the scale is linear, and above it logarithmic
 _PAGE_OF_WRITING, _LINE_OF_WRITING = 300, 30  # letters
 _AMPLE_HEIGHT = 20  # pixels, the height at which lines are read: more adds nothing
-_COMMON_NOVELTY = 0.16  # nine in ten training pages in Latin script have less
+_COMMON_NOVELTY = 0.2  # nine in ten training pages in Latin script have less
 # Nine in ten pairs of sound training pages of one hand differ by less than these.
 _ORDINARY_GAPS = {"blur": 0.1, "softness": 0.25, "flatness": 0.1, "wear": 0.05}
 # Nine in ten sound training pages have less than these.
@@ -59,15 +59,18 @@ def regressors(one: np.ndarray, other: np.ndarray) -> Regressors:
     def scarcity(amount: float) -> np.ndarray:
         return (np.log1p(amount / one["writing"].clip(1)) + np.log1p(amount / other["writing"].clip(1))) / 2
 
+    # 0 up to a probability of 0.3, and 1 from 0.7.
+    personal = (((one["personal"] + other["personal"]) / 2 - 0.3) / 0.4).clip(0, 1)
+    unfamiliar = (np.minimum(one["novelty"], other["novelty"]) / _COMMON_NOVELTY - 1).clip(0, 1.5)
     gaps = {f"{name}_gap": (np.abs(one[name] - other[name]) - usual).clip(0) for name, usual in _ORDINARY_GAPS.items()}
     return {
         "constant": np.ones(one.shape),
         "little_writing": scarcity(_PAGE_OF_WRITING),
         "very_little_writing": scarcity(_LINE_OF_WRITING),
         "several_pages": 1 - (1 / one["pages"] + 1 / other["pages"]) / 2,
-        # 0 below an even chance less a fifth, and 1 above it plus a fifth.
-        "personal": (((one["personal"] + other["personal"]) / 2 - 0.3) / 0.4).clip(0, 1),
-        "unfamiliar": (np.minimum(one["novelty"], other["novelty"]) / _COMMON_NOVELTY - 1).clip(0, 1.5),
+        # Writing that is unlike all the training pages is not known to be personal, however it looks.
+        "personal": personal * (1 - unfamiliar).clip(0),
+        "unfamiliar": unfamiliar,
         "cut_differently": np.abs(one["joined"] - other["joined"]),
         "both_poor": np.minimum(_poorness(one), _poorness(other)),
         "height_gap": np.abs(_smallness(one) - _smallness(other)),

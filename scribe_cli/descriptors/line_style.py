@@ -76,7 +76,9 @@ def edge_points(strength: np.ndarray, every: int) -> tuple[np.ndarray, np.ndarra
 def descriptors_at(planes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Points x DESCRIPTOR_WIDTH, each of length 1, so that the tone of the ink plays no part."""
     reach = int(_CELLS.max())
-    cells = cv2.copyMakeBorder(cv2.GaussianBlur(planes, (5, 5), _CELL_BLUR), reach, reach, reach, reach, cv2.BORDER_CONSTANT)
+    cells = cv2.copyMakeBorder(
+        cv2.GaussianBlur(planes, (5, 5), _CELL_BLUR), reach, reach, reach, reach, cv2.BORDER_CONSTANT
+    )
     width = cells.shape[1]
     places = ((rows + reach) * width + columns + reach)[:, None] + (_CELLS[:, None] * width + _CELLS).ravel()
     found = cells.reshape(-1, _ORIENTATIONS).take(places, 0).reshape(len(rows), DESCRIPTOR_WIDTH)

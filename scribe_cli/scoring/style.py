@@ -23,6 +23,8 @@ _FULL_DENSITY_UP_TO = 600  # letters; more are sampled thinly, since one page th
 _MIRRORED_SHARE = 3  # one patch in so many is also looked at in a mirror
 _QUALITY_PIXELS = 3000  # of line, on which the photograph is judged
 _PRIOR_PATCHES = 3  # a centre that took few patches is drawn towards no difference, as if by this many more
+_HALF_RELIABLE = 200  # letters, at which chance is about half of a page's style
+_MOST_CORRECTION = 4  # for that; the halves of a word or two agree or differ by luck
 _POWER = 0.7  # below 1, so that no one centre outweighs the rest
 
 CONDITIONS = np.dtype(
@@ -134,7 +136,8 @@ def conditions_of(strokes: Strokes, body: float, joined: bool, model: StyleModel
     # What two halves of the page agree on is style, and the rest is chance.
     one_half, other_half = model.damped(np.array([strokes.half, whole - strokes.half]))
     log_odds = undamped(whole) @ model.personal[:-1] + model.personal[-1]
-    personal, novelty = 1 / (1 + np.exp(-log_odds)), one_half @ other_half
+    personal = 1 / (1 + np.exp(-log_odds))
+    novelty = one_half @ other_half * min(1 + _HALF_RELIABLE / strokes.writing.sum(), _MOST_CORRECTION)
     # A crop folder holds the letter height to two decimals, and must give the same result as its image.
     found = (strokes.writing.sum(), 1, round(body, 2), *strokes.quality, joined, personal, novelty)
     return np.array(tuple(round(float(value), 4) for value in found), CONDITIONS)
