@@ -33,7 +33,7 @@ def ratios(profile: Profile, pages: list[Described]) -> np.ndarray:
     scores = [profile.score([page]) for page in pages]
     claims = profile.contents.hands
     return np.array(
-        [[verification(s, c, "soft", None, profile.variant(s.pixels).judge).log10_lr for c in claims] for s in scores]
+        [[verification(s, c, "soft", None, profile.variant(s.copy_of).judge).log10_lr for c in claims] for s in scores]
     )
 
 

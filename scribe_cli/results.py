@@ -137,6 +137,7 @@ class Ranked(Votes, kw_only=True):
     score: float
     log10_lr: float
     verdict: Verdict
+    capped: bool = False
     setting: Setting = "unknown"
 
 

@@ -40,15 +40,6 @@ def test_the_blocks_in_turn_give_what_verify_gives(profile, tmp_path):
     )
 
 
-def test_a_reference_is_known_by_its_pixels_and_scored_without_its_fold(profile, tmp_path):
-    image = np.array(Image.open(references(3)[0]))
-    copy = saved(image, tmp_path / "copy.png")
-    image[0, 0] = 0
-    known, touched = scribe_cli.verify([copy, saved(image, tmp_path / "touched.png")], profile, "A")
-    assert (known.reference, touched.reference) == (True, False)
-    assert known.soft < touched.soft
-
-
 def test_three_words_are_too_few_and_pieces_pool(profile, tmp_path):
     (few,) = scribe_cli.verify(QUESTIONED, profile, "B", select="3:2-3:4")
     assert (few.verdict, [word.word for word in few.sentences[0].words]) == ("inconclusive", [2, 3, 4])

@@ -81,4 +81,4 @@ def test_a_step_is_told_from_drift(step, changes):
     logs = np.zeros((40, REACH))
     for lag in range(1, REACH):
         logs[:-lag, lag] = np.log(np.square(pages[lag:] - pages[:-lag]).sum(1))
-    assert Sequence(logs, np.ones(40), 0.04).changes() == changes
+    assert Sequence(logs, np.ones(40)).changes() == changes

@@ -73,7 +73,8 @@ def evaluate(
         )
         evaluation, tested = evaluate_splits(
             chosen, found, names, replace(run, seed=each), protocol="test" if test else protocol, calibrated=calibrated,
-            by_letter=by_letter, failed=[hand for _, hand in held.failures], everyone=material.labelled, setting=setting,
+            by_letter=by_letter, failed=[hand for _, hand in held.failures], everyone=material.labelled,
+            setting=setting,
         )  # fmt: skip
         runs.append(evaluation)
     result = runs[0]

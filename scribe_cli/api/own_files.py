@@ -39,6 +39,7 @@ _TEXT_OPENING = re.compile(
 _TEXT_CLOSING = re.compile(
     r"(from strangers|labels show|within that page|on typicality|distinct hands|hand drifting|of two hands"
     r"|(six|\d+) pages|than from (one|two)|protocol pages|colleagues may|one of the pages"
+    r"|(one|different) manuscripts?|ratio is given|(references|itself) again"
     r"|as cut, and was not used|fits line [\d, ]+)\.$"
     r"|(line \d+|\d\.\d+( [+-])?|to \d+|majority \d\.\d{3} ((?! majority ).)*\.\w{3,4}( p\. \d+)?)$"
 )
@@ -65,7 +66,8 @@ def _is_our_table(text: str) -> bool:
     if header[-1:] == [checksums.COLUMN]:
         return checksums.rows_are_unchanged(rows) if rows else header[:-1] in map(list, spreadsheet.COLUMNS.values())
     # With no checksums, the columns must be exactly ours, and no spreadsheet may have saved it since.
-    results = any(header == [name for name in ours if name != "input"] for ours in spreadsheet.COLUMNS.values())
+    earlier = ([name for name in ours if name not in ("input", "setting")] for ours in spreadsheet.COLUMNS.values())
+    results = header in earlier
     scores = header[:5] == ["path", "page", *PLACE] and header[-8:] == [*BOX, "text", "label", "pixels", "image"]
     whole = all(len(row) == len(header) and not {"TRUE", "FALSE"} & set(row) for row in rows)
     return (results or scores) and whole and text.removeprefix(BOM) == "".join(map(csv_line, [header, *rows]))

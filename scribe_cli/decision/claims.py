@@ -148,7 +148,7 @@ def reason(judge: Judge, weighing: Weighing, hand: int) -> str | None:
         return found
     standing = decision.standing(index)
     if np.isnan(standing.fused.position[index]):
-        return f"These scores cannot show whether the writing is typical of {name}, so an unenrolled hand is not ruled out."
+        return f"These scores cannot show that the writing is typical of {name}, so it may be by a hand not enrolled."
     if standing.against_enrolled is None or standing.against_unenrolled[index] < standing.against_enrolled[index]:
         return f"The writing is not typical enough of {name}, in this amount of text, to rule out a colleague."
     return f"The characters do not point clearly enough to or away from {name}."

@@ -122,6 +122,7 @@ def verification(
         judge.settings(scores.label, setting)[hand].item(),
     )
     result.score, result.evidence = _ranking_scores(judge, whole)[hand], _evidence(judge, whole, hand)
+    result.evidence.capped &= ratio != 0
     for sentence, each in zip(
         result.sentences, weigh(judge, scores, vote, starts, setting).ratio[:, hand], strict=True
     ):
@@ -158,6 +159,7 @@ def identification(
             setting=settings[n],
             log10_lr=_figure(ratios[n]),
             verdict=verdict_of(ratios[n]),
+            capped=bool(ratios[n] and whole.decision.standing((0, n)).at_bound[0, n]),
             **_votes(tally, n)[0],
         )
         for n in order

@@ -11,8 +11,8 @@ from .ink import unpack_ink
 GREY_STEP = 17
 
 
-def background_pages() -> list[tuple[str, Page]]:
-    """The hand and an excerpt of each background page. All are generated: no real writing ships."""
+def generated_pages() -> list[tuple[str, Page]]:
+    """The hand and an excerpt of each page: the rivals of a lone hand under a recipe that needs their ink."""
     with np.load(shipped("models/background.npz")) as stored:
         table, pixels, hands = (stored[f"square_{name}"] for name in ("table", "pixels", "hands"))
     pages = unpack_ink(table, pixels * np.uint8(GREY_STEP), [""] * len(table))

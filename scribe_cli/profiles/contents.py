@@ -8,7 +8,7 @@ from ..settings import Settings
 FORMAT = 3
 ALL = "all"
 LETTER_MODEL, STYLE_MODEL = "encoder.onnx", "style.npz"
-MODELS = ("cutter.onnx", LETTER_MODEL, STYLE_MODEL, "background.npz", "evidence.json")
+MODELS = ("cutter.onnx", LETTER_MODEL, STYLE_MODEL, "background.npz", "cohort.npz", "evidence.json")
 """The shipped models that enrolment draws on."""
 
 
@@ -68,5 +68,5 @@ class Contents(Settings, frozen=True):
 
     @property
     def rivals(self) -> int:
-        """The hands whose votes bear on a verdict. The shipped background's do not: the evidence model stands for it."""
+        """The hands whose votes bear on a verdict. For the shipped background the evidence model stands in."""
         return len(self.hands) + self.own_background

@@ -26,7 +26,8 @@ from ..scoring.recipes import Recipe
 from ..scoring.style import CONDITIONS, pooled_conditions
 from ..scoring.training_set import Arrays, Run, Specimen, nested
 from ..shipped import model_hash
-from .background import background_pages
+from . import cohort
+from .background import generated_pages
 from .cameras import coinciding_cameras
 from .contents import ALL, FORMAT, MODELS, Contents, ReferencePage, StoredPage
 from .folds import for_calibration
@@ -229,8 +230,11 @@ def _fingerprints(specimens: list[Specimen]) -> Arrays:
 def with_background(specimens: list[Specimen], hands: int, recipe: Recipe, others: list[Specimen]) -> list[Specimen]:
     """The references, with the background as one more hand where it is given or a lone hand needs a rival."""
     if not others and hands == 1:
-        pages = background_pages()
-        others = [Specimen(describe(page, recipe.features), 0, f"background {name}") for name, page in pages]
+        if cohort.serves(recipe):
+            pages = cohort.nearest_hands([specimen.described for specimen in specimens])
+            others = [Specimen(page, 0, page.page.digest) for page in pages]
+        else:
+            others = [Specimen(describe(page, recipe.features), 0, name) for name, page in generated_pages()]
     return specimens + [replace(other, hand=hands) for other in others]
 
 
@@ -308,7 +312,7 @@ def enrol(
         stored[name]["kind_weights"] = weights if fold is None else _reliability(seen, fit.model)
     kept = [specimen for specimen in everyone if specimen.hand < rivals]
     if gallery:
-        stored["gallery"] = build_gallery(fits[None].model, everyone, len(columns))
+        stored["gallery"] = build_gallery(fits[None].model, kept, len(columns))
         stored["ink"] = pack_ink([specimen.described.page for specimen in kept], [specimen.hand for specimen in kept])
 
     # Until they have been judged, the references are listed with only what judging needs to know of them.

@@ -24,6 +24,7 @@ def typical_first(images: np.ndarray) -> np.ndarray:
 
 
 def build_gallery(model: Model, specimens: list[Specimen], hands: int) -> Arrays:
+    """A hand with no specimens, as the shipped background is, keeps blank rows."""
     kinds = len(model.recogniser.names)
     each = int(np.clip(_ALL_SPECIMENS // (kinds * hands), 3, _MOST_SPECIMENS))
     means, samples = (
@@ -31,7 +32,7 @@ def build_gallery(model: Model, specimens: list[Specimen], hands: int) -> Arrays
         np.zeros((hands, kinds, each, SIDE, SIDE), np.uint8),
     )
     counts, measures = np.zeros((hands, kinds), int), np.full((hands, len(MEASURES), 3), np.nan)
-    for hand in range(hands):
+    for hand in sorted({specimen.hand for specimen in specimens}):
         pages = [specimen.described for specimen in specimens if specimen.hand == hand]
         kind = np.concatenate([model.recogniser.kinds(widen(page.standard)) for page in pages])
         counts[hand] = np.bincount(kind, minlength=kinds)

@@ -55,7 +55,7 @@ def tabulate(
 
 
 def with_line_styles(scores: Scores, described: Described, styles: HandStyles | None) -> Scores:
-    """Each character with its line's similarity to each hand, and its line's votes. `scores` must be the whole page's."""
+    """The `scores` of a whole page, with each line's similarity to each hand and its votes."""
     if styles is None:
         return scores
     lines, sizes = line_vectors(described), [len(line.characters) for line in described.page.lines]

@@ -10,8 +10,8 @@ LIMITS = (
     "The ratio weighs the writing alone. It is not the probability that the claim is true, which also depends on "
     "what else is known of the manuscript. A ratio of 10 or more is called supported, and 1/10 or less rejected.",
     "The references' attributions are taken on trust. A hand changes with pen, surface, age and haste, and a colleague "
-    "of the same training can come very close; writing from another manuscript may be rejected though "
-    "the scribe is the same.",
+    "of the same training can come very close. How far a hand varies between manuscripts was measured on "
+    "personal hands only, and for book hands it is an estimate.",
     "Lines, words and letters were cut by machine, and worn writing is cut less well. scribe crop shows the cuts.",
 )
 METHODS = (
@@ -122,7 +122,8 @@ def one_page(record: Record, profile: Profile | None, exhibit: Exhibit | None, w
         )
     document.table(material, header=False)
     document.add("lead", wording.conclusion(record))
-    document.add("text", *([wording.strength(record)] if verifying else []), *record["warnings"], *warnings)
+    document.add("text", *([wording.strength(record)] if verifying else []), *wording.setting(record))
+    document.add("text", *record["warnings"], *warnings)
     if not verifying:
         document.table(wording.ranking_rows(record, 8))
     if exhibit:

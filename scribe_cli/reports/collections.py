@@ -34,6 +34,8 @@ def comparison(records: list[Record], pages: list[tuple[Page, np.ndarray]], warn
         "lead",
         wording.conclusion(pairs[0]) if len(pairs) == 1 else wording.tally([pair["verdict"] for pair in pairs], "pair"),
     )
+    if len({pair.get("setting") for pair in pairs}) == 1:
+        document.add("text", *wording.setting(pairs[0]))
     names = list(dict.fromkeys(wording.title(pair, side) for pair in pairs for side in "ab"))
     number = {name: n for n, name in enumerate(names, 1)}
     document.table([["No.", "Page"], *([str(n), name] for name, n in number.items())])
@@ -54,7 +56,7 @@ def comparison(records: list[Record], pages: list[tuple[Page, np.ndarray]], warn
         "text",
         "The pairs, most alike first"
         + f" (the first {_MOST_PAIRS})" * (len(pairs) > _MOST_PAIRS)
-        + ". A score of 0 is as alike as two pages of one hand usually are:",
+        + ". A score above 0 is more alike than nearly all pages by strangers are:",
     )
     rows = [[f"{a} and {b}", p["verdict"], f"{p['log10_lr']:+.2f}", f"{p['score']:+.2f}"] for (a, b), p in ranked]
     document.table([["Pages", "Verdict", "log10 ratio", "Score"], *rows], beside=2)
@@ -69,10 +71,8 @@ def comparison(records: list[Record], pages: list[tuple[Page, np.ndarray]], warn
             document, [(f"Page {n}", evidence.quartiles(page)) for n, (page, _) in enumerate(pages, 1)]
         )
     calibration = (
-        "With no references, the ratio rests on pairs of pages from medieval Latin manuscripts. "
-        "Two pages of one hand in "
-        "different books may be called different, and close colleagues the same. "
-        "Enrolling the hands tests that on your own material."
+        "With no references, the ratio rests on pages of known hands, nearly all in Latin script. "
+        "Close colleagues may be called the same. Enrolling the hands tests that on your own material."
     )
     _limits(document, calibration, wording.chance_hits(len(pairs)), LIMITS[0])
     return document
@@ -83,7 +83,11 @@ def survey(record: Record, sides: dict[int, list[Image.Image]], warnings: list[s
     document, pages = Document("Where does the hand change?"), record["pages"]
     document.add("lead", wording.conclusion(record))
     document.table(wording.stint_rows(record))
-    document.add("note", "Strength is in standard errors; a change is accepted above 2.6.")
+    document.add(
+        "note",
+        "Strength is how far the step in the letter forms exceeds drift, in standard errors. "
+        "A change may also rest on the style of the lines alone.",
+    )
     document.add(
         "text",
         *record["warnings"],

@@ -13,6 +13,7 @@ from .exhibit import OPACITY, Exhibit, difference, paled, side_by_side, text_are
 from .plots import AGAINST, FOR
 
 _SPECIMENS = 3
+_RIVAL_COLUMNS = (2, 4)  # of the table of letters: its forms, and how they differ
 _SPRITES_ACROSS = 64
 _MOST_WORDS, _MOST_CHARACTERS = 16, 9
 
@@ -53,13 +54,16 @@ def letter_table(document: Document, exhibit: Exhibit, even: float) -> None:
             ]
         )
     against = sum(row[6] == "AGAINST" for row in rows)
+    differ = f"“Differ” is dark blue where {own} puts more ink and light orange where {rival} does. "
+    if not exhibit.shows_rival:
+        shown = [n for n in range(len(rows[0])) if n not in _RIVAL_COLUMNS]
+        rows, differ = [[row[n] for n in shown] for row in rows], ""
     document.add("heading", "Letter by letter")
     document.add(
         "text",
         f"Of {len(entries)} kinds of character, {against} point away from {own}. The most telling come first. "
         "Each strip is the mean form, then three typical specimens, above the number seen. "
-        f"“Differ” is dark blue where {own} puts more ink and light orange where {rival} does. "
-        f"“Mean p” is the average probability of {own} on this page, where {even:.2f} is even. "
+        f"{differ}“Mean p” is the average probability of {own} on this page, where {even:.2f} is even. "
         "“Reliability” is how well this letter alone named held-out references, from 0 (chance) to 1 (always):",
     )
     document.table(rows)
@@ -169,7 +173,7 @@ def explorer(document: Document, record: Record, exhibit: Exhibit, even: float) 
         "sprites": document.store(sheet, "jpeg"),
         "across": _SPRITES_ACROSS,
         "words": words,
-        "hands": exhibit.names,
+        "hands": exhibit.names[: 1 + exhibit.shows_rival],
         "vote": record["vote"],
         "votes": {vote: record[vote] for vote in ("soft", "majority", "weighted")},
         "even": even,

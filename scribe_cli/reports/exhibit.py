@@ -43,6 +43,11 @@ class Exhibit:
     def canvases(self) -> np.ndarray:
         return as_bytes(canvases([character.ink for character in self.page.characters]))
 
+    @property
+    def shows_rival(self) -> bool:
+        """The shipped background has no specimens."""
+        return bool(self.gallery["counts"][self.hands[1]].any())
+
     def nearest(self, character: int, hand: int) -> int | None:
         """Which of a hand's stored specimens of this character's kind is most like it."""
         specimens = self.gallery["specimens"][hand, self.kinds[character]]

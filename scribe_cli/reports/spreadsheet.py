@@ -6,7 +6,7 @@ from ..results import Record
 from .wording import kind_of
 
 _PAGE = "path page label"
-_END = "error message job input"
+_END = "error message job input setting"
 _COLUMNS = {
     "verify": (
         f"{_PAGE} claim verdict log10_lr score runner_up margin soft majority "

@@ -54,7 +54,7 @@ def _verify(record: Record) -> list[str]:
         f"Weighed against {wording.listing(record['weighed_against'])}, "
         f"on {record['n_characters']:,} characters in {words:,} words."
     )
-    head = [conclusion(record), *([wording.strength(record)] if "verdict" in record else [])]
+    head = [conclusion(record), *([wording.strength(record)] if "verdict" in record else []), *wording.setting(record)]
     return [
         title(record),
         *_wrapped(head),
@@ -71,7 +71,7 @@ def _verify(record: Record) -> list[str]:
 def _identify(record: Record) -> list[str]:
     return [
         title(record),
-        *_wrapped([conclusion(record)]),
+        *_wrapped([conclusion(record), *wording.setting(record)]),
         "",
         *_table(wording.ranking_rows(record, 10)),
         "",
@@ -80,7 +80,7 @@ def _identify(record: Record) -> list[str]:
 
 
 def _compare(record: Record) -> list[str]:
-    return [f"{title(record, 'a')} and {title(record, 'b')}", *_wrapped([conclusion(record)])]
+    return [f"{title(record, 'a')} and {title(record, 'b')}", *_wrapped([conclusion(record), *wording.setting(record)])]
 
 
 def _survey(record: Record) -> list[str]:

@@ -38,8 +38,11 @@ def listing(names: list[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
-def times(log10_lr: float) -> str:
+def times(log10_lr: float, capped: bool = False) -> str:
+    """A ratio at its bound is "at least" so much, and is therefore rounded down."""
     ratio = 10 ** abs(log10_lr)
+    if capped and ratio >= 10:
+        return f"at least {int(ratio):,}"
     return f"{ratio:.1f}" if ratio < 9.95 else f"{ratio:,.0f}"
 
 
@@ -67,23 +70,17 @@ def conclusion(record: Record) -> str:
         claim, who = record["claim"], claimed(record)
         if "verdict" not in record:
             return f"The {record['vote']} vote for {claim} is {record[record['vote']]:.3f}. A verdict needs --hands."
-        ratio = record["log10_lr"]
+        ratio = times(record["log10_lr"], record["evidence"]["capped"])
         if record["verdict"] == "supported":
-            return (
-                f"Supported: this writing is {times(ratio)} times likelier if {who} wrote it than if another hand did."
-            )
+            return f"Supported: this writing is {ratio} times likelier if {who} wrote it than if another hand did."
         if record["verdict"] == "rejected":
-            return (
-                f"Rejected: this writing is {times(ratio)} times likelier if another hand wrote it than if {who} did."
-            )
+            return f"Rejected: this writing is {ratio} times likelier if another hand wrote it than if {who} did."
         return f"Inconclusive. {record['reason']}"
     if kind == "identify":
         best = record["ranking"][0]
         if record["status"] == "identified":
-            return (
-                f"Identified: this writing is {times(best['log10_lr'])} times likelier if {best['scribe']} wrote it "
-                "than if another hand did."
-            )
+            ratio, who = times(best["log10_lr"], best.get("capped", False)), best["scribe"]
+            return f"Identified: this writing is {ratio} times likelier if {who} wrote it than if another hand did."
         return (
             "None of the enrolled hands wrote this."
             if record["status"] == "none"
@@ -93,10 +90,8 @@ def conclusion(record: Record) -> str:
         if record["verdict"] == "inconclusive":
             return f"Inconclusive. {record['reason']}"
         one, other = ("one hand", "two") if record["verdict"] == "same" else ("two hands", "one")
-        return (
-            f"{record['verdict'].capitalize()}: what is seen is {times(record['log10_lr'])} times likelier from "
-            f"{one} than from {other}."
-        )
+        ratio = times(record["log10_lr"], record.get("capped", False))
+        return f"{record['verdict'].capitalize()}: what is seen is {ratio} times likelier from {one} than from {other}."
     hands, changes, pages = record["hands"], len(record["changes"]), len(record["pages"])
     if hands < 2:
         return (
@@ -113,11 +108,23 @@ def count(number: int, noun: str) -> str:
 
 def strength(record: Record) -> str:
     low, high = record["interval"]
-    capped = ", capped by the amount of validation" * record["evidence"]["capped"]
-    return (
-        f"{record['band'].capitalize()}: log10 ratio {record['log10_lr']:+.2f} "
-        f"(90% interval {low:+.2f} to {high:+.2f}){capped}."
-    )
+    if record["evidence"]["capped"]:
+        reach = ", which is as far as the amount of validation bears"
+    else:
+        reach = f" (90% interval {low:+.2f} to {high:+.2f})" * (round(low, 2) < round(high, 2))
+    return f"{record['band'].capitalize()}: log10 ratio {record['log10_lr']:+.2f}{reach}."
+
+
+_SETTINGS = {
+    "same": "Weighed as writing within one manuscript.",
+    "other": "Weighed as writing in different manuscripts.",
+    "unknown": "Nothing says whether this is all one manuscript, so the more cautious ratio is given.",
+}
+
+
+def setting(record: Record) -> list[str]:
+    """The sentence that says which setting a ratio is for. Votes alone have none, nor have results of release 1.1."""
+    return [_SETTINGS[record["setting"]]] if "setting" in record else []
 
 
 def chance_hits(comparisons: int) -> str:

@@ -61,7 +61,7 @@ def _discriminant(
 
 
 def learn_styles(specimens: list[Specimen], enrolled: int, rivals: int) -> HandStyles:
-    """Hands from `enrolled` up to `rivals` are the scholar's own background. With no `rivals` there is no discriminant."""
+    """Hands from `enrolled` up to `rivals` are the scholar's own background. A discriminant needs two `rivals`."""
     sums = [np.sum([s.described.style.whole for s in specimens if s.hand == hand], 0) for hand in range(enrolled)]
     vectors = style_model().vectors(np.array(sums))
     if rivals < 2:

@@ -48,9 +48,10 @@ class Reimaging:
     """A sample of the references' characters, as they are and under each change."""
 
     def __init__(self, inks: Sequence[np.ndarray], kinds: np.ndarray, kind_count: int, sample: int = _SAMPLE) -> None:
-        some = slice(None, None, 1 + len(inks) // sample)
+        inked = np.flatnonzero([ink.size for ink in inks])  # the cohort has features alone
+        some = inked[:: 1 + len(inked) // sample]
         self.kinds, self.kind_count, self.some = kinds[some], kind_count, some
-        self.changed = [Inks([change(ink) for ink in inks[some]]) for change in _CHANGES]
+        self.changed = [Inks([change(inks[n]) for n in some]) for change in _CHANGES]
 
     def shifts(self, rows: np.ndarray, descriptors: tuple[Descriptor, ...]) -> np.ndarray:
         """Kinds x changes x features: how far each change moves each kind's mean. `rows` describe the characters."""
