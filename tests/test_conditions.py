@@ -10,7 +10,6 @@ from sample_manuscripts.generator.alphabets import HEBREW
 from sample_manuscripts.generator.column import write_column
 from sample_manuscripts.generator.hand import new_hand
 
-
 UNENROLLED = SAMPLES / "unenrolled.jpg"
 POORER = {
     "blurred": lambda grey: cv2.GaussianBlur(grey, (0, 0), 3),

@@ -286,6 +286,29 @@ def test_trials_with_no_measurements_leave_the_shipped_model_as_it_is():
     assert np.r_[found.same_hand_position, found.stranger_position, found.spread_factor] == approx([1, 1, 0, 0, 1])
 
 
+def test_trials_that_misled_do_not_raise_the_bounds():
+    # Of the second hand's nine pages, two are likelier the first's: 9 // 3 are borne.
+    experience = experience_of([[1, 0]] * 2 + [[0.2, 1]] * 7 + [[1, 0.9]] * 2, [0] * 2 + [1] * 9)
+    assert experience.different_hand_pages.tolist() == [3, 2]
+    assert experience.same_hand_pages["same"].tolist() == [2, 3]
+    assert experience_of(np.full((2, 2), np.nan), [0, 1]).different_hand_pages.tolist() == [0, 0]
+
+
+def test_references_that_are_strangers_to_each_other_decide_nothing():
+    ratios = [
+        decide(style_trials([[1.1]], personal=1), experience_of([[own]] * 10, [0] * 10), model=small_model()).log10_lr
+        for own in (0, 1)
+    ]
+    assert (ratios[0], ratios[1] > 1) == (0, True)
+
+
+def test_the_range_of_a_ratio_is_what_the_error_of_the_hands_mean_allows():
+    # The prior counts as two pages, so the mean is known to 0.2 / sqrt(2). A colleague stays at 0.6.
+    ends = [style_ratio(0.8, 1.1 + sign * 1.645 * 0.2 / 2**0.5, 0.6, 0.2, 0.5) for sign in (1, -1)]
+    found = decide(style_trials(0.8), model=small_model()).settings["same"]
+    assert [found.low, found.high] == approx(np.log10(ends))
+
+
 def normal_llr(margin, mean, variance):
     return (stats.norm.logpdf(margin, mean, variance**0.5) - stats.norm.logpdf(margin, -mean, variance**0.5)) / np.log(
         10

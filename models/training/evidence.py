@@ -1,4 +1,4 @@
-"""Fit the evidence model to the training trials, and print how it does on them.
+"""Fit the evidence model to the training trials, and print how it does on those same trials.
 
 python -m models.training.evidence FOLDER
 
@@ -120,7 +120,6 @@ def fit_bounds(decision: Decision, table: np.ndarray) -> dict:
 def report(model: EvidenceModel, table: np.ndarray) -> None:
     decision = decide(as_trials(table), model=model)
     sound = (table["camera"] == AS_FOUND) & (table["reference_camera"] == AS_FOUND)
-    given = np.where(table["same_document"], *(decision.settings[setting].ratio for setting in SETTINGS))
     groups = {name: sound & table["whole_pages"] & (table["set"] == name) for name in dict.fromkeys(table["set"])}
     groups["autographs"] &= ~table["same_document"]
     groups |= {"passages": sound & ~table["whole_pages"]}
@@ -135,6 +134,8 @@ def report(model: EvidenceModel, table: np.ndarray) -> None:
             if name == "generated":
                 colleagues = decision.log10_lr[rows & ~table["same_hand"] & table["same_document"]]
                 print(f"  generated colleagues taken for one hand: {np.mean(colleagues >= 1):.1%}")
+            # Both kinds of trial take one setting, or the setting itself would give the answer away.
+            given = decision.settings["other" if name == "autographs" else "same"].ratio
             if same.any() and different.any():
                 rates = [
                     f"{np.mean(decision.log10_lr[side] * sign >= 1):6.1%}"

@@ -17,13 +17,9 @@ WIDEST = CHOSEN.step_windows[-1]
 REACH = 2 * WIDEST
 """The number of lags, from 0, at which distances are needed."""
 
-# The fit of the drift is held near what one hand can do, so that a run of many hands is not taken for drift.
-_PRIOR_SLOPE, _STEEPEST = 0.1, 0.35
-_HIGHEST_LEVEL = 0.4  # in logs, above the usual distance between neighbours
-_SPREADS = (0.25, 0.4)
-_PRIOR_PAIRS = 6
 _MAD_TO_SPREAD = 1.48  # for a normal distribution
-_CALMEST_SIDES = -0.15  # in logs: pages that happen to be very alike on each side do not make a step of a join
+_SHORTEST_SLOPE = 4  # the lag that must be reached before a slope can be fitted
+_ROUNDS = 3  # of fitting the drift and finding the steps, each of which needs the other
 
 
 @dataclass(frozen=True)
@@ -57,8 +53,8 @@ class Sequence:
         self.logs, self.sizes, self.count = logs, sizes, len(logs)
         self.usual = float(np.log(CHOSEN.neighbour_distance))
         # If most neighbours are different hands, their median says nothing of drift.
-        level = min(float(np.median(np.r_[logs[:-1, 1], self.usual])), self.usual + _HIGHEST_LEVEL / 2)
-        self.drift = Drift(level, _PRIOR_SLOPE, CHOSEN.page_spread)
+        level = min(float(np.median(np.r_[logs[:-1, 1], self.usual])), self.usual + CHOSEN.highest_drift / 2)
+        self.drift = Drift(level, CHOSEN.drift_slope, CHOSEN.page_spread)
 
     def _pairs(self, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
         first, lag = np.mgrid[start:end, 1:REACH].reshape(2, -1)
@@ -70,14 +66,18 @@ class Sequence:
         if len(lag) < 2:
             return
         logs = self.logs[first, lag]
-        slope = float(np.clip(np.polyfit(np.log(lag), logs, 1)[0], 0, _STEEPEST)) if lag.max() > 3 else _PRIOR_SLOPE
+        slope = CHOSEN.drift_slope
+        if lag.max() >= _SHORTEST_SLOPE:
+            slope = float(np.clip(np.polyfit(np.log(lag), logs, 1)[0], 0, CHOSEN.steepest_drift))
         levels = logs - slope * np.log(lag)
-        trust = len(lag) / (len(lag) + _PRIOR_PAIRS)
+        trust = len(lag) / (len(lag) + CHOSEN.prior_pairs)
         level = trust * np.median(levels) + (1 - trust) * self.drift.level
         spread = (
             trust * _MAD_TO_SPREAD * np.median(np.abs(levels - np.median(levels))) + (1 - trust) * CHOSEN.page_spread
         )
-        self.drift = Drift(min(float(level), self.usual + _HIGHEST_LEVEL), slope, float(np.clip(spread, *_SPREADS)))
+        self.drift = Drift(
+            min(float(level), self.usual + CHOSEN.highest_drift), slope, float(np.clip(spread, *CHOSEN.page_spreads))
+        )
 
     def _step(self, start: int, at: int, end: int, width: int) -> Step:
         """At the join before page `at`, judged on up to `width` pages each side, from `start` to `end` at most."""
@@ -86,8 +86,8 @@ class Sequence:
         excess = self.logs[first, lag] - self.drift.at(lag)
         weight = self.sizes[first] * self.sizes[first + lag]
         across = (first < at) & (first + lag >= at)
-        within = (weight * excess)[~across].sum() / (weight[~across].sum() + _PRIOR_PAIRS / 2)
-        size = float(np.average(excess[across], weights=weight[across]) - max(within, _CALMEST_SIDES))
+        within = (weight * excess)[~across].sum() / (weight[~across].sum() + CHOSEN.prior_pairs / 2)
+        size = float(np.average(excess[across], weights=weight[across]) - max(within, CHOSEN.calmest_sides))
         fewness = (1 / self.sizes[start:at].sum() + 1 / self.sizes[at:end].sum()) / 2
         # Now and then one page is far off by itself, so the error of a short run is more than a normal's.
         error = self.drift.spread * np.sqrt(fewness * (1 + fewness))
@@ -136,7 +136,7 @@ class Sequence:
     def changes(self, known: list[int] | None = None) -> list[int]:
         """The `known` changes, and the joins at which there is a significant step besides."""
         found: list[int] = []
-        for _ in range(3):
+        for _ in range(_ROUNDS):
             found = self._split(known or [])
             # A step that is not yet found would pass for drift, so the likeliest is left out of the fit.
             self.refit(sorted({*found, self._likeliest(found)} - {0}))

@@ -107,7 +107,10 @@ def trials_of(scores: Scores, runs: Runs, references: np.ndarray, settings: np.n
 
 
 def _twin_claims(judge: Judge, decision: Decision) -> np.ndarray:
-    """Between twins nothing is decided. Writing that is neither's can still be rejected."""
+    """Runs x hands: the claims to withhold, since between twins nothing is decided.
+
+    A claim on a twin still stands where the writing is foreign to them all, or is supported as a third hand's.
+    """
     vetoed = np.zeros(decision.log10_lr.shape, bool)
     foreign = np.all([each.against_unenrolled <= -CHOSEN.decisive for each in decision.settings.values()], axis=0)
     for hand in range(len(judge.hands)):
@@ -144,6 +147,11 @@ def reason(judge: Judge, weighing: Weighing, hand: int) -> str | None:
     if weighing.vetoed[index] and not np.any(decision.trials.too_short):
         twins = " and ".join(judge.hands[twin] for twin in judge.twins(hand))
         return f"{name} and {twins} differ no more than one hand drifts, so they may be one scribe."
+    if np.broadcast_to(judge.experience.incoherent, len(judge.hands))[hand]:
+        return (
+            f"The references of {name} are no more alike than pages by strangers, so they do not show one hand. "
+            "Check their scribe and their condition."
+        )
     if found := of_conditions(decision, index, enrolled=True):
         return found
     standing = decision.standing(index)

@@ -1,6 +1,7 @@
 """Every number in this package that was chosen, not fitted, with the reason for it.
 
 Ratios are in log10. A *position* is a similarity on the scale where strangers average 0 and the hand's own pages 1.
+Only guards against dividing by zero stand elsewhere.
 """
 
 from dataclasses import dataclass
@@ -16,6 +17,48 @@ class Conventions:
     fewest_characters: int = 20
     fewest_words: int = 4
     """Less than this was never validated, and one odd letter or word would decide."""
+
+    bands: tuple[tuple[float, str], ...] = (
+        (0.3, "no support either way"),
+        (1, "weak"),
+        (2, "moderate"),
+        (3, "moderately strong"),
+        (float("inf"), "strong"),
+    )
+    """The words for a ratio below each limit. Under 2 either way it is too near 1 to name a side."""
+    interval_errors: float = 1.645
+    """Standard errors on either side of a normal estimate, for a range of 90%."""
+    vote_floor: float = 0.02
+    """Shared out among the hands before the log of a vote is taken, so that a unanimous vote stays finite."""
+
+    # How conditions enter the evidence model. It must be fitted again after any of these is changed.
+    distance_unit: float = 0.02
+    """About a hand's distance from itself. Below it distances are taken as they are, and above it in logs."""
+    page_of_writing: float = 300
+    line_of_writing: float = 30
+    """In letters. Evidence weakens smoothly below the first, and sharply below the second."""
+    ample_writing: float = 3000
+    """In letters: so much that chance plays no part."""
+    ample_height: float = 20
+    """In pixels. Lines are read at this height, so more adds nothing."""
+    common_novelty: float = 0.2
+    """Nine in ten training pages in Latin script are less novel. At twice this, writing is wholly unfamiliar."""
+    most_unfamiliar: float = 1.5
+    """The training pages hardly go further, so the model is not stretched beyond it."""
+    personal_between: tuple[float, float] = (0.3, 0.7)
+    """The probabilities of a personal hand over which it goes from wholly schooled to wholly personal."""
+    ordinary_gaps: tuple[tuple[str, float], ...] = (
+        ("blur", 0.1),
+        ("softness", 0.25),
+        ("flatness", 0.1),
+        ("wear", 0.05),
+    )
+    """Nine in ten pairs of sound training pages of one hand differ by less, so only what lies beyond counts."""
+    ordinary_blur: float = 1.3
+    ordinary_flatness: float = 0.25
+    """Nine in ten sound training pages have less than these."""
+    unfamiliar_material: float = 0.25
+    """From here on writing takes the bounds that were validated on unfamiliar scripts. It is low, for caution."""
 
     # Who else might have written it.
     colleague_position: float = 0.5
@@ -39,6 +82,10 @@ class Conventions:
     poorer_photograph: float = 0.12
     """No claim is rejected once unlike photographs cost this share of a hand's likeness to itself, since a poor
     image can only make a hand look less like itself. Chosen to leave most sound pairs of training pages below it."""
+    unlike_flatness: float = 0.25
+    unlike_height: float = 1.4
+    """Nor is one rejected between a bilevel scan and a photograph, or where small letters are this many times as
+    high on one side. Training pages lose little by either, but real microfilm and thumbnails may lose more."""
     mirrored_excess: float = 0.12
     """A page is taken for a mirror image if flipping it raises its similarity by this much. Chance seldom does."""
 
@@ -50,11 +97,19 @@ class Conventions:
     prior_hands: float = 4.0
     """For the mean of other hands. One enrolled rival is often a colleague, and no sample of hands at large."""
     least_gap: float = 0.25
-    """However poorly the references agree, a hand is taken to be this much likelier its own than a stranger's."""
+    """The least distance, in positions, between a hand's mean and its rivals'. It keeps the scale from collapsing."""
     outlier: float = 3.0
     """Spreads beyond which a reference page counts no further, so that one misfiled page does not blunt its hand."""
     prior_margin_spread: float = 0.5
     """The spread of a true claim's margin from page to page, as a share of its mean, before any page is seen."""
+    least_margin_spread: float = 0.03
+    """Soft votes move by about 0.01 between two photographs of one page, so margins are never steadier than this."""
+    page_variance_share: float = 0.5
+    """At least this share of the margins' variance is put down to the page, where more text would not lessen it."""
+    weight_penalty: float = 0.1
+    """A ridge, per line, that shares the say where either the letters or the style alone already names every line."""
+    least_letter_weight: float = 0.1
+    """In standard units. The letters' vote, which the report shows, always has some say."""
 
     # Changes of hand.
     fewest_lines: int = 4
@@ -69,17 +124,49 @@ class Conventions:
     """In log distance. A new pen or sheet makes a step of about this much within one hand."""
     step_windows: tuple[int, ...] = (1, 2, 4, 10)
     """Pages on each side of a join. Narrow windows find a brief stint, and wide ones a faint change."""
-    page_spread: float = 0.33
-    """The spread of the log distance between neighbouring pages of one hand, before the pages show their own."""
-    neighbour_distance: float = 0.04
-    """The letter-by-letter distance between neighbouring pages of one hand, likewise."""
-    sampling_noise: float = 0.008
-    """The variance of that distance from chance alone, times the number of characters."""
     sustained_pages: int = 6
     """With so many pages on both sides, a step above drift is a change even if no single page shows two hands.
     It is also the fewest pages of a hand for the placebo control, which needs three in each half."""
+    pooled_pages: int = 4
+    """The pages on each side of a join, or from a stint, that `decide` is shown together. More would add drift."""
+    page_top_preference: float = 4
+    """Hands mostly change with the page, so a line within one must do better by this many lines' scatter."""
+    parted_page: float = 2
+    """A page is tried in two parts if they lie this many times as far apart as neighbouring pages do."""
+    insertion_distance: float = 4
+    insertion_errors: float = 4
+    """An insertion is that many times as far from its page as neighbouring pages are, by this many standard errors.
+    Every line of every page is tried, so both are high."""
+    beyond_drift: float = 8
+    """Hands that lie this many times as far apart as their own halves are distinct without a test of their join."""
+    least_drift: float = 0.002
+    """About the sampling error of the distance between two halves, below which drift cannot be measured."""
+
+    # The drift of one hand, in the log of the letter-by-letter distance, before the pages show their own.
+    neighbour_distance: float = 0.04
+    """The usual distance between neighbouring pages."""
+    page_spread: float = 0.33
+    page_spreads: tuple[float, float] = (0.25, 0.4)
+    """The spread of its log, and the range within which the pages may change that."""
+    drift_slope: float = 0.1
+    steepest_drift: float = 0.35
+    highest_drift: float = 0.4
+    """Its slope on the log of the lag, the steepest slope, and the most by which its level may exceed the usual.
+    Without these limits a run of many hands would be taken for one that drifts."""
+    prior_pairs: float = 6
+    """The pairs of pages that these count as, which is what four pages have."""
+    negligible_distance: float = 0.6
+    calmest_sides: float = -0.15
+    """However steady a hand is, distances under that share of the usual are not steps, and pages that happen to be
+    very alike on each side, by more than this in logs, do not make a step of their join."""
+    sampling_noise: float = 0.008
+    """The variance of the distance from chance alone, times the number of characters."""
+    few_characters: float = 60
+    """Below this the variance grows faster still, as few letters recur."""
     full_page: int = 300
     """Characters from which a page counts in full."""
+    most_code_noise: float = 0.75
+    """The most of a mean code's squared length that is put down to chance. In a few words it can seem to be all."""
 
 
 CHOSEN = Conventions()

@@ -8,9 +8,6 @@ import numpy as np
 from .changes import REACH, Sequence
 from .conventions import CHOSEN
 
-_FEW_PAIRS = 60  # characters
-_NEGLIGIBLE = 0.6
-
 
 @dataclass(frozen=True, eq=False)
 class Forms:
@@ -55,10 +52,15 @@ def distance(a: Forms, b: Forms) -> np.ndarray:
     return (weights * (own(a) + own(b) - 2 * across)).sum(-1) / weights.sum(-1).clip(1e-9)
 
 
+def comparable(a: Forms, b: Forms) -> np.ndarray:
+    """Whether any kind recurs on both sides. Where none does, `distance` is 0 for want of evidence."""
+    return np.asarray(((a.counts > 1) & (b.counts > 1)).any(-1))
+
+
 def sampling_error(a: Forms, b: Forms) -> np.ndarray:
-    """The standard error of `distance`. Below a few dozen characters it grows faster, as few letters recur."""
+    """The standard error of `distance`."""
     characters = 1 / (1 / a.size + 1 / b.size)
-    return np.sqrt(CHOSEN.sampling_noise * (1 + _FEW_PAIRS / characters) / characters)
+    return np.sqrt(CHOSEN.sampling_noise * (1 + CHOSEN.few_characters / characters) / characters)
 
 
 def sequence_of(pages: Forms) -> Sequence:
@@ -66,6 +68,5 @@ def sequence_of(pages: Forms) -> Sequence:
     logs = np.zeros((len(pages.counts), REACH))
     for page in range(len(logs) - 1):
         later = distance(pages[page], pages[page + 1 : page + REACH])
-        # However steady a hand is, distances well below the usual are not steps.
-        logs[page, 1 : 1 + len(later)] = np.log(later.clip(_NEGLIGIBLE * CHOSEN.neighbour_distance))
+        logs[page, 1 : 1 + len(later)] = np.log(later.clip(CHOSEN.negligible_distance * CHOSEN.neighbour_distance))
     return Sequence(logs, np.minimum(1, pages.size / CHOSEN.full_page))

@@ -104,9 +104,8 @@ class EvidenceModel(Settings, frozen=True):
         personal, schooled, unfamiliar = (
             getattr(self.bounds[material][setting], name) for material in ("personal", "schooled", "unfamiliar")
         )
-        return np.where(
-            columns["unfamiliar"] > 0.25, unfamiliar, np.where(columns["personal"] > 0.5, personal, schooled)
-        )
+        familiar = np.where(np.round(columns["personal"]), personal, schooled)
+        return np.where(columns["unfamiliar"] > CHOSEN.unfamiliar_material, unfamiliar, familiar)
 
 
 @cache

@@ -29,21 +29,25 @@ class Adjustment:
         gap = np.maximum(self.same_hand_position - self.stranger_position, CHOSEN.least_gap) * shipped.gap
         stranger_mean = shipped.stranger_mean + self.stranger_position * shipped.gap
         spread = shipped.same_hand_spread * self.spread_factor
-        # A colleague lies as far along the way to this hand as to any, but never beyond the other enrolled hands.
-        way = stranger_mean + gap - shipped.stranger_mean
-        colleague_mean = np.maximum(
-            stranger_mean, shipped.stranger_mean + shipped.position(shipped.colleague_mean) * way
-        )
-        return Expectation(stranger_mean + gap, spread, stranger_mean, shipped.stranger_spread, colleague_mean)
+        same_hand_mean = stranger_mean + gap
+        # A colleague lies the usual share of the way from strangers at large to this hand, and at least as near to it
+        # as the other enrolled hands do.
+        share = shipped.position(shipped.colleague_mean)
+        colleague_mean = np.maximum(stranger_mean, (1 - share) * shipped.stranger_mean + share * same_hand_mean)
+        return Expectation(same_hand_mean, spread, stranger_mean, shipped.stranger_spread, colleague_mean)
 
 
 @dataclass(frozen=True, eq=False)
 class Experience:
-    """`same_hand_pages` in each setting, and `different_hand_pages`, count each hand's own trials."""
+    """`same_hand_pages` in each setting, and `different_hand_pages`, are what each hand's own trials add to the bounds.
+
+    A hand is `incoherent` if its references are no more alike than strangers' pages can be.
+    """
 
     adjustments: dict[tuple[Stream, KnownSetting], Adjustment]
     same_hand_pages: dict[KnownSetting, np.ndarray | int]
     different_hand_pages: np.ndarray | int
+    incoherent: np.ndarray | bool = False
 
     def adjustment(self, stream: Stream, setting: KnownSetting) -> Adjustment:
         return self.adjustments.get((stream, setting), Adjustment())
@@ -83,6 +87,11 @@ def _other_hands(positions: np.ndarray, hand: np.ndarray) -> np.ndarray:
     return shrunk_mean(positions, weights, 0, CHOSEN.prior_hands).clip(0)
 
 
+def _borne(tried: np.ndarray, misleading: np.ndarray) -> np.ndarray:
+    """For each hand, n / (1 + errors): as for the shipped bounds, each trial that misled divides what they bear."""
+    return tried.sum(0) // (1 + (tried & misleading).sum(0))
+
+
 def learn_experience(trials: Trials, hand: np.ndarray, model: EvidenceModel) -> Experience:
     """`trials` are held-out pages x hands, with the setting of each, and `hand` is who wrote each page.
 
@@ -92,10 +101,11 @@ def learn_experience(trials: Trials, hand: np.ndarray, model: EvidenceModel) -> 
     own = hand[:, None] == np.arange(columns["constant"].shape[1])
     elsewhere = np.asarray(trials.setting) == "other"
     in_setting = {"same": own & ~elsewhere, "other": own & elsewhere}
-    adjustments = {}
+    adjustments, positions = {}, []
     for stream, measured in trials.streams.items():
         values = on_model_scale(stream, measured)
-        strangers = _other_hands(model.streams[stream].expect(columns, "same").position(values), hand)
+        positions.append(model.streams[stream].expect(columns, "same").position(values))
+        strangers = _other_hands(positions[-1], hand)
         prior: np.ndarray | float = 1.0
         for setting in SETTINGS:
             shipped = model.streams[stream].expect(columns, setting)
@@ -103,4 +113,19 @@ def learn_experience(trials: Trials, hand: np.ndarray, model: EvidenceModel) -> 
             adjustments[stream, setting] = _own_pages(shipped.position(values), spreads, seen, prior, strangers)
             # A hand that is steadier than most within a book is expected to be so between books too.
             prior = adjustments[stream, setting].same_hand_position
-    return Experience(adjustments, {setting: in_setting[setting].sum(0) for setting in SETTINGS}, (~own).sum(0))
+    streams = (~np.isnan(positions)).sum(0)
+    likeness, tried = np.nansum(positions, 0) / streams.clip(1), streams > 0
+    # A page misleads if it is likest another hand than its own. Against its own hand, so does being a stranger to it.
+    to_own_hand = likeness[own][:, None]
+    strayed = (likeness.max(1, keepdims=True) > to_own_hand) | (to_own_hand < CHOSEN.stranger_reach)
+    hand_means = [
+        adjustments[stream, "same"].same_hand_position
+        for stream, measured in trials.streams.items()
+        if not np.isnan(measured).all()
+    ]
+    return Experience(
+        adjustments,
+        same_hand_pages={setting: _borne(in_setting[setting] & tried, strayed) for setting in SETTINGS},
+        different_hand_pages=_borne(~own & tried, likeness >= to_own_hand),
+        incoherent=bool(hand_means) and np.array(hand_means).mean(0) < CHOSEN.stranger_reach,
+    )

@@ -1,5 +1,8 @@
 """The streams of a trial as one position, on which strangers average 0 and the hand's own pages 1.
 
+That scale is the hand's own: the shipped model's, as `experience` adjusts it. Against colleagues it is stretched
+again, so that they are the ones who average 0.
+
 Each stream counts inversely as its variance among the rivals in question. Both variances follow the setting, the
 amount of writing and the state of the page, and so the weights do too.
 """
@@ -61,6 +64,10 @@ class Positions:
         """A colleague's pages spread as the hand's own do, so this rests most on what is steadiest within a hand."""
         return self._against(self.colleague_position, self.same_hand_spread)
 
+    def steadiest(self) -> Fused:
+        """With the weights that suit colleagues, but on the scale where strangers average 0."""
+        return self._against(0, self.same_hand_spread)
+
 
 def _spread_of_mean(of_one: np.ndarray, lasting: np.ndarray, count: np.ndarray | int) -> np.ndarray:
     """The part of a line's variance that is chance falls with the number of lines. What its page shares lasts."""
@@ -71,6 +78,7 @@ def _spread_of_mean(of_one: np.ndarray, lasting: np.ndarray, count: np.ndarray |
 def positions_of(
     trials: Trials, columns: Regressors, setting: KnownSetting, model: EvidenceModel, experience: Experience
 ) -> Positions:
+    """Where a stream is a mean over several lines, its spread lies between one line's and that of `ample` writing."""
     ample = None
     if np.max(trials.lines) > 1:
         ample = columns | {name: each for name, each in trials.with_ample_writing().items() if "writing" in name}

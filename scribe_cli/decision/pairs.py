@@ -8,7 +8,7 @@ import numpy as np
 from ..choices import Setting
 from ..results import Record
 from .conventions import CHOSEN
-from .distances import Forms, distance
+from .distances import Forms, comparable, distance
 from .reasons import of_conditions
 from .trials import Trials
 from .verdicts import Decision, as_printed, decide, too_short, verdict_of
@@ -46,7 +46,9 @@ def pair_trials(one: Signature, others: Signature, setting: np.ndarray | Setting
     """`one` against each of a stack of `others`."""
     style = np.vecdot(others.style, one.style)
     in_mirror = (np.vecdot(others.style, one.mirrored) + np.vecdot(others.mirrored, one.style)) / 2
-    shapes = (distance(one.forms, others.forms) + 1 - np.vecdot(others.code, one.code)) / 2
+    # The two distances are on much the same scale, and err differently.
+    by_forms, by_code = distance(one.forms, others.forms), 1 - np.vecdot(others.code, one.code)
+    shapes = np.where(comparable(one.forms, others.forms), (by_forms + by_code) / 2, np.nan)
     return Trials(
         {"style": style, "shapes": shapes},
         one.conditions,

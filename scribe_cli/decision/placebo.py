@@ -15,8 +15,6 @@ from .conventions import CHOSEN
 from .distances import Forms, distance, sequence_of
 
 FEWEST_PAGES = CHOSEN.sustained_pages
-_BEYOND_DOUBT = 8  # times the drift; no hand's halves among the training books come near, so the join is not tested
-_LEAST_DRIFT = 0.002
 
 
 def _step_between(first: Forms, second: Forms) -> bool:
@@ -37,10 +35,10 @@ def placebo(pages: dict[str, Forms]) -> list[Control]:
     controls = []
     for a, b in combinations(halves, 2):
         separation = float(min(distance(halves[a][n], halves[b]).min() for n in (0, 1)))
-        times = separation / max((drift[a] + drift[b]) / 2, _LEAST_DRIFT)
+        times = separation / max((drift[a] + drift[b]) / 2, CHOSEN.least_drift)
         # Either hand may be the earlier.
         abrupt = (_step_between(pages[first], pages[second]) for first, second in ((a, b), (b, a)))
-        distinct = times > _BEYOND_DOUBT or (times > 1 and all(abrupt))
+        distinct = times > CHOSEN.beyond_drift or (times > 1 and all(abrupt))
         controls.append(Control((a, b), round(separation, 4), (round(drift[a], 4), round(drift[b], 4)), distinct))
     return controls
 
@@ -53,7 +51,7 @@ def in_words(hands: list[str], controls: list[Control]) -> list[str]:
         return [f"The placebo control is unavailable: it needs {FEWEST_PAGES} pages of each of two hands."]
 
     def times(control: Control) -> float:
-        return max(control.separation, 0) / max(sum(control.drift) / 2, _LEAST_DRIFT)
+        return max(control.separation, 0) / max(sum(control.drift) / 2, CHOSEN.least_drift)
 
     failed = [control for control in controls if not control.distinct]
     notes = [

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .conventions import CHOSEN
+from .trials import unlike_in_flatness, unlike_in_height
 from .verdicts import Decision
 
 TOO_SHORT = (
@@ -10,7 +11,6 @@ TOO_SHORT = (
     f"and {CHOSEN.fewest_words} words."
 )
 MIRRORED = "This looks like a mirror image of the writing, as an offset or a reversed film is. Flip it and try again."
-_ALIKE_IN_FLATNESS, _ALIKE_IN_HEIGHT = 0.25, 1.3
 
 
 def _at(values: np.ndarray | bool | str, decision: Decision, index: tuple[int, ...]) -> np.ndarray:
@@ -19,10 +19,9 @@ def _at(values: np.ndarray | bool | str, decision: Decision, index: tuple[int, .
 
 def unlike_in(one: np.ndarray, other: np.ndarray) -> tuple[str, bool]:
     """The plainest way in which two photographs differ, from their CONDITIONS, and whether the first is the poorer."""
-    if abs(one["flatness"] - other["flatness"]) > _ALIKE_IN_FLATNESS:
+    if unlike_in_flatness(one, other):
         return "in plain black and white", bool(one["flatness"] > other["flatness"])
-    smaller, larger = sorted(min(float(side["letter_height"]), 20) for side in (one, other))
-    if larger > _ALIKE_IN_HEIGHT * smaller:
+    if unlike_in_height(one, other):
         return "of lower resolution", bool(one["letter_height"] < other["letter_height"])
     return "more blurred or worn", bool(one["blur"] + one["softness"] / 2 > other["blur"] + other["softness"] / 2)
 
@@ -39,7 +38,7 @@ def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) ->
         sides = ("This image is", "the references") if first else ("The references are", "this image")
         poorer, better = sides if enrolled else (f"The {'first' if first else 'second'} image is", "the other")
         return (
-            f"{poorer} {fault}, unlike {better}, and that alone makes one hand look like two. "
+            f"{poorer} {fault}, unlike {better}, and that alone can make one hand look like two. "
             "A sharper image, or images of like quality, would help."
         )
     setting = _at(trials.setting, decision, index)

@@ -3,7 +3,7 @@
 The *margin* is the log of the claim's vote over its best rival's, with the line style's say added. Under a true
 claim it is taken to be normal, with the mean m that held-out references showed and the variance
 
-    v(n) = page_variance + line_variance / n
+    v(n) = page_variance + character_variance / n
 
 for n characters. Under a false claim it is the mirror image. The ratio of the two densities is exp(2 m margin / v).
 """
@@ -17,7 +17,7 @@ from .conventions import CHOSEN
 
 @dataclass(frozen=True)
 class Rivalry:
-    """`per_page` is page_variance / 2m and `per_character` is line_variance / 2m."""
+    """`per_page` is page_variance / 2m and `per_character` is character_variance / 2m."""
 
     per_page: float
     per_character: float
@@ -31,10 +31,14 @@ class Rivalry:
         costs = 1 / np.maximum(slopes, 1e-6)
         per_character = max(0.0, (costs[0] - costs[-1]) / (1 / sizes[0] - 1 / sizes[-1])) if len(sizes) > 1 else 0.0
         # Nothing shows that more text than a page goes on helping, so the last slope is not passed by much.
-        return Rivalry(float(max(costs[-1] - per_character / sizes[-1], costs[-1] / 2)), float(per_character))
+        return Rivalry(
+            float(max(costs[-1] - per_character / sizes[-1], CHOSEN.page_variance_share * costs[-1])),
+            float(per_character),
+        )
 
 
-NO_SAY = Rivalry(1e6, 0)
+INDISTINGUISHABLE = Rivalry(1e6, 0)
+"""Every margin has a ratio of 1 against the rival, so that no claim can be supported."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +60,15 @@ def learn_rivalry(pages: list[HeldOutMargins]) -> Rivalry:
     total = (np.square(margins - mean).sum() + CHOSEN.prior_pages * prior_variance) / (
         len(pages) - 1 + CHOSEN.prior_pages
     )
+    total = max(total, CHOSEN.least_margin_spread**2)
     # Pages of one line cannot show how much of their spread is chance, so all of it is put down to that.
-    line_variance = scatter / freedom if freedom else total * float(np.median(sizes))
+    character_variance = scatter / freedom if freedom else total * float(np.median(sizes))
     # The mean is taken one standard error low, so that hands that barely differ get no say from luck.
     cautious_mean = mean - np.sqrt(total / len(pages))
     if cautious_mean <= 0:
-        return NO_SAY
-    page_variance = max(total - line_variance * float(np.mean(1 / sizes)), total / 2)
-    return Rivalry(float(page_variance / (2 * cautious_mean)), float(line_variance / (2 * cautious_mean)))
+        return INDISTINGUISHABLE
+    page_variance = max(total - character_variance * float(np.mean(1 / sizes)), CHOSEN.page_variance_share * total)
+    return Rivalry(float(page_variance / (2 * cautious_mean)), float(character_variance / (2 * cautious_mean)))
 
 
 def learn_style_weight(log_shares: np.ndarray, style_votes: np.ndarray, hand: np.ndarray, amounts: np.ndarray) -> float:
@@ -82,8 +87,9 @@ def learn_style_weight(log_shares: np.ndarray, style_votes: np.ndarray, hand: np
 
     def loss(both: np.ndarray) -> float:
         own = log_softmax(np.tensordot(both, streams, 1), axis=1)[np.arange(len(hand)), hand]
-        # The penalty shares the say where either stream alone already names every line.
-        return float(-weights @ own + both @ both / (10 * len(hand)))
+        return float(-weights @ own + CHOSEN.weight_penalty * (both @ both) / len(hand))
 
-    letters, style = minimize(loss, np.ones(2), method="L-BFGS-B", bounds=[(0.1, None), (0, None)]).x / scales
+    letters, style = (
+        minimize(loss, np.ones(2), method="L-BFGS-B", bounds=[(CHOSEN.least_letter_weight, None), (0, None)]).x / scales
+    )
     return float(style / letters)

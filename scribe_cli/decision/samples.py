@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..scoring.style import LineStyle, StyleModel, pooled_conditions, style_model
+from .conventions import CHOSEN
 from .distances import Forms
 from .pairs import Signature
 
@@ -40,9 +41,9 @@ class Sample:
     def signature(self, model: StyleModel | None = None) -> Signature:
         count = float(self.forms.counts.sum())
         mean = self.codes / count
-        # The squared length that the mean would have without its sampling noise, which is at most three quarters.
+        # The squared length that the mean would have without its sampling noise.
         noise = (self.code_squares / count - mean @ mean) / max(count - 1, 1)
-        length = max(mean @ mean - noise, 0.25 * (mean @ mean), 1e-9) ** 0.5
+        length = max(mean @ mean - noise, (1 - CHOSEN.most_code_noise) * (mean @ mean), 1e-9) ** 0.5
         style, mirrored = (model or style_model()).vectors(np.array([self.strokes, self.mirrored]))
         conditions = pooled_conditions(self.conditions)
         return Signature(

@@ -23,11 +23,6 @@ from .verdicts import Decision
 Spot = tuple[int, int]
 """A page and a line, both counted from 0."""
 
-_POOLED = 4  # pages on each side of a join, or from a stint, that `decide` is shown together
-_PAGE_TOP_PREFERENCE = 4  # hands mostly change with the page, so a line within one must do clearly better
-# An insertion is this many times as far from its page as neighbouring pages are, by this many standard errors.
-_INSERTION_DISTANCE, _INSERTION_ERRORS = 4, 4
-
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
@@ -101,26 +96,34 @@ def _units(page: int, leaf: Leaf) -> list[Unit]:
         below = lines.total() - above
         distances = distance(above, below)
         best = int((distances * above.size * below.size).argmax())
-        if distances[best] - sampling_error(above, below)[best] > 2 * CHOSEN.neighbour_distance:
+        if distances[best] - sampling_error(above, below)[best] > CHOSEN.parted_page * CHOSEN.neighbour_distance:
             parts = [unit(0, int(cuts[best])), unit(int(cuts[best]), leaf.line_count)]
             if _weighed(parts[:1], parts[1:], "same").log10_lr < 0:
                 return parts
     return [unit(0, leaf.line_count)]
 
 
-def _confirmed(units: list[Unit], proposed: list[int], sequence: Sequence, stated: Setting) -> list[int]:
-    """The bounds of the stints: the proposed changes, less those that the writing to either side does not bear out."""
+def _confirmed(
+    units: list[Unit], proposed: list[int], new_photograph: list[int], sequence: Sequence, stated: Setting
+) -> list[int]:
+    """The bounds of the stints: the proposed changes, less those that the writing to either side does not bear out.
+
+    Pages are not pooled across a join in `new_photograph`, since a blend of two photographs is like neither.
+    """
 
     @cache
     def doubt(start: int, at: int, end: int) -> float:
-        """Above 0 if the change should go."""
-        decision = _weighed(units[max(start, at - _POOLED) : at], units[at : min(end, at + _POOLED)], stated)
+        """The log10 ratio for one hand across this join, as allowed for below. Above 0, the change goes."""
+        first = max(start, at - CHOSEN.pooled_pages, *(join for join in new_photograph if join < at))
+        stop = min(end, at + CHOSEN.pooled_pages, *(join for join in new_photograph if join > at))
+        decision = _weighed(units[first:at], units[at:stop], stated)
         ratio = float(decision.standing(()).unbounded)
         if decision.trials.mirrored:
             return np.inf
-        if decision.unlike_photographs:
+        if decision.unlike_photographs:  # here it takes more than a verdict to keep a change
             return ratio + CHOSEN.odd_run
         sustained = min(at - start, end - at) >= CHOSEN.sustained_pages and sequence.between(start, at, end).significant
+        # Close colleagues pass for one hand page by page, so a step that lasts is kept whatever the ratio.
         return min(ratio, 0) if sustained else ratio
 
     bounds = [0, *proposed, len(units)]
@@ -138,8 +141,8 @@ def _settle(leaves: list[Leaf], units: list[Unit], start: int, at: int, end: int
         return units[at].spot
     # The two units at the join are left out of what they are compared with, where there are others.
     sides = (
-        units[max(start, at - 1 - _POOLED) : max(at - 1, start + 1)],
-        units[min(at + 1, end - 1) : min(end, at + 1 + _POOLED)],
+        units[max(start, at - 1 - CHOSEN.pooled_pages) : max(at - 1, start + 1)],
+        units[min(at + 1, end - 1) : min(end, at + 1 + CHOSEN.pooled_pages)],
     )
     before, after = (Forms.stack([unit.forms for unit in side]).total() for side in sides)
     places, leanings = [], []
@@ -153,7 +156,7 @@ def _settle(leaves: list[Leaf], units: list[Unit], start: int, at: int, end: int
     gain = -np.r_[0, np.cumsum(leanings)][:-1]
     tops = np.flatnonzero([line == 0 for _, line in places])
     lines_from_a_top = np.abs(np.arange(len(places))[:, None] - tops).min(1, initial=len(places))
-    gain -= _PAGE_TOP_PREFERENCE * np.median(np.abs(np.diff(leanings))) * np.sqrt(lines_from_a_top)
+    gain -= CHOSEN.page_top_preference * np.median(np.abs(np.diff(leanings))) * np.sqrt(lines_from_a_top)
     if at - start < 2:  # the stint before must keep a line
         gain[0] = -np.inf
     return places[int(gain.argmax())]
@@ -164,7 +167,7 @@ def _number_hands(units: list[Unit], bounds: list[int]) -> list[int]:
     hands: list[int] = []
     known: list[Signature] = []
     for start, end in pairwise(bounds):
-        spread = np.unique(np.linspace(start, end - 1, _POOLED).astype(int))
+        spread = np.unique(np.linspace(start, end - 1, CHOSEN.pooled_pages).astype(int))
         signature, hand = Sample.pooled([units[n].sample for n in spread]).signature(), len(known) + 1
         if len(known) > 1:
             decision = decide_pairs(signature, Signature.stack(known), "same")
@@ -188,10 +191,10 @@ def _insertions(leaves: list[Leaf], starts: list[Spot], level: float) -> list[tu
                 continue
             each = lines[top:end]
             rest = each.total() - each
-            errors = (distance(each, rest) - _INSERTION_DISTANCE * level) / sampling_error(each, rest)
+            errors = (distance(each, rest) - CHOSEN.insertion_distance * level) / sampling_error(each, rest)
             errors *= each.size >= CHOSEN.fewest_characters
             for a, b in np.flatnonzero(np.diff(errors > 1, prepend=False, append=False)).reshape(-1, 2).tolist():
-                if b - a < CHOSEN.fewest_lines and errors[a:b].max() > _INSERTION_ERRORS:
+                if b - a < CHOSEN.fewest_lines and errors[a:b].max() > CHOSEN.insertion_errors:
                     found.append(((page, top + a), (page, top + b - 1)))
     return found
 
@@ -218,9 +221,10 @@ def _turns(
 def divide(leaves: list[Leaf], setting: Setting = "unknown") -> Division:
     units = [unit for page, leaf in enumerate(leaves) for unit in _units(page, leaf)]
     sequence = sequence_of(Forms.stack([unit.forms for unit in units]))
-    neighbours = (_weighed([before], [after], setting).log10_lr for before, after in pairwise(units))
-    different = [at for at, ratio in enumerate(neighbours, 1) if ratio <= -CHOSEN.decisive]
-    bounds = _confirmed(units, sequence.changes(different), sequence, setting)
+    joins = {at: _weighed([before], [after], setting) for at, (before, after) in enumerate(pairwise(units), 1)}
+    different = [at for at, join in joins.items() if join.log10_lr <= -CHOSEN.decisive]
+    new_photograph = [at for at, join in joins.items() if join.unlike_photographs or join.trials.mirrored]
+    bounds = _confirmed(units, sequence.changes(different), new_photograph, sequence, setting)
     triples = [bounds[n : n + 3] for n in range(len(bounds) - 2)]
     starts = [(0, 0)]
     for triple in triples:

@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 
 from ..choices import Setting
+from .conventions import CHOSEN
 
 Stream = Literal["style", "shapes", "misfit"]
 Regressors = dict[str, np.ndarray]
@@ -20,36 +21,37 @@ Regressors = dict[str, np.ndarray]
 PHOTOGRAPH_REGRESSORS = ("blur_gap", "softness_gap", "flatness_gap", "height_gap", "wear_gap")
 """The regressors that say how unlike the two photographs are."""
 
-_DISTANCE_UNIT = 0.02  # about a hand's distance from itself: below it the scale is linear, and above it logarithmic
-_PAGE_OF_WRITING, _LINE_OF_WRITING = 300, 30  # letters
-_AMPLE_HEIGHT = 20  # pixels, the height at which lines are read: more adds nothing
-_COMMON_NOVELTY = 0.2  # nine in ten training pages in Latin script have less
-# Nine in ten pairs of sound training pages of one hand differ by less than these.
-_ORDINARY_GAPS = {"blur": 0.1, "softness": 0.25, "flatness": 0.1, "wear": 0.05}
-# Nine in ten sound training pages have less than these.
-_ORDINARY_BLUR, _ORDINARY_FLATNESS = 1.3, 0.25
-
 
 def on_model_scale(stream: Stream, values: np.ndarray) -> np.ndarray:
     """A stream's values such that more is more alike, and their spread is much the same at every level."""
     if stream == "style":
         return -np.log1p(-np.minimum(values, 0.999))
-    return -np.arcsinh(values / _DISTANCE_UNIT)
+    return -np.arcsinh(values / CHOSEN.distance_unit)
 
 
 def distance_at(values: np.ndarray) -> np.ndarray:
     """The `shapes` or `misfit` that has these values on the model's scale."""
-    return _DISTANCE_UNIT * np.sinh(-values)
+    return CHOSEN.distance_unit * np.sinh(-values)
 
 
 def _smallness(side: np.ndarray) -> np.ndarray:
-    return np.log(_AMPLE_HEIGHT / side["letter_height"].clip(1, _AMPLE_HEIGHT))
+    return np.log(CHOSEN.ample_height / side["letter_height"].clip(1, CHOSEN.ample_height))
 
 
 def _poorness(side: np.ndarray) -> np.ndarray:
     return (
-        (side["blur"] - _ORDINARY_BLUR).clip(0) + (side["flatness"] - _ORDINARY_FLATNESS).clip(0) + _smallness(side) / 2
+        (side["blur"] - CHOSEN.ordinary_blur).clip(0)
+        + (side["flatness"] - CHOSEN.ordinary_flatness).clip(0)
+        + _smallness(side) / 2
     )
+
+
+def unlike_in_flatness(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.abs(one["flatness"] - other["flatness"]) > CHOSEN.unlike_flatness
+
+
+def unlike_in_height(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.abs(_smallness(one) - _smallness(other)) > np.log(CHOSEN.unlike_height)
 
 
 def regressors(one: np.ndarray, other: np.ndarray) -> Regressors:
@@ -59,14 +61,15 @@ def regressors(one: np.ndarray, other: np.ndarray) -> Regressors:
     def scarcity(amount: float) -> np.ndarray:
         return (np.log1p(amount / one["writing"].clip(1)) + np.log1p(amount / other["writing"].clip(1))) / 2
 
-    # 0 up to a probability of 0.3, and 1 from 0.7.
-    personal = (((one["personal"] + other["personal"]) / 2 - 0.3) / 0.4).clip(0, 1)
-    unfamiliar = (np.minimum(one["novelty"], other["novelty"]) / _COMMON_NOVELTY - 1).clip(0, 1.5)
-    gaps = {f"{name}_gap": (np.abs(one[name] - other[name]) - usual).clip(0) for name, usual in _ORDINARY_GAPS.items()}
+    personal = np.interp((one["personal"] + other["personal"]) / 2, CHOSEN.personal_between, [0, 1])
+    unfamiliar = (np.minimum(one["novelty"], other["novelty"]) / CHOSEN.common_novelty - 1).clip(
+        0, CHOSEN.most_unfamiliar
+    )
+    gaps = {f"{name}_gap": (np.abs(one[name] - other[name]) - usual).clip(0) for name, usual in CHOSEN.ordinary_gaps}
     return {
         "constant": np.ones(one.shape),
-        "little_writing": scarcity(_PAGE_OF_WRITING),
-        "very_little_writing": scarcity(_LINE_OF_WRITING),
+        "little_writing": scarcity(CHOSEN.page_of_writing),
+        "very_little_writing": scarcity(CHOSEN.line_of_writing),
         "several_pages": 1 - (1 / one["pages"] + 1 / other["pages"]) / 2,
         # Writing that is unlike all the training pages is not known to be personal, however it looks.
         "personal": personal * (1 - unfamiliar).clip(0),
@@ -80,7 +83,7 @@ def regressors(one: np.ndarray, other: np.ndarray) -> Regressors:
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """Any number of trials. All the arrays broadcast to one shape, such as runs x hands, or pairs.
+    """Any number of trials. The streams have one shape, such as runs x hands, or pairs, and the rest broadcast to it.
 
     `streams` are as measured, with NaN where one is missing. `questioned` and `reference` are CONDITIONS.
     `setting` holds a Setting for each trial. `too_short` and `mirrored` mark those that allow no verdict.
@@ -98,7 +101,7 @@ class Trials:
     def with_ample_writing(self) -> Regressors:
         """The regressors if there were so much questioned writing that chance played no part."""
         questioned = self.questioned.copy()
-        questioned["writing"] = 10 * _PAGE_OF_WRITING
+        questioned["writing"] = CHOSEN.ample_writing
         return regressors(questioned, self.reference)
 
 

@@ -9,7 +9,7 @@ The two propositions are "the reference hand wrote this" and "another hand did, 
 5. An unknown setting takes whichever of the two is nearer to 1.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,10 +18,7 @@ from .conventions import CHOSEN
 from .evidence_model import EvidenceModel, KnownSetting, evidence_model, log10_logistic_density
 from .experience import NO_EXPERIENCE, SETTINGS, Experience
 from .fusion import Fused, Positions, positions_of
-from .trials import PHOTOGRAPH_REGRESSORS, Trials, regressors
-
-_INTERVAL = 1.645  # standard errors either side, for 90%
-_BANDS = ((0.3, "no support either way"), (1, "weak"), (2, "moderate"), (3, "moderately strong"), (np.inf, "strong"))
+from .trials import PHOTOGRAPH_REGRESSORS, Trials, regressors, unlike_in_flatness, unlike_in_height
 
 
 def position_llr(position: np.ndarray, same_hand_spread: np.ndarray, rival_spread: np.ndarray) -> np.ndarray:
@@ -44,20 +41,28 @@ def mixed_llr(first: np.ndarray, second: np.ndarray, share_of_second: np.ndarray
 
 
 def unenrolled_llr(positions: Positions, colleague_share: np.ndarray, errors: float = 0) -> np.ndarray:
-    """Against strangers and colleagues, if the hand's mean is so many standard `errors` lower than was found."""
-    stranger, colleague = (
-        position_llr(fused.position + errors * fused.mean_error, fused.same_hand_spread, fused.rival_spread)
-        for fused in (positions.against_strangers(), positions.against_colleagues())
-    )
-    return mixed_llr(stranger, colleague, colleague_share)
+    """Against strangers and colleagues, if the hand's mean is so many standard `errors` higher than was found.
+
+    Each of the two ratios rests on the sum of streams that suits its rival best. Mixing them is exact where each
+    sum holds all that the streams say against that rival, and an approximation otherwise.
+    """
+    ratios = []
+    for fused in (positions.against_strangers(), positions.against_colleagues()):
+        mean = np.maximum(1 + errors * fused.mean_error, CHOSEN.least_gap)
+        ratios.append(position_llr(fused.position / mean, fused.same_hand_spread / mean, fused.rival_spread / mean))
+    return mixed_llr(ratios[0], ratios[1], colleague_share)
 
 
 def open_set_llr(against_unenrolled: np.ndarray, against_enrolled: np.ndarray | None) -> np.ndarray:
-    """A claim must beat both kinds of rival. Rivals who fit no better do not rescue one that strangers beat."""
+    """A claim must beat both kinds of rival.
+
+    Ruling out the enrolled ones could double any ratio. It is let do so only as far as the unenrolled are beaten too,
+    so that rivals who fit no better do not rescue a claim that strangers beat.
+    """
     if against_enrolled is None:
         return against_unenrolled
     mixed = mixed_llr(against_unenrolled, against_enrolled, CHOSEN.enrolled_share)
-    return np.where(against_unenrolled < 0, np.minimum(mixed, against_unenrolled), mixed)
+    return np.minimum(mixed, against_unenrolled + np.maximum(against_unenrolled, 0))
 
 
 def for_setting(setting: np.ndarray | str, same: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -103,6 +108,27 @@ class Decision:
         return min(self.settings.values(), key=lambda each: abs(each.ratio[index]))
 
 
+def _against_enrolled(rival_llr: np.ndarray, here: Positions, at_home: Positions) -> np.ndarray:
+    """Margins were learnt `at_home`: in the references' manuscript, under their camera.
+
+    A normal log ratio goes inversely as the variance. Elsewhere the margins' variance is taken to grow as the
+    streams' does, and their log ratio shrinks by as much.
+    """
+    usual, now = (each.against_colleagues().same_hand_spread for each in (at_home, here))
+    return rival_llr * np.minimum(1, usual / now) ** 2
+
+
+def _ranking_score(positions: Positions, personal: np.ndarray) -> np.ndarray:
+    """How far the position lies beyond nearly all strangers', in about their spreads.
+
+    A personal hand is ranked by the sum of streams that best rules out strangers. A schooled hand has colleagues too,
+    so its position is the mean of that sum and the one that is steadiest within a hand.
+    """
+    sharpest, steadiest = positions.against_strangers(), positions.steadiest()
+    position = sharpest.position + (steadiest.position - sharpest.position) * (1 - personal) / 2
+    return (position - CHOSEN.stranger_reach) / np.hypot(sharpest.rival_spread, CHOSEN.stranger_reach)
+
+
 def decide(
     trials: Trials,
     experience: Experience = NO_EXPERIENCE,
@@ -112,55 +138,53 @@ def decide(
 ) -> Decision:
     """`rival_llr` is the log10 ratio against enrolled rivals, as the references themselves would show it.
 
-    Trials that are `withheld`, or mirrored, get a ratio of 1.
+    Trials that are `withheld`, mirrored, or against an incoherent hand get a ratio of 1.
     """
     model, columns = model or evidence_model(), regressors(trials.questioned, trials.reference)
     positions = {setting: positions_of(trials, columns, setting, model, experience) for setting in SETTINGS}
-    unlike_photographs = model.streams["style"].lost_to_photographs(columns) > CHOSEN.poorer_photograph
-    silent = np.logical_or(withheld, trials.mirrored)
+    unlike_photographs = (
+        (model.streams["style"].lost_to_photographs(columns) > CHOSEN.poorer_photograph)
+        | unlike_in_flatness(trials.questioned, trials.reference)
+        | unlike_in_height(trials.questioned, trials.reference)
+    )
+    silent = np.logical_or(withheld, trials.mirrored) | experience.incoherent
     least = np.where(silent, 0, np.where(trials.too_short | unlike_photographs, -CHOSEN.undecided, -np.inf))
     most = np.where(silent, 0, np.where(trials.too_short, CHOSEN.undecided, np.inf))
-    spread_at_home = None
+    against_enrolled: dict[KnownSetting, np.ndarray] = {}
     if rival_llr is not None:
-        at_home = columns | dict.fromkeys(PHOTOGRAPH_REGRESSORS, 0 * columns["constant"])
-        spread_at_home = positions_of(trials, at_home, "same", model, experience).against_colleagues().same_hand_spread
+        under_one_camera = columns | dict.fromkeys(PHOTOGRAPH_REGRESSORS, 0 * columns["constant"])
+        at_home = positions_of(trials, under_one_camera, "same", model, experience)
+        against_enrolled = {setting: _against_enrolled(rival_llr, positions[setting], at_home) for setting in SETTINGS}
 
     def in_setting(setting: KnownSetting) -> InSetting:
-        spread, against_enrolled = positions[setting].against_colleagues().same_hand_spread, None
-        if rival_llr is not None and spread_at_home is not None:
-            # Margins were learnt within the references. They lose as much precision elsewhere as the streams do.
-            against_enrolled = rival_llr * np.minimum(1, spread_at_home / spread) ** 2
         schooled_share = CHOSEN.colleague_share if setting == "same" else CHOSEN.colleague_share_elsewhere
         colleague_share = np.interp(columns["personal"], [0, 1], [schooled_share, CHOSEN.lookalike_share])
-        estimate, low, high = (
-            unenrolled_llr(positions[setting], colleague_share, z) for z in (0, -_INTERVAL, _INTERVAL)
-        )
-        # A bound is about the number of pages validated, so each of the references' own trials raises it by one.
+        # First the estimate, then with the hand's mean at each end of its range.
+        unenrolled = [
+            unenrolled_llr(positions[setting], colleague_share, sign * CHOSEN.interval_errors) for sign in (0, -1, 1)
+        ]
+        unbounded = [open_set_llr(each, against_enrolled.get(setting)) for each in unenrolled]
+        # A bound is at most the number of pages validated, so each that the references' own trials bear adds one.
         own_same, own_different = experience.same_hand_pages[setting], experience.different_hand_pages
         lower = -np.log10(10 ** -model.bound("lower", columns, setting) + own_same)
         upper = np.log10(10 ** model.bound("upper", columns, setting) + own_different)
-        unbounded, low, high = (open_set_llr(each, against_enrolled) for each in (estimate, low, high))
-        ratio, low, high = (each.clip(lower, upper).clip(least, most) for each in (unbounded, low, high))
+        ratios = [each.clip(lower, upper).clip(least, most) for each in unbounded]
         return InSetting(
             fused=positions[setting].against_strangers(),
-            against_unenrolled=estimate,
-            against_enrolled=against_enrolled,
-            unbounded=unbounded,
-            ratio=ratio,
-            low=np.minimum(low, ratio),
-            high=np.maximum(high, ratio),
-            at_bound=(ratio == lower) | (ratio == upper),
+            against_unenrolled=unenrolled[0],
+            against_enrolled=against_enrolled.get(setting),
+            unbounded=unbounded[0],
+            ratio=ratios[0],
+            low=np.min(ratios, 0),
+            high=np.max(ratios, 0),
+            at_bound=(ratios[0] == lower) | (ratios[0] == upper),
             same_hand_pages=model.bound("same_hand_pages", columns, setting) + own_same,
             different_hand_pages=model.bound("different_hand_pages", columns, setting) + own_different,
         )
 
     settings = {setting: in_setting(setting) for setting in SETTINGS}
     log10_lr = for_setting(trials.setting, settings["same"].ratio, settings["other"].ratio)
-    # Strangers are the rivals of a personal hand, and colleagues as much those of a schooled one.
-    far, each = positions["same"].against_strangers(), positions["same"]
-    steadiest = replace(each, colleague_position=0 * each.colleague_position).against_colleagues()
-    position = far.position + (steadiest.position - far.position) * (1 - columns["personal"]) / 2
-    score = (position - CHOSEN.stranger_reach) / np.hypot(far.rival_spread, CHOSEN.stranger_reach)
+    score = _ranking_score(positions["same"], columns["personal"])
     return Decision(trials, log10_lr, settings, np.broadcast_to(unlike_photographs, log10_lr.shape), score)
 
 
@@ -178,7 +202,7 @@ def as_printed(ratios: np.ndarray | float) -> np.ndarray:
 
 
 def band(ratio: float) -> str:
-    strength = next(words for limit, words in _BANDS if abs(ratio) < limit)
-    if abs(ratio) < _BANDS[0][0]:
+    strength = next(words for limit, words in CHOSEN.bands if abs(ratio) < limit)
+    if abs(ratio) < CHOSEN.bands[0][0]:
         return strength
     return f"{strength} support {'for' if ratio > 0 else 'against'} the claim"

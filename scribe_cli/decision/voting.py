@@ -6,9 +6,8 @@ import numpy as np
 
 from ..choices import Sentences, Vote
 from ..formats.transcription import STOPS
+from .conventions import CHOSEN
 from .scores import Scores
-
-_FLOOR = 0.02  # keeps a unanimous vote finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,7 @@ def sentence_starts(scores: Scores, sentences: Sentences) -> np.ndarray:
 
 
 def log_shares(scores: np.ndarray) -> np.ndarray:
-    return np.log(scores + _FLOOR / scores.shape[1])
+    return np.log(scores + CHOSEN.vote_floor / scores.shape[1])
 
 
 def margins(scores: np.ndarray, further: np.ndarray | float = 0) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..decision.conventions import CHOSEN
 from ..decision.voting import margins, winners
 from ..results import Level, Rate, Verdicts
 
@@ -110,5 +111,5 @@ def verdicts(ratios: np.ndarray, truth: np.ndarray, run: np.ndarray) -> Verdicts
         return None
     true, false = same[:, None], different.reshape(len(truth), -1)
     kept = [np.sort(values)[:: 1 + len(values) // 1000].round(3).tolist() for values in (same, different)]
-    rates = rate(true >= 1, run), rate(false >= 1, run), rate(true <= -1, run), rate(false <= -1, run)
-    return Verdicts(*rates, round(cllr(same, different), 4), *kept)
+    rates = [rate(sign * ratios >= CHOSEN.decisive, run) for sign in (1, -1) for ratios in (true, false)]
+    return Verdicts(rates[0], rates[1], rates[2], rates[3], round(cllr(same, different), 4), *kept)
