@@ -27,20 +27,24 @@ class Pairs:
         self.set = np.array([a.set if a.set == b.set else "" for a, b in sides])
         self.score = np.array([result.score for result in found])
         self.verdict = np.array([result.verdict for result in found])
-        settings = np.where(self.same_document, "same", "other")
-        self.given_setting = np.array(
-            [
-                getattr(result, "log10_lr_by_setting", {}).get(setting, result.log10_lr)
-                for result, setting in zip(found, settings, strict=True)
-            ]
-        )
+        self.ratios = {
+            setting: np.array([getattr(r, "log10_lr_by_setting", {}).get(setting, r.log10_lr) for r in found])
+            for setting in ("same", "other")
+        }
 
     def report(self, name: str, same: np.ndarray, different: np.ndarray) -> None:
         figures = []
         if same.any() and different.any():
-            ratios = self.given_setting[same], self.given_setting[different]
             figures.append(f"equal error rate {equal_error_rate(self.score[same], self.score[different]):.1%}")
-            figures.append(f"Cllr {cllr(*ratios):.2f} (least {least_cllr(*ratios):.2f})")
+            # Where each hand has its own book, the true setting of a pair gives its answer away. So Cllr is also
+            # given with every pair in the setting of the same-hand pairs.
+            given = {
+                "each pair's setting": np.where(self.same_document, self.ratios["same"], self.ratios["other"]),
+                "one setting": self.ratios["same" if self.same_document[same].all() else "other"],
+            }
+            for how, ratios in given.items():
+                sides = ratios[same], ratios[different]
+                figures.append(f"Cllr in {how} {cllr(*sides):.2f} (least {least_cllr(*sides):.2f})")
         for hands, which in (("one hand", same), ("two hands", different)):
             if which.any():
                 verdicts = self.verdict[which]

@@ -94,15 +94,22 @@ def half_size() -> None:
 
 def _each_alone(name: str, what: str, every: int) -> None:
     """Each hand enrolled from the first half of its pages, against the rest and one in `every` of the others'."""
-    pages, own, others = material(name).bare, [], []
+    pages, own, others, votes = material(name).bare, [], [], []
     for hand in sorted({s.hand for s in pages}):
         its = [s for s in pages if s.hand == hand]
         if len(its) > 1:
-            profile = enrolled(its[: (len(its) + 1) // 2])
-            own += list(ratios(profile, pages_of(its[(len(its) + 1) // 2 :]))[:, 0])
-            others += list(ratios(profile, [s.described for s in pages if s.hand != hand][hand % every :: every])[:, 0])
+            profile, rest = enrolled(its[: (len(its) + 1) // 2]), pages_of(its[(len(its) + 1) // 2 :])
+            strangers = [s.described for s in pages if s.hand != hand][hand % every :: every]
+            own += list(ratios(profile, rest)[:, 0])
+            others += list(ratios(profile, strangers)[:, 0])
+            votes.append(
+                [np.mean([profile.score([p]).p[:, 0].mean() for p in each]) for each in (rest, strangers[::4])]
+            )
+    show(f"{what}: mean probability on own pages and on others'", np.mean(votes, 0).round(2))
     show(f"{what}: own pages supported", f"{share(np.array(own) >= 1)}, rejected {share(np.array(own) <= -1)}")
-    show(f"{what}: others' pages supported", share(np.array(others) >= 1))
+    show(
+        f"{what}: others' pages supported", f"{share(np.array(others) >= 1)}, rejected {share(np.array(others) <= -1)}"
+    )
 
 
 def codices() -> None:

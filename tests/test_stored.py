@@ -2,14 +2,17 @@
 
 import json
 import re
+import zipfile
 
 import pytest
-from helpers import QUESTIONED, ROOT, read, records, scribe
+from helpers import QUESTIONED, ROOT, SAMPLES, read, records, references, scribe
 
 import scribe_cli
+from scribe_cli.decision.evidence_model import evidence_model
 from scribe_cli.reports.exhibit import find_characters
+from scribe_cli.shipped import model_hash
 
-RELEASES = [ROOT / "tests" / f"release-{version}" for version in ("1.0", "1.1")]
+RELEASES = [ROOT / "tests" / f"release-{version}" for version in ("1.0", "1.1", "1.2")]
 
 
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
@@ -22,6 +25,47 @@ def test_what_a_release_stored_still_opens(folder, tmp_path):
         "report", folder / "result.json", "--hands", folder / "profile.scribe", "-o", tmp_path / "old.html", cwd=ROOT
     )
     assert "Letter by letter" in (tmp_path / "old.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
+def test_an_old_profile_gives_no_wrong_verdict(folder):
+    found = scribe_cli.identify([*references(6, 15), SAMPLES / "unenrolled.jpg"], folder / "profile.scribe")
+    assert [each.best for each in found] == ["A", "B", None]
+
+
+def test_a_profile_is_fitted_again_without_its_images(tmp_path):
+    old = RELEASES[-1] / "profile.scribe"
+    scribe("enroll", old, "-o", tmp_path / "new.scribe")
+    before, after = (scribe_cli.verify(QUESTIONED, each, "A")[0] for each in (old, tmp_path / "new.scribe"))
+    assert (after.verdict, after.soft) == ("supported", pytest.approx(before.soft, abs=0.02))
+    assert scribe_cli.verify(references(1), tmp_path / "new.scribe", "A")[0].reference
+    assert (
+        "keeps no ink" in scribe("enroll", RELEASES[0] / "profile.scribe", "-o", tmp_path / "x.scribe", code=2).stderr
+    )
+
+
+def with_model_hash(profile, model, file):
+    with zipfile.ZipFile(profile) as old, zipfile.ZipFile(file, "w") as new:
+        contents = json.loads(old.read("profile.json"))
+        assert contents["models"][model] == model_hash(model)
+        contents["models"][model] = "0" * 16
+        for name in old.namelist():
+            new.writestr(name, json.dumps(contents) if name == "profile.json" else old.read(name))
+    return file
+
+
+def test_a_profile_of_another_style_model_keeps_its_votes_and_says_so(profile, tmp_path):
+    stale = with_model_hash(profile, "style.npz", tmp_path / "stale.scribe")
+    fresh, found = (scribe_cli.verify(QUESTIONED, each, "A")[0] for each in (profile, stale))
+    assert (found.soft, found.evidence.style) == (fresh.soft, None)
+    assert any("letters alone" in note for note in found.notes)
+
+
+def test_the_evidence_model_was_fitted_for_the_models_that_ship():
+    fitted_for = evidence_model().fitted_for
+    assert fitted_for == {
+        name: model_hash(name) for name in ("cutter.onnx", "encoder.onnx", "background.npz", "style.npz")
+    }
 
 
 def test_a_result_whose_boxes_were_cut_differently_keeps_its_pictures():

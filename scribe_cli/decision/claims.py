@@ -6,7 +6,7 @@ import numpy as np
 
 from ..choices import Setting, Vote
 from ..results import Control
-from ..scoring.style import plain_conditions
+from ..scoring.style import pooled_conditions
 from .conventions import CHOSEN
 from .experience import Experience
 from .reasons import of_conditions
@@ -96,7 +96,12 @@ def runs_of(scores: Scores, vote: Vote, hands: int, starts: np.ndarray | None = 
 
 
 def trials_of(scores: Scores, runs: Runs, references: np.ndarray, settings: np.ndarray) -> Trials:
-    page = plain_conditions(len(scores)) if scores.style is None else scores.style.conditions
+    if scores.style is None:
+        # Another tool's scores say nothing of the photograph, so it is taken to be like the references'.
+        page = pooled_conditions(references)
+        page["writing"], page["pages"] = len(scores), 1
+    else:
+        page = scores.style.conditions
     questioned = np.repeat(page, len(runs.characters))
     questioned["writing"] *= runs.characters / len(scores) / runs.lines
     mirrored = False
