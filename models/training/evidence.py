@@ -90,7 +90,7 @@ def as_trials(table: np.ndarray) -> Trials:
 
 
 def fit_correlation(streams: dict[Stream, StreamModel], table: np.ndarray) -> float:
-    rows = table[table["same_hand"] & table["same_document"] & ~np.isnan(table["style"])]
+    rows = table[table["same_hand"] & table["same_document"] & ~np.isnan(table["style"] + table["shapes"])]
     errors = []
     for stream in ("style", "shapes"):
         expected = streams[stream].expect(regressors(rows["questioned"], rows["reference"]), "same")

@@ -120,6 +120,12 @@ class Conventions:
     """Lines. Longer runs that touch neither top nor foot are not tried, which keeps the number of trials down."""
     significant_step: float = 2.6
     """Standard errors by which a step must exceed drift: about one in two hundred by chance."""
+    plain_step: float = 4.5
+    """A step of so many standard errors is a change unless the writing across it is `same`. Within the training
+    books, pages that were read badly made steps of up to about this, and generated colleagues mostly made larger."""
+    doubtful_join: float = 0.5
+    """Neighbouring pages with this ratio against one hand are weighed again, with more pages on either side. One
+    pair in thirty within a training book reaches it, and nearly all between two books."""
     step_slack: float = 0.1
     """In log distance. A new pen or sheet makes a step of about this much within one hand."""
     step_windows: tuple[int, ...] = (1, 2, 4, 10)

@@ -1,6 +1,6 @@
 """From pages in order to stints: who wrote from which line to which.
 
-Two things propose a change of hand: neighbouring pages that `decide` calls different, and a step above drift in
+Two things propose a change of hand: neighbouring pages that `decide` leans to call different, and a step above drift in
 the forms of the pages' own shapes, which is what shows a close colleague. `decide` then weighs each proposal on
 the writing to either side, and says which stints are by a hand that has been met before.
 """
@@ -83,6 +83,11 @@ def _weighed(before: list[Unit], after: list[Unit], stated: Setting) -> Decision
     return decide_pairs(one, other, "other" if elsewhere else "same")
 
 
+def _ratio(decision: Decision) -> float:
+    """Before its bounds, so that changes can be put in order. The model has already allowed for the photographs."""
+    return 0.0 if decision.trials.too_short else float(decision.standing(()).unbounded)
+
+
 def _units(page: int, leaf: Leaf) -> list[Unit]:
     """The page whole; or in two, at the line where it parts most clearly, if the parts look like two hands."""
     lines, fewest = leaf.lines(), CHOSEN.fewest_lines
@@ -98,7 +103,7 @@ def _units(page: int, leaf: Leaf) -> list[Unit]:
         best = int((distances * above.size * below.size).argmax())
         if distances[best] - sampling_error(above, below)[best] > CHOSEN.parted_page * CHOSEN.neighbour_distance:
             parts = [unit(0, int(cuts[best])), unit(int(cuts[best]), leaf.line_count)]
-            if _weighed(parts[:1], parts[1:], "same").log10_lr < 0:
+            if _weighed(parts[:1], parts[1:], "same").log10_lr < CHOSEN.decisive:
                 return parts
     return [unit(0, leaf.line_count)]
 
@@ -113,18 +118,20 @@ def _confirmed(
 
     @cache
     def doubt(start: int, at: int, end: int) -> float:
-        """The log10 ratio for one hand across this join, as allowed for below. Above 0, the change goes."""
+        """How far the log10 ratio for one hand across this join is above the most at which a change stands."""
         first = max(start, at - CHOSEN.pooled_pages, *(join for join in new_photograph if join < at))
         stop = min(end, at + CHOSEN.pooled_pages, *(join for join in new_photograph if join > at))
-        decision = _weighed(units[first:at], units[at:stop], stated)
-        ratio = float(decision.standing(()).unbounded)
+        decision, step = _weighed(units[first:at], units[at:stop], stated), sequence.between(start, at, end)
         if decision.trials.mirrored:
             return np.inf
-        if decision.unlike_photographs:  # here it takes more than a verdict to keep a change
-            return ratio + CHOSEN.odd_run
-        sustained = min(at - start, end - at) >= CHOSEN.sustained_pages and sequence.between(start, at, end).significant
-        # Close colleagues pass for one hand page by page, so a step that lasts is kept whatever the ratio.
-        return min(ratio, 0) if sustained else ratio
+        most = -CHOSEN.decisive
+        # Close colleagues pass for one hand page by page, and only a step shows them. But a new camera makes one too.
+        if not decision.unlike_photographs:
+            if step.significant and min(at - start, end - at) >= CHOSEN.sustained_pages:
+                most = np.inf
+            elif step.strength > CHOSEN.plain_step:
+                most = CHOSEN.decisive
+        return _ratio(decision) - most
 
     bounds = [0, *proposed, len(units)]
     while len(bounds) > 2:
@@ -222,9 +229,9 @@ def divide(leaves: list[Leaf], setting: Setting = "unknown") -> Division:
     units = [unit for page, leaf in enumerate(leaves) for unit in _units(page, leaf)]
     sequence = sequence_of(Forms.stack([unit.forms for unit in units]))
     joins = {at: _weighed([before], [after], setting) for at, (before, after) in enumerate(pairwise(units), 1)}
-    different = [at for at, join in joins.items() if join.log10_lr <= -CHOSEN.decisive]
+    doubtful = [at for at, join in joins.items() if _ratio(join) <= -CHOSEN.doubtful_join]
     new_photograph = [at for at, join in joins.items() if join.unlike_photographs or join.trials.mirrored]
-    bounds = _confirmed(units, sequence.changes(different), new_photograph, sequence, setting)
+    bounds = _confirmed(units, sequence.changes(doubtful), new_photograph, sequence, setting)
     triples = [bounds[n : n + 3] for n in range(len(bounds) - 2)]
     starts = [(0, 0)]
     for triple in triples:

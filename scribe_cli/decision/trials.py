@@ -26,7 +26,8 @@ def on_model_scale(stream: Stream, values: np.ndarray) -> np.ndarray:
     """A stream's values such that more is more alike, and their spread is much the same at every level."""
     if stream == "style":
         return -np.log1p(-np.minimum(values, 0.999))
-    return -np.arcsinh(values / CHOSEN.distance_unit)
+    # A distance below 0 is chance. Taken as it is, it would outweigh a style that matches not at all.
+    return -np.arcsinh(np.maximum(values, 0) / CHOSEN.distance_unit)
 
 
 def distance_at(values: np.ndarray) -> np.ndarray:
