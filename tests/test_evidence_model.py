@@ -179,7 +179,7 @@ def style_ratio(values, own, colleague, spread, colleague_share):
     [
         ("same", {}, 1.1, 0.6, 0.2, 0.5),
         ("same", {"personal": 1}, 1.1, 0.6, 0.2, 0.02),
-        ("same", {"novelty": 0.4}, 1.1, 0.9, 0.2, 0.5),
+        ("same", {"foreign": 1}, 1.1, 0.9, 0.2, 0.5),
         # A schooled hand's spread in another manuscript gains a fifth of the gap of 0.5, in quadrature.
         ("other", {}, 0.6, 0.35, np.hypot(0.2, 0.1), 0.1),
         ("other", {"personal": 1}, 0.6, 0.35, 0.2, 0.02),
@@ -449,6 +449,7 @@ SIDES = st.builds(
     wear=st.floats(0, 0.5),
     joined=st.integers(0, 1),
     personal=st.floats(0, 1),
+    foreign=st.floats(0, 1),
     novelty=st.floats(0, 0.8),
 )
 BRIEFLY = settings(max_examples=25, derandomize=True, deadline=None)

@@ -21,7 +21,7 @@ from scribe_cli.shipped import model_hash
 
 from .corpus import mixes_writers
 from .pages import AS_FOUND
-from .style import PERSONAL_SETS
+from .style import OTHER_SCRIPTS, PERSONAL_SETS
 from .trials import trial_table
 
 MODELS = ("cutter.onnx", "encoder.onnx", "background.npz", "style.npz")
@@ -103,7 +103,7 @@ def fit_bounds(decision: Decision, table: np.ndarray) -> dict:
     materials = {
         "personal": np.isin(table["set"], PERSONAL_SETS),
         "schooled": np.isin(table["set"], ("books", "medieval")),
-        "unfamiliar": np.isin(table["set"], ("ahawp-paragraphs", "generated")),
+        "unfamiliar": np.isin(table["set"], OTHER_SCRIPTS),  # the turned books have one stream, unlike any real page
     }
     bounds: dict = {}
     for material, rows in materials.items():

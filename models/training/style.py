@@ -2,13 +2,13 @@
 
 python -m models.training.style FOLDER
 
-FOLDER is what `models.training.pages` wrote. It takes about three minutes on two cores.
+FOLDER is what `models.training.pages` wrote. It takes about five minutes on two cores.
 """
 
 import pickle
 import sys
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -38,6 +38,9 @@ WITHIN_WEIGHT = 5  # how much more the variation within a hand is damped than th
 PERSONAL_SETS = ("cursive", "wills", "modern", "autographs")
 # The corpus holds one manuscript of Candide under two names.
 _ONE_HAND = {"modern-roman-languages:bnf-ms-3160": "candide"}
+OTHER_SCRIPTS = ("ahawp-paragraphs", "generated")
+TURNS = {"mirrored books": np.fliplr, "upturned books": np.flip}
+"""Turned about, the Latin books are real hands in two scripts that the model has never met."""
 STROKES_FILE = "strokes.pickle"
 
 
@@ -108,6 +111,19 @@ def _rescaled(read: Read, codebook: Codebook, rng: np.random.Generator) -> np.nd
     return strokes_of(images, writing, codebook).lines.sum(0)
 
 
+def turned(number: int, read: Read, codebook: Codebook) -> list[Described]:
+    page, listed = read.page, read.listed
+    if read.camera != AS_FOUND or listed.set not in ("books", "medieval"):
+        return []
+    images = [line_image(line, page.joined) for line in page.lines]
+    writing, found = np.array([amount_of_writing(line, page.joined) for line in page.lines]), []
+    for name, turn in TURNS.items():
+        strokes = strokes_of([np.ascontiguousarray(turn(image)) for image in images], writing, codebook)
+        about = replace(listed, set=name, hand=f"{listed.hand}, {name}")
+        found.append(Described(number, about, AS_FOUND, page.body, page.joined, strokes, None))
+    return found
+
+
 def _describe(file: Path, codebook: Codebook) -> list[Described]:
     cv2.setNumThreads(1)
     number, found = int(file.stem), []
@@ -115,11 +131,30 @@ def _describe(file: Path, codebook: Codebook) -> list[Described]:
         rescaled = _rescaled(read, codebook, np.random.default_rng(number)) if read.camera == AS_FOUND else None
         strokes = page_strokes(read.page, codebook)
         found.append(Described(number, read.listed, read.camera, read.page.body, read.page.joined, strokes, rescaled))
+        found += turned(number, read, codebook)
     return found
 
 
+def _classifier(pages: list[Described], sets: tuple[str, ...], balanced: bool = False) -> np.ndarray:
+    """The weights, and last the intercept, of the log odds that a page is of one of these sets."""
+    vectors = undamped(np.array([page.strokes.lines.sum(0) for page in pages]))
+    found = LogisticRegression(C=30, max_iter=300, class_weight="balanced" if balanced else None)
+    found.fit(vectors, [page.listed.set in sets for page in pages])
+    return np.r_[found.coef_[0], found.intercept_].astype(np.float32)
+
+
+def fit_foreign(pages: list[Described]) -> np.ndarray:
+    return _classifier(pages, (*OTHER_SCRIPTS, *TURNS), balanced=True)
+
+
 def fit_model(pages: list[Described], codebook: Codebook) -> StyleModel:
-    """Damp the directions of the commonest variation, and most of all the variation within a hand."""
+    """Damp the directions of the commonest variation, and most of all the variation within a hand.
+
+    Only Latin script is damped. A script that was half learnt, from generated or modern hands, would pass for
+    familiar while all its real hands still looked alike.
+    """
+    foreign = fit_foreign(pages)
+    pages = [page for page in pages if page.listed.set not in (*OTHER_SCRIPTS, *TURNS)]
     writers = [str(page.number) if mixes_writers(page.hand) else page.hand for page in pages]
     sums = [(writer, page.strokes.lines.sum(0)) for writer, page in zip(writers, pages, strict=True)]
     sums += [(writer, p.rescaled) for writer, p in zip(writers, pages, strict=True) if p.rescaled is not None]
@@ -131,11 +166,7 @@ def fit_model(pages: list[Described], codebook: Codebook) -> StyleModel:
     hand_means = (np.eye(len(counts), dtype=np.float32)[hand].T @ vectors / counts[:, None])[hand]
     rows = ((vectors - hand_means) * np.sqrt(1 + WITHIN_WEIGHT) + hand_means - mean) * np.sqrt(weights)[:, None]
     _, extents, axes = randomized_svd(rows.astype(np.float32), AXES, n_oversamples=60, n_iter=4, random_state=0)
-    personal = LogisticRegression(C=30, max_iter=300).fit(
-        vectors[: len(pages)], [page.listed.set in PERSONAL_SETS for page in pages]
-    )
-    weights_and_intercept = np.r_[personal.coef_[0], personal.intercept_].astype(np.float32)
-    return StyleModel(codebook, mean, axes, 1 - extents[-1] / extents, weights_and_intercept)
+    return StyleModel(codebook, mean, axes, 1 - extents[-1] / extents, _classifier(pages, PERSONAL_SETS), foreign)
 
 
 def save(model: StyleModel, file: Path) -> None:
@@ -150,6 +181,7 @@ def save(model: StyleModel, file: Path) -> None:
         axis_scales=scales,
         damping=model.damping,
         personal=model.personal,
+        foreign=model.foreign,
     )
 
 

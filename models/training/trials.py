@@ -1,7 +1,7 @@
 """The table of trials on which the evidence model is fitted.
 
-Every style in it comes from a model that never saw that hand. Arabic, generated Hebrew and the one writer
-who is known in many documents are each left out whole, so that they stand for writing that is new to it.
+Every style in it comes from a model that never saw that hand. No model sees Arabic, generated Hebrew or the
+turned books, which stand for unfamiliar scripts. The one writer who is known in many documents is left out too.
 """
 
 import pickle
@@ -19,9 +19,9 @@ from scribe_cli.scoring.style import CONDITIONS, LineStyle, StyleModel, conditio
 
 from .letters import MISFITS_FILE, features_file, passage
 from .pages import AS_FOUND
-from .style import PERSONAL_SETS, STROKES_FILE, Described, fit_model
+from .style import OTHER_SCRIPTS, PERSONAL_SETS, STROKES_FILE, TURNS, Described, fit_foreign, fit_model
 
-LEFT_OUT_WHOLE = ("autographs", "ahawp-paragraphs", "generated")
+LEFT_OUT_WHOLE = ("autographs", *OTHER_SCRIPTS, *TURNS)
 _STRANGERS = 14  # for each photograph of each page, and as many of its own hand at the most
 
 TRIAL = np.dtype(
@@ -63,10 +63,16 @@ def _photographs(folder: Path) -> dict[int, list[_Photograph]]:
     folds = defaultdict(list)
     for fold in range(3):
         held = [page for page in pages if page.fold == fold or page.listed.set in LEFT_OUT_WHOLE]
-        seen = [page for page in pages if page.fold != fold and page.listed.set not in LEFT_OUT_WHOLE]
+        seen = [page for page in pages if page.fold != fold and page.listed.set != "autographs"]
         model = fit_model(seen, style_model().codebook)
+        # Whether a script is foreign is judged by a classifier that was shown only the others.
+        without = {
+            name: replace(model, foreign=fit_foreign([page for page in seen if page.listed.set != name]))
+            for name in (*OTHER_SCRIPTS, *TURNS)
+        }
         for page in held:
-            strokes, conditions = page.strokes, conditions_of(page.strokes, page.body, page.joined, model)
+            strokes = page.strokes
+            conditions = conditions_of(strokes, page.body, page.joined, without.get(page.listed.set, model))
             style = LineStyle(strokes.lines, strokes.mirrored, strokes.writing, conditions)
             folds[fold].append(_Photograph(page, replace(letters[page.number, page.camera], style=style), model))
     return folds
@@ -74,8 +80,9 @@ def _photographs(folder: Path) -> dict[int, list[_Photograph]]:
 
 def _row(questioned: Described, reference: Described, one: Signature, other: Signature, whole: bool) -> tuple:
     trial = pair_trials(one, other)
+    shapes = np.nan if questioned.listed.set in TURNS else trial.streams["shapes"]  # only the lines were turned
     return (
-        trial.streams["style"], trial.streams["shapes"], np.nan, trial.mirrored, trial.too_short,
+        trial.streams["style"], shapes, np.nan, trial.mirrored, trial.too_short,
         one.conditions, other.conditions, questioned.hand == reference.hand,
         questioned.listed.document == reference.listed.document or questioned.hand == "candide" == reference.hand,
         questioned.listed.set, questioned.hand, questioned.number, questioned.camera, reference.camera, whole,
@@ -114,7 +121,10 @@ def _pair_rows(fold: int, photographs: list[_Photograph]) -> Iterator[tuple]:
 
 def _hand_rows(folder: Path, folds: dict[int, list[_Photograph]]) -> Iterator[tuple]:
     """The trials against enrolled hands, which have a misfit. A stranger of another fold has no style there."""
-    by_fold = {fold: {(p.about.number, p.about.camera): p for p in each} for fold, each in folds.items()}
+    by_fold = {
+        fold: {(p.about.number, p.about.camera): p for p in each if p.about.listed.set not in TURNS}
+        for fold, each in folds.items()
+    }
     anywhere = {key: photograph for each in by_fold.values() for key, photograph in each.items()}
     pooled: dict[tuple[int, ...], Signature] = {}
     for trial in pickle.loads((folder / MISFITS_FILE).read_bytes()):

@@ -42,11 +42,13 @@ class Conventions:
     ample_height: float = 20
     """In pixels. Lines are read at this height, so more adds nothing."""
     common_novelty: float = 0.2
-    """Nine in ten training pages in Latin script are less novel. At twice this, writing is wholly unfamiliar."""
-    most_unfamiliar: float = 1.5
+    """Nine in ten training pages in Latin script are less novel."""
+    most_novel: float = 1.5
     """The training pages hardly go further, so the model is not stretched beyond it."""
     personal_between: tuple[float, float] = (0.3, 0.7)
     """The probabilities of a personal hand over which it goes from wholly schooled to wholly personal."""
+    foreign_between: tuple[float, float] = (0.3, 0.7)
+    """Likewise for a script other than Latin, over which it goes from familiar to unfamiliar."""
     ordinary_gaps: tuple[tuple[str, float], ...] = (
         ("blur", 0.1),
         ("softness", 0.25),
@@ -123,6 +125,8 @@ class Conventions:
     plain_step: float = 4.5
     """A step of so many standard errors is a change unless the writing across it is `same`. Within the training
     books, pages that were read badly made steps of up to about this, and generated colleagues mostly made larger."""
+    lasting_pages: int = 3
+    """So is any significant step with this many pages on both sides, since a badly read page seldom has company."""
     doubtful_join: float = 0.5
     """Neighbouring pages with this ratio against one hand are weighed again, with more pages on either side. One
     pair in thirty within a training book reaches it, and nearly all between two books."""

@@ -126,10 +126,11 @@ def _confirmed(
             return np.inf
         most = -CHOSEN.decisive
         # Close colleagues pass for one hand page by page, and only a step shows them. But a new camera makes one too.
-        if not decision.unlike_photographs:
-            if step.significant and min(at - start, end - at) >= CHOSEN.sustained_pages:
+        if step.significant and not decision.unlike_photographs:
+            shorter_side = min(at - start, end - at)
+            if shorter_side >= CHOSEN.sustained_pages:
                 most = np.inf
-            elif step.strength > CHOSEN.plain_step:
+            elif shorter_side >= CHOSEN.lasting_pages or step.strength > CHOSEN.plain_step:
                 most = CHOSEN.decisive
         return _ratio(decision) - most
 

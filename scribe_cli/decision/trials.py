@@ -63,9 +63,8 @@ def regressors(one: np.ndarray, other: np.ndarray) -> Regressors:
         return (np.log1p(amount / one["writing"].clip(1)) + np.log1p(amount / other["writing"].clip(1))) / 2
 
     personal = np.interp((one["personal"] + other["personal"]) / 2, CHOSEN.personal_between, [0, 1])
-    unfamiliar = (np.minimum(one["novelty"], other["novelty"]) / CHOSEN.common_novelty - 1).clip(
-        0, CHOSEN.most_unfamiliar
-    )
+    unfamiliar = np.interp((one["foreign"] + other["foreign"]) / 2, CHOSEN.foreign_between, [0, 1])
+    novel = (np.minimum(one["novelty"], other["novelty"]) / CHOSEN.common_novelty - 1).clip(0, CHOSEN.most_novel)
     gaps = {f"{name}_gap": (np.abs(one[name] - other[name]) - usual).clip(0) for name, usual in CHOSEN.ordinary_gaps}
     return {
         "constant": np.ones(one.shape),
@@ -73,8 +72,9 @@ def regressors(one: np.ndarray, other: np.ndarray) -> Regressors:
         "very_little_writing": scarcity(CHOSEN.line_of_writing),
         "several_pages": 1 - (1 / one["pages"] + 1 / other["pages"]) / 2,
         # Writing that is unlike all the training pages is not known to be personal, however it looks.
-        "personal": personal * (1 - unfamiliar).clip(0),
+        "personal": personal * (1 - unfamiliar),
         "unfamiliar": unfamiliar,
+        "novel": novel,
         "cut_differently": np.abs(one["joined"] - other["joined"]),
         "both_poor": np.minimum(_poorness(one), _poorness(other)),
         "height_gap": np.abs(_smallness(one) - _smallness(other)),

@@ -26,6 +26,9 @@ _PRIOR_PATCHES = 3  # a centre that took few patches is drawn towards no differe
 _HALF_RELIABLE = 200  # letters, at which chance is about half of a page's style
 _MOST_CORRECTION = 4  # for that; the halves of a word or two agree or differ by luck
 _POWER = 0.7  # below 1, so that no one centre outweighs the rest
+# A classifier knows only the scripts that it was shown, and novelty takes an odd Latin hand for a foreign one. Their
+# mean does better on a new script than either. The weight gives both the same spread over held-out Latin pages.
+_USUAL_NOVELTY, _NOVELTY_WEIGHT = 0.11, 7
 
 CONDITIONS = np.dtype(
     [
@@ -35,6 +38,7 @@ CONDITIONS = np.dtype(
         *((name, float) for name in Quality._fields),
         ("joined", float),  # 1 if it was cut into joined pieces, 0 if into letters
         ("personal", float),  # the probability that it is a personal hand in Latin script, not a schooled one
+        ("foreign", float),  # from 0 for Latin script, as in the training pages, to 1 for any other
         ("novelty", float),  # how much of its style lies outside the common ways in which hands differ
     ]
 )
@@ -73,7 +77,8 @@ class StyleModel:
     """`axes` (directions x values) are those along which pages of one hand, and photographs of one page, vary most.
 
     A vector loses the share `damping` of its extent along each. `personal` has the weights, and last the
-    intercept, of a logistic regression that tells personal hands from schooled ones.
+    intercept, of a logistic regression that tells personal hands from schooled ones. `foreign` is another, which tells
+    other scripts from Latin.
     """
 
     codebook: Codebook
@@ -81,6 +86,7 @@ class StyleModel:
     axes: np.ndarray
     damping: np.ndarray
     personal: np.ndarray
+    foreign: np.ndarray
 
     def damped(self, sums: np.ndarray) -> np.ndarray:
         centred = undamped(sums) - self.mean
@@ -96,7 +102,7 @@ def style_model() -> StyleModel:
     with np.load(shipped("models/style.npz")) as stored:
         codebook = Codebook(stored["patch_mean"], stored["projection"], stored["centres"])
         axes = stored["axes"] * stored["axis_scales"][:, None]  # stored in 8 bits
-        return StyleModel(codebook, stored["mean"], axes, stored["damping"], stored["personal"])
+        return StyleModel(codebook, stored["mean"], axes, stored["damping"], stored["personal"], stored["foreign"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,11 +141,12 @@ def conditions_of(strokes: Strokes, body: float, joined: bool, model: StyleModel
     whole = strokes.lines.sum(0)
     # What two halves of the page agree on is style, and the rest is chance.
     one_half, other_half = model.damped(np.array([strokes.half, whole - strokes.half]))
-    log_odds = undamped(whole) @ model.personal[:-1] + model.personal[-1]
-    personal = 1 / (1 + np.exp(-log_odds))
     novelty = one_half @ other_half * min(1 + _HALF_RELIABLE / strokes.writing.sum(), _MOST_CORRECTION)
+    personal, foreign = (undamped(whole) @ each[:-1] + each[-1] for each in (model.personal, model.foreign))
+    foreign = (foreign + _NOVELTY_WEIGHT * np.log(max(novelty, _USUAL_NOVELTY / 2) / _USUAL_NOVELTY)) / 2
+    personal, foreign = 1 / (1 + np.exp(-np.array([personal, foreign])))
     # A crop folder holds the letter height to two decimals, and must give the same result as its image.
-    found = (strokes.writing.sum(), 1, round(body, 2), *strokes.quality, joined, personal, novelty)
+    found = (strokes.writing.sum(), 1, round(body, 2), *strokes.quality, joined, personal, foreign, novelty)
     return np.array(tuple(round(float(value), 4) for value in found), CONDITIONS)
 
 
