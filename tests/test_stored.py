@@ -38,7 +38,7 @@ def test_a_profile_is_fitted_again_without_its_images(tmp_path):
     scribe("enroll", old, "-o", tmp_path / "new.scribe")
     before, after = (scribe_cli.verify(QUESTIONED, each, "A")[0] for each in (old, tmp_path / "new.scribe"))
     assert (after.verdict, after.soft) == ("supported", pytest.approx(before.soft, abs=0.02))
-    assert scribe_cli.verify(references(1), tmp_path / "new.scribe", "A")[0].reference
+    assert scribe_cli.verify(references(3), tmp_path / "new.scribe", "A")[0].reference
     assert (
         "keeps no ink" in scribe("enroll", RELEASES[0] / "profile.scribe", "-o", tmp_path / "x.scribe", code=2).stderr
     )

@@ -2,7 +2,7 @@
 
 python -m models.training.letters FOLDER
 
-FOLDER is what `models.training.pages` wrote. It takes about five minutes on two cores.
+FOLDER is what `models.training.pages` wrote. It takes about twelve minutes on two cores.
 """
 
 import pickle

@@ -3,7 +3,7 @@
 python -m models.training.pages DATA CORPUS FOLDER
 
 Besides the real pages there are generated schools of scribes, since no open set has colleagues in one book.
-It takes ten minutes on two cores, and takes up where it was stopped.
+It takes twenty minutes on two cores, and takes up where it was stopped.
 """
 
 import pickle

@@ -2,7 +2,7 @@
 
 python -m models.training.style FOLDER
 
-FOLDER is what `models.training.pages` wrote. It takes about five minutes on two cores.
+FOLDER is what `models.training.pages` wrote. It takes about ten minutes on two cores.
 """
 
 import pickle

@@ -65,7 +65,7 @@ class Conventions:
     # Who else might have written it.
     colleague_position: float = 0.5
     """No open set has colleagues of one scriptorium. Knowing only that they lie between 0 and 1, we take the middle.
-    In an unfamiliar script their position is fitted instead, to generated colleagues."""
+    In an unfamiliar script they lie where generated colleagues did, if that is nearer."""
     colleague_share: float = 0.5
     """Of the unenrolled rivals of a schooled hand, as many are taken to be colleagues as strangers."""
     colleague_share_elsewhere: float = 0.1
@@ -125,6 +125,9 @@ class Conventions:
     plain_step: float = 4.5
     """A step of so many standard errors is a change unless the writing across it is `same`. Within the training
     books, pages that were read badly made steps of up to about this, and generated colleagues mostly made larger."""
+    new_photograph: float = 0.25
+    """A step is put down to the camera once the photographs cost this share of a hand's likeness. It is twice
+    `poorer_photograph`, since a new scribe brings new ink, which looks a little like a new camera."""
     lasting_pages: int = 3
     """So is any significant step with this many pages on both sides, since a badly read page seldom has company."""
     doubtful_join: float = 0.5

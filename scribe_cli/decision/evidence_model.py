@@ -68,7 +68,10 @@ class StreamModel(Settings, frozen=True):
         columns = columns | {"other_manuscript": columns["constant"] * (setting == "other")}
         stranger_mean, gap = _linear(self.stranger_mean, columns), np.exp(_linear(self.log_gap, columns))
         unmeasured = CHOSEN.unmeasured_book_spread * gap * (1 - columns["personal"]) * columns["other_manuscript"]
-        colleague_positions = CHOSEN.colleague_position, self.unfamiliar_colleague_position
+        colleague_positions = (
+            CHOSEN.colleague_position,
+            max(CHOSEN.colleague_position, self.unfamiliar_colleague_position),
+        )
         return Expectation(
             same_hand_mean=stranger_mean + gap,
             same_hand_spread=np.hypot(np.exp(_linear(self.log_same_hand_spread, columns)), unmeasured),

@@ -10,19 +10,24 @@ from itertools import combinations
 import numpy as np
 
 from ..results import Control
-from .changes import WIDEST
+from .changes import WIDEST, Step
 from .conventions import CHOSEN
 from .distances import Forms, distance, sequence_of
 
 FEWEST_PAGES = CHOSEN.sustained_pages
 
 
-def _step_between(first: Forms, second: Forms) -> bool:
-    """Whether there is a significant step where the last pages of `first` meet the first of `second`."""
+def _step_between(first: Forms, second: Forms) -> Step:
+    """The step where the last pages of `first` meet the first of `second`."""
     before, after = first[-WIDEST:], second[:WIDEST]
     sequence = sequence_of(Forms(np.r_[before.sums, after.sums], np.r_[before.counts, after.counts]))
     sequence.refit([len(before.counts)])
-    return sequence.between(0, len(before.counts), sequence.count).significant
+    return sequence.between(0, len(before.counts), sequence.count)
+
+
+def _meet_abruptly(earlier: Forms, later: Forms) -> bool:
+    """References are listed in manuscript order. Lest they were not, the other order must show some step too."""
+    return _step_between(earlier, later).significant and _step_between(later, earlier).strength > 0
 
 
 def placebo(pages: dict[str, Forms]) -> list[Control]:
@@ -36,9 +41,7 @@ def placebo(pages: dict[str, Forms]) -> list[Control]:
     for a, b in combinations(halves, 2):
         separation = float(min(distance(halves[a][n], halves[b]).min() for n in (0, 1)))
         times = separation / max((drift[a] + drift[b]) / 2, CHOSEN.least_drift)
-        # Either hand may be the earlier.
-        abrupt = (_step_between(pages[first], pages[second]) for first, second in ((a, b), (b, a)))
-        distinct = times > CHOSEN.beyond_drift or (times > 1 and all(abrupt))
+        distinct = times > CHOSEN.beyond_drift or (times > 1 and _meet_abruptly(pages[a], pages[b]))
         controls.append(Control((a, b), round(separation, 4), (round(drift[a], 4), round(drift[b], 4)), distinct))
     return controls
 

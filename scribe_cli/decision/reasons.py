@@ -26,22 +26,21 @@ def unlike_in(one: np.ndarray, other: np.ndarray) -> tuple[str, bool]:
     return "more blurred or worn", bool(one["blur"] + one["softness"] / 2 > other["blur"] + other["softness"] / 2)
 
 
-def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
-    """The reason, where it is the amount of text, the photographs or the setting. `enrolled` is for a claim."""
+def _of_photographs(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
+    if not decision.unlike_photographs[index]:
+        return None
     trials = decision.trials
-    if _at(trials.too_short, decision, index):
-        return TOO_SHORT
-    if _at(trials.mirrored, decision, index):
-        return MIRRORED
-    if decision.unlike_photographs[index]:
-        fault, first = unlike_in(_at(trials.questioned, decision, index), _at(trials.reference, decision, index))
-        sides = ("This image is", "the references") if first else ("The references are", "this image")
-        poorer, better = sides if enrolled else (f"The {'first' if first else 'second'} image is", "the other")
-        return (
-            f"{poorer} {fault}, unlike {better}, and that alone can make one hand look like two. "
-            "A sharper image, or images of like quality, would help."
-        )
-    setting = _at(trials.setting, decision, index)
+    fault, first = unlike_in(_at(trials.questioned, decision, index), _at(trials.reference, decision, index))
+    sides = ("This image is", "the references") if first else ("The references are", "this image")
+    poorer, better = sides if enrolled else (f"The {'first' if first else 'second'} image is", "the other")
+    return (
+        f"{poorer} {fault}, unlike {better}, and that alone can make one hand look like two. "
+        "A sharper image, or images of like quality, would help."
+    )
+
+
+def _of_setting(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
+    setting = _at(decision.trials.setting, decision, index)
     same, other = (float(decision.settings[name].ratio[index]) for name in ("same", "other"))
     second = " References from a second manuscript would show how far this hand varies." * enrolled
     if setting == "unknown" and same <= -CHOSEN.decisive:
@@ -61,6 +60,17 @@ def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) ->
         )
     if setting == "other" and abs(same) >= CHOSEN.decisive:
         return f"A hand varies too much between manuscripts for this likeness to decide.{second}"
+    return None
+
+
+def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
+    """The reason, where it is the amount of text, the photographs or the setting. `enrolled` is for a claim."""
+    if _at(decision.trials.too_short, decision, index):
+        return TOO_SHORT
+    if _at(decision.trials.mirrored, decision, index):
+        return MIRRORED
+    if causes := [text for cause in (_of_photographs, _of_setting) if (text := cause(decision, index, enrolled))]:
+        return " ".join(causes)
     if decision.standing(index).at_bound[index]:
         return "Too little writing of this kind was validated to bear a verdict."
     return None

@@ -88,6 +88,10 @@ def _ratio(decision: Decision) -> float:
     return 0.0 if decision.trials.too_short else float(decision.standing(()).unbounded)
 
 
+def _is_new_photograph(decision: Decision) -> bool:
+    return bool(decision.trials.mirrored or decision.photograph_loss > CHOSEN.new_photograph)
+
+
 def _units(page: int, leaf: Leaf) -> list[Unit]:
     """The page whole; or in two, at the line where it parts most clearly, if the parts look like two hands."""
     lines, fewest = leaf.lines(), CHOSEN.fewest_lines
@@ -126,7 +130,7 @@ def _confirmed(
             return np.inf
         most = -CHOSEN.decisive
         # Close colleagues pass for one hand page by page, and only a step shows them. But a new camera makes one too.
-        if step.significant and not decision.unlike_photographs:
+        if step.significant and not _is_new_photograph(decision):
             shorter_side = min(at - start, end - at)
             if shorter_side >= CHOSEN.sustained_pages:
                 most = np.inf
@@ -231,7 +235,7 @@ def divide(leaves: list[Leaf], setting: Setting = "unknown") -> Division:
     sequence = sequence_of(Forms.stack([unit.forms for unit in units]))
     joins = {at: _weighed([before], [after], setting) for at, (before, after) in enumerate(pairwise(units), 1)}
     doubtful = [at for at, join in joins.items() if _ratio(join) <= -CHOSEN.doubtful_join]
-    new_photograph = [at for at, join in joins.items() if join.unlike_photographs or join.trials.mirrored]
+    new_photograph = [at for at, join in joins.items() if _is_new_photograph(join)]
     bounds = _confirmed(units, sequence.changes(doubtful), new_photograph, sequence, setting)
     triples = [bounds[n : n + 3] for n in range(len(bounds) - 2)]
     starts = [(0, 0)]

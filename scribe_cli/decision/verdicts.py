@@ -18,7 +18,7 @@ from .conventions import CHOSEN
 from .evidence_model import EvidenceModel, KnownSetting, evidence_model, log10_logistic_density
 from .experience import NO_EXPERIENCE, SETTINGS, Experience
 from .fusion import Fused, Positions, positions_of
-from .trials import PHOTOGRAPH_REGRESSORS, Trials, regressors, unlike_in_flatness, unlike_in_height
+from .trials import PHOTOGRAPH_REGRESSORS, Regressors, Trials, regressors, unlike_in_flatness, unlike_in_height
 
 
 def position_llr(position: np.ndarray, same_hand_spread: np.ndarray, rival_spread: np.ndarray) -> np.ndarray:
@@ -89,16 +89,23 @@ class InSetting:
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """`log10_lr` is the ratio that stands. `unlike_photographs` marks trials that may not be rejected.
+    """`log10_lr` is the ratio that stands.
 
+    `photograph_loss` is the share of a hand's likeness to itself that the two photographs would cost. It is 1 where
+    they differ in kind, which the model may not know the cost of.
     `score` is for ranking, and is never capped. It is how far the position lies beyond strangers', in spreads.
     """
 
     trials: Trials
     log10_lr: np.ndarray
     settings: dict[KnownSetting, InSetting]
-    unlike_photographs: np.ndarray
+    photograph_loss: np.ndarray
     score: np.ndarray
+
+    @property
+    def unlike_photographs(self) -> np.ndarray:
+        """The trials that may not be rejected."""
+        return self.photograph_loss > CHOSEN.poorer_photograph
 
     def standing(self, index: tuple[int, ...]) -> InSetting:
         """The setting whose ratio stands in one trial."""
@@ -108,14 +115,21 @@ class Decision:
         return min(self.settings.values(), key=lambda each: abs(each.ratio[index]))
 
 
-def _against_enrolled(rival_llr: np.ndarray, here: Positions, at_home: Positions) -> np.ndarray:
-    """Margins were learnt `at_home`: in the references' manuscript, under their camera.
+def _against_enrolled(
+    rival_llr: np.ndarray, columns: Regressors, setting: KnownSetting, model: EvidenceModel
+) -> np.ndarray:
+    """Margins were learnt at home: in the references' manuscript, under their camera.
 
-    A normal log ratio goes inversely as the variance. Elsewhere the margins' variance is taken to grow as the
-    streams' does, and their log ratio shrinks by as much.
+    A normal log ratio goes inversely as the variance. Elsewhere the margins' variance is taken to grow as that of
+    a hand's positions does in the shipped model, and their log ratio shrinks by as much.
     """
-    usual, now = (each.against_colleagues().same_hand_spread for each in (at_home, here))
-    return rival_llr * np.minimum(1, usual / now) ** 2
+
+    def variance(columns: Regressors, setting: KnownSetting) -> np.ndarray:
+        expected = (model.streams[stream].expect(columns, setting) for stream in ("style", "misfit"))
+        return np.mean([(each.same_hand_spread / each.gap) ** 2 for each in expected], 0)
+
+    at_home = columns | dict.fromkeys(PHOTOGRAPH_REGRESSORS, 0 * columns["constant"])
+    return rival_llr * np.minimum(1, variance(at_home, "same") / variance(columns, setting))
 
 
 def _ranking_score(positions: Positions, personal: np.ndarray) -> np.ndarray:
@@ -142,19 +156,12 @@ def decide(
     """
     model, columns = model or evidence_model(), regressors(trials.questioned, trials.reference)
     positions = {setting: positions_of(trials, columns, setting, model, experience) for setting in SETTINGS}
-    unlike_photographs = (
-        (model.streams["style"].lost_to_photographs(columns) > CHOSEN.poorer_photograph)
-        | unlike_in_flatness(trials.questioned, trials.reference)
-        | unlike_in_height(trials.questioned, trials.reference)
-    )
+    unlike_in_kind = (unlike(trials.questioned, trials.reference) for unlike in (unlike_in_flatness, unlike_in_height))
+    photograph_loss = np.where(np.logical_or(*unlike_in_kind), 1, model.streams["style"].lost_to_photographs(columns))
+    unlike_photographs = photograph_loss > CHOSEN.poorer_photograph
     silent = np.logical_or(withheld, trials.mirrored) | experience.incoherent
     least = np.where(silent, 0, np.where(trials.too_short | unlike_photographs, -CHOSEN.undecided, -np.inf))
     most = np.where(silent, 0, np.where(trials.too_short, CHOSEN.undecided, np.inf))
-    against_enrolled: dict[KnownSetting, np.ndarray] = {}
-    if rival_llr is not None:
-        under_one_camera = columns | dict.fromkeys(PHOTOGRAPH_REGRESSORS, 0 * columns["constant"])
-        at_home = positions_of(trials, under_one_camera, "same", model, experience)
-        against_enrolled = {setting: _against_enrolled(rival_llr, positions[setting], at_home) for setting in SETTINGS}
 
     def in_setting(setting: KnownSetting) -> InSetting:
         schooled_share = CHOSEN.colleague_share if setting == "same" else CHOSEN.colleague_share_elsewhere
@@ -163,7 +170,8 @@ def decide(
         unenrolled = [
             unenrolled_llr(positions[setting], colleague_share, sign * CHOSEN.interval_errors) for sign in (0, -1, 1)
         ]
-        unbounded = [open_set_llr(each, against_enrolled.get(setting)) for each in unenrolled]
+        against_enrolled = None if rival_llr is None else _against_enrolled(rival_llr, columns, setting, model)
+        unbounded = [open_set_llr(each, against_enrolled) for each in unenrolled]
         # A bound is at most the number of pages validated, so each that the references' own trials bear adds one.
         own_same, own_different = experience.same_hand_pages[setting], experience.different_hand_pages
         lower = -np.log10(10 ** -model.bound("lower", columns, setting) + own_same)
@@ -172,7 +180,7 @@ def decide(
         return InSetting(
             fused=positions[setting].against_strangers(),
             against_unenrolled=unenrolled[0],
-            against_enrolled=against_enrolled.get(setting),
+            against_enrolled=against_enrolled,
             unbounded=unbounded[0],
             ratio=ratios[0],
             low=np.min(ratios, 0),
@@ -185,7 +193,7 @@ def decide(
     settings = {setting: in_setting(setting) for setting in SETTINGS}
     log10_lr = for_setting(trials.setting, settings["same"].ratio, settings["other"].ratio)
     score = _ranking_score(positions["same"], columns["personal"])
-    return Decision(trials, log10_lr, settings, np.broadcast_to(unlike_photographs, log10_lr.shape), score)
+    return Decision(trials, log10_lr, settings, np.broadcast_to(photograph_loss, log10_lr.shape), score)
 
 
 def too_short(characters: np.ndarray, words: np.ndarray) -> np.ndarray:
