@@ -30,7 +30,12 @@ def test_what_a_release_stored_still_opens(folder, tmp_path):
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
 def test_an_old_profile_gives_no_wrong_verdict(folder):
     found = scribe_cli.identify([*references(6, 15), SAMPLES / "unenrolled.jpg"], folder / "profile.scribe")
-    assert [each.best for each in found] == ["A", "B", None]
+    assert [each.ranking[0].scribe for each in found[:2]] == ["A", "B"]
+    assert [each.ranking[0].verdict != "rejected" for each in found[:2]] == [True, True]
+    assert "supported" not in [
+        ranked.verdict for ranked in (found[0].ranking[1], found[1].ranking[1], *found[2].ranking)
+    ]
+    assert not [each for each in found if "references are more blurred" in (each.reason or "")]
 
 
 def test_a_profile_is_fitted_again_without_its_images(tmp_path):

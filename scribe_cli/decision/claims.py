@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..choices import Setting, Vote
+from ..descriptors.quality import Quality
 from ..results import Control
 from ..scoring.style import pooled_conditions
 from .conventions import CHOSEN
@@ -31,6 +32,16 @@ class Judge:
     controls: list[Control]
     rivalry: dict[Vote, Rivalry] = field(default_factory=dict)
     style_weight: float = 0.0
+    photographs_known: bool = True
+
+    def references_beside(self, page: np.ndarray) -> np.ndarray:
+        """An old profile does not say how it was photographed. It is taken to be ordinary, or as good as the page."""
+        if self.photographs_known:
+            return self.references
+        references = self.references.copy()
+        for fault in Quality._fields:
+            references[fault] = np.minimum(references[fault], page[fault])
+        return references
 
     def twins(self, hand: int) -> list[int]:
         """The hands that the placebo control cannot tell from this one."""
@@ -95,10 +106,10 @@ def runs_of(scores: Scores, vote: Vote, hands: int, starts: np.ndarray | None = 
     ), tally
 
 
-def trials_of(scores: Scores, runs: Runs, references: np.ndarray, settings: np.ndarray) -> Trials:
+def trials_of(scores: Scores, runs: Runs, judge: Judge, setting: Setting) -> Trials:
     if scores.style is None:
         # Another tool's scores say nothing of the photograph, so it is taken to be like the references'.
-        page = pooled_conditions(references)
+        page = pooled_conditions(judge.references)
         page["writing"], page["pages"] = len(scores), 1
     else:
         page = scores.style.conditions
@@ -108,6 +119,7 @@ def trials_of(scores: Scores, runs: Runs, references: np.ndarray, settings: np.n
     if scores.style is not None:  # with no similarities these are NaN, and it is no mirror image
         mirrored = bool(scores.style.mirrored.max() > scores.style.similarity.max() + CHOSEN.mirrored_excess)
     short = too_short(runs.characters, runs.words)[:, None]
+    references, settings = judge.references_beside(page), judge.settings(scores.label, setting)
     return Trials(runs.streams, questioned[:, None], references, settings, short, mirrored, runs.lines[:, None])
 
 
@@ -129,7 +141,7 @@ def _twin_claims(judge: Judge, decision: Decision) -> np.ndarray:
 def weigh_runs(judge: Judge, scores: Scores, runs: Runs, vote: Vote, setting: Setting) -> Weighing:
     margin = fused_margins(runs.shares, runs.style_votes, judge.style_weight)[:, : len(judge.hands)]
     rival_llr = judge.rivalry[vote].log10_lr(margin, runs.characters[:, None]) if judge.rivalry else None
-    trials = trials_of(scores, runs, judge.references, judge.settings(scores.label, setting))
+    trials = trials_of(scores, runs, judge, setting)
     decision = decide(trials, judge.experience, rival_llr)
     vetoed = _twin_claims(judge, decision)
     if vetoed.any():

@@ -122,6 +122,8 @@ class Conventions:
     """Lines. Longer runs that touch neither top nor foot are not tried, which keeps the number of trials down."""
     significant_step: float = 2.6
     """Standard errors by which a step must exceed drift: about one in two hundred by chance."""
+    named_step: float = 1.645
+    """The same for the one join between two named hands, which was not searched for: one in twenty by chance."""
     plain_step: float = 4.5
     """A step of so many standard errors is a change unless the writing across it is `same`. Within the training
     books, pages that were read badly made steps of up to about this, and generated colleagues mostly made larger."""

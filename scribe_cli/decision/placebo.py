@@ -27,7 +27,7 @@ def _step_between(first: Forms, second: Forms) -> Step:
 
 def _meet_abruptly(earlier: Forms, later: Forms) -> bool:
     """References are listed in manuscript order. Lest they were not, the other order must show some step too."""
-    return _step_between(earlier, later).significant and _step_between(later, earlier).strength > 0
+    return _step_between(earlier, later).strength > CHOSEN.named_step and _step_between(later, earlier).size > 0
 
 
 def placebo(pages: dict[str, Forms]) -> list[Control]:

@@ -189,7 +189,8 @@ def _reference(specimen: Specimen, parts: list[HeldOut], judge: Judge, recipe: R
     if parts:
         # A page that was held out in parts is judged by its letters, whose scores join up.
         scores = parts[0].scores if len(parts) == 1 else replace(Scores.joined([p.scores for p in parts]), style=None)
-        weighing = weigh(judge, scores, recipe.vote)
+        # References without labels are taken for one manuscript's, as they are in the hand's own trials.
+        weighing = weigh(judge, scores, recipe.vote, setting="unknown" if page.label else "same")
         votes, own, misfit = (
             vote_runs(scores).soft[0].round(4).tolist(),
             float(weighing.ratio[0, hand]),

@@ -84,4 +84,5 @@ def judge_of(contents: Contents, name: str, fold: int | None, arrays: Arrays, tr
         controls=contents.controls[name],
         rivalry={vote: Rivalry(*costs) for vote, costs in rivalries},
         style_weight=float(stored["style_weight"]),
+        photographs_known=contents.format >= 3,
     )
