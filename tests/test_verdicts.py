@@ -82,6 +82,17 @@ def test_one_page_of_one_hand_is_enough(tmp_path):
     assert own.weighed_against == ["_other"]
 
 
+def test_a_lone_hand_is_voted_against_real_writing_like_its_own(data, tmp_path):
+    def pages(name):
+        return sorted((data / "medieval" / name).glob("*.jpg"))
+
+    hands = manifest(tmp_path / "hands.csv", A=pages("bnf-lat-130")[:2])
+    own, stranger = scribe_cli.verify([pages("bnf-lat-130")[2], pages("bnf-fr-619")[0]], hands, "A", sidecars=False)
+    assert stranger.soft < 0.5 < own.soft
+    scribe_cli.report(own, tmp_path / "own.html")
+    assert "Differ" not in (tmp_path / "own.html").read_text("utf-8")
+
+
 def test_the_scholars_own_background_is_a_rival(tmp_path):
     others = manifest(tmp_path / "others.csv", B=references(9, 10, 11))
     scribe_cli.enroll(manifest(tmp_path / "hands.csv", A=references(1, 2, 3)), tmp_path / "a.scribe", others=others)

@@ -148,7 +148,9 @@ def one_page(record: Record, profile: Profile | None, exhibit: Exhibit | None, w
         columns = [
             (each, exhibit.gallery["measures"][hand]) for each, hand in zip(exhibit.names, exhibit.hands, strict=True)
         ]
-        evidence.measurements(document, [*columns, ("This page", evidence.quartiles(exhibit.page))])
+        evidence.measurements(
+            document, [*columns[: 1 + exhibit.shows_rival], ("This page", evidence.quartiles(exhibit.page))]
+        )
     document.add("heading", "Validation")
     if profile:
         _validation(document, record, profile, name)
