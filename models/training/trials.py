@@ -1,6 +1,6 @@
 """The table of trials on which the evidence model is fitted.
 
-Every style in it comes from a model that never saw that hand. No model sees Arabic, generated Hebrew or the
+Every style in it comes from a model that never saw that hand. No damping sees Arabic, generated Hebrew or the
 turned books, which stand for unfamiliar scripts. The one writer who is known in many documents is left out too.
 """
 

@@ -30,6 +30,11 @@ def _meet_abruptly(earlier: Forms, later: Forms) -> bool:
     return _step_between(earlier, later).strength > CHOSEN.named_step and _step_between(later, earlier).size > 0
 
 
+def _times_drift(separation: float, drifts: tuple[float, float]) -> float:
+    """How many times as far apart two hands are as the halves of each."""
+    return max(separation, 0) / max(sum(drifts) / 2, CHOSEN.least_drift)
+
+
 def placebo(pages: dict[str, Forms]) -> list[Control]:
     """`pages` has each hand's pages, stacked in manuscript order. Hands with too few get no control."""
     halves = {}
@@ -40,7 +45,7 @@ def placebo(pages: dict[str, Forms]) -> list[Control]:
     controls = []
     for a, b in combinations(halves, 2):
         separation = float(min(distance(halves[a][n], halves[b]).min() for n in (0, 1)))
-        times = separation / max((drift[a] + drift[b]) / 2, CHOSEN.least_drift)
+        times = _times_drift(separation, (drift[a], drift[b]))
         distinct = times > CHOSEN.beyond_drift or (times > 1 and _meet_abruptly(pages[a], pages[b]))
         controls.append(Control((a, b), round(separation, 4), (round(drift[a], 4), round(drift[b], 4)), distinct))
     return controls
@@ -54,7 +59,7 @@ def in_words(hands: list[str], controls: list[Control]) -> list[str]:
         return [f"The placebo control is unavailable: it needs {FEWEST_PAGES} pages of each of two hands."]
 
     def times(control: Control) -> float:
-        return max(control.separation, 0) / max(sum(control.drift) / 2, CHOSEN.least_drift)
+        return _times_drift(control.separation, control.drift)
 
     failed = [control for control in controls if not control.distinct]
     notes = [

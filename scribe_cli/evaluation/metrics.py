@@ -111,5 +111,12 @@ def verdicts(ratios: np.ndarray, truth: np.ndarray, run: np.ndarray) -> Verdicts
         return None
     true, false = same[:, None], different.reshape(len(truth), -1)
     kept = [np.sort(values)[:: 1 + len(values) // 1000].round(3).tolist() for values in (same, different)]
-    rates = [rate(sign * ratios >= CHOSEN.decisive, run) for sign in (1, -1) for ratios in (true, false)]
-    return Verdicts(rates[0], rates[1], rates[2], rates[3], round(cllr(same, different), 4), *kept)
+    return Verdicts(
+        true_support=rate(true >= CHOSEN.decisive, run),
+        false_support=rate(false >= CHOSEN.decisive, run),
+        false_rejection=rate(true <= -CHOSEN.decisive, run),
+        true_rejection=rate(false <= -CHOSEN.decisive, run),
+        cllr=round(cllr(same, different), 4),
+        same_hand_log10_lr=kept[0],
+        different_hand_log10_lr=kept[1],
+    )

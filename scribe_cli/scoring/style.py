@@ -142,9 +142,10 @@ def conditions_of(strokes: Strokes, body: float, joined: bool, model: StyleModel
     # What two halves of the page agree on is style, and the rest is chance.
     one_half, other_half = model.damped(np.array([strokes.half, whole - strokes.half]))
     novelty = one_half @ other_half * min(1 + _HALF_RELIABLE / strokes.writing.sum(), _MOST_CORRECTION)
-    personal, foreign = (undamped(whole) @ each[:-1] + each[-1] for each in (model.personal, model.foreign))
-    foreign = (foreign + _NOVELTY_WEIGHT * np.log(max(novelty, _USUAL_NOVELTY / 2) / _USUAL_NOVELTY)) / 2
-    personal, foreign = 1 / (1 + np.exp(-np.array([personal, foreign])))
+    vector = undamped(whole)
+    personal_log_odds, by_classifier = (vector @ each[:-1] + each[-1] for each in (model.personal, model.foreign))
+    by_novelty = _NOVELTY_WEIGHT * np.log(max(novelty, _USUAL_NOVELTY / 2) / _USUAL_NOVELTY)
+    personal, foreign = 1 / (1 + np.exp(-np.array([personal_log_odds, (by_classifier + by_novelty) / 2])))
     # A crop folder holds the letter height to two decimals, and must give the same result as its image.
     found = (strokes.writing.sum(), 1, round(body, 2), *strokes.quality, joined, personal, foreign, novelty)
     return np.array(tuple(round(float(value), 4) for value in found), CONDITIONS)
