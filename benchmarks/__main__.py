@@ -5,6 +5,8 @@ from importlib import import_module
 
 PARTS = (
     "segmentation",
+    "lines",
+    "layouts",
     "isaiah",
     "core_paper",
     "verdicts",
@@ -20,6 +22,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--peer", help="a copy of the peer's hinge_feature_extraction.py, to time beside scribe")
+    parser.add_argument("--kraken", help="a folder of kraken's ALTO files, named SET-STEM.xml, to score beside scribe")
     arguments = parser.parse_args()
     for part in arguments.parts or PARTS:
-        import_module(f"benchmarks.{part}").main(*[arguments.peer] * (part == "speed"))
+        import_module(f"benchmarks.{part}").main(
+            *{"speed": [arguments.peer], "lines": [arguments.kraken]}.get(part, [])
+        )

@@ -26,6 +26,9 @@ BODY = 20
 """Pixels to a letter body's height in a crop, whatever the image's resolution. Joined scripts get twice this."""
 
 
+_WORTH_A_WARNING = 0.95  # the share read. Flourishes and stray words leave most pages a little short of all.
+
+
 class LeftOut(StrEnum):
     """Why a line that a layout lists was not used. Each completes "3 lines ..."."""
 
@@ -63,15 +66,63 @@ class Cutting:
     """All that is needed to draw the same strips from an image again.
 
     The image was cut down to `region`, if any, and turned clockwise by `turn` degrees; the strips are
-    measured in what that left. `vertical` is a script that runs downwards, and `blur` the smoothing in
-    pixels before sampling. No `strips` means that the image was taken whole, as one character.
+    measured in what that left. `vertical` is a script that runs downwards, `body` the letter height by which
+    ink was told from ground, and `blur` the smoothing in pixels before sampling.
+    No `strips` means that the image was taken whole, as one character.
     """
 
     turn: float
     region: np.ndarray | None
     vertical: bool
+    body: float
     blur: float
     strips: tuple[Straightening, ...]
+
+
+@dataclass(frozen=True)
+class Addition:
+    """A line outside the main text, which `--zone` and `--select` choose by its `zone` and `number`."""
+
+    zone: Zone
+    number: int
+    box: Box
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much of the writing that was seen on a page was read.
+
+    `read` is that share of the chosen zone, and `unread` are the boxes of the largest parts that were not.
+    `additions` are the lines of the other zones. `cut_off` counts the lines of a neighbouring column that the edge of
+    the image cuts through, which belong to no zone.
+    """
+
+    read: float
+    unread: tuple[Box, ...] = ()
+    additions: tuple[Addition, ...] = ()
+    cut_off: int = 0
+
+    def in_words(self) -> str:
+        places = "; ".join(",".join(map(str, box)) for box in self.unread)
+        return f"{self.read:.0%} of the writing was read." + f" What was not is at {places}." * bool(places)
+
+
+class Doubt(StrEnum):
+    """What a page's own ink did not show clearly, so that other pages may settle it."""
+
+    WAY_UP = "way up"
+    VERTICAL = "vertical"  # whether its script runs downwards, or the page lies sideways
+    DIRECTION = "direction"
+    JOINED = "joined"
+
+
+@dataclass(frozen=True)
+class Known:
+    """What is known of a page from outside its image, and overrules the look of it. `turn` is as in Line."""
+
+    direction: Direction | None = None
+    joined: bool | None = None
+    turn: int | None = None
 
 
 def union(boxes: Iterable[Box]) -> Box:
@@ -135,7 +186,8 @@ class Page:
     A `joined` script's characters are pieces of words. The characters of a `settled` page came from
     a layout file, and are not cut again. `unaligned` warns of transcribed text that did not fit, and
     `left_out` counts, by cause, the layout's lines that were not used. `fingerprint` is that of the page
-    before any part of it was chosen, by which its copies are known.
+    before any part of it was chosen, by which its copies are known. Only a page that was read from its ink
+    alone has a `coverage`.
     """
 
     path: str
@@ -153,6 +205,8 @@ class Page:
     left_out: dict[str, int] = field(default_factory=dict)
     cuttings: tuple[Cutting, ...] = ()
     fingerprint: np.ndarray | None = None
+    coverage: Coverage | None = None
+    doubts: frozenset[Doubt] = frozenset()
 
     def walk(self) -> Iterator[tuple[Line, Word, Character]]:
         """Every character with its line and word, in reading order."""
@@ -176,8 +230,10 @@ class Page:
         return mode(round(line.turn / 90) % 4 * 90 for line in self.lines)
 
     def cautions(self) -> list[str]:
-        """The warnings, with one more that counts the layout's lines that were not used."""
+        """The warnings, with one more for a layout's lines that were not used, or for writing that was not read."""
         counted = [left_out_warning(self.left_out)] if self.left_out else []
+        if self.coverage and self.coverage.unread and self.coverage.read < _WORTH_A_WARNING:
+            counted.append(self.coverage.in_words())
         return [*counted, *self.warnings, *self.unaligned]
 
     def unlabelled(self) -> Page:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from .choices import Sentences, Setting, Vote, Writing
-from .page import Box
+from .page import Box, Coverage, Known
 
 Verdict = Literal["supported", "rejected", "inconclusive"]
 Record = dict[str, Any]
@@ -37,7 +37,10 @@ class Failure(Result):
 
 
 class Provenance(Struct, kw_only=True):
-    """How a result was made. `job` is a hash of all that must be alike for two runs to be one."""
+    """How a result was made. `job` is a hash of all that must be alike for two runs to be one.
+
+    `known` is what the references settled about the page, where they overruled the look of it.
+    """
 
     version: str
     job: str
@@ -53,6 +56,7 @@ class Provenance(Struct, kw_only=True):
     only: str | None = None
     text: str | None = None
     passage: str | None = None
+    known: Known | None = None
 
 
 class CharacterScore(Struct, kw_only=True):
@@ -121,10 +125,12 @@ class Verification(Result, kw_only=True):
     n_characters: int
     reference: bool = False
     turned: int | UnsetType = UNSET
+    coverage: Coverage | UnsetType = UNSET
     together: list[str] | UnsetType = UNSET
     weighed_against: list[str]
     evidence: Evidence | UnsetType = UNSET
     odd_lines: tuple[int, int] | None = None
+    odd_parts: list[tuple[int, int]] = []
     notes: list[str] = []
     warnings: list[str] = []
     input: str | UnsetType = UNSET
@@ -152,6 +158,7 @@ class Identification(Result, kw_only=True):
     n_characters: int
     reference: bool
     turned: int | UnsetType = UNSET
+    coverage: Coverage | UnsetType = UNSET
     together: list[str] | UnsetType = UNSET
     ranking: list[Ranked]
     notes: list[str] = []

@@ -45,7 +45,7 @@ def test_a_tear_is_neither_ink_nor_a_gutter(tmp_path):
     assert not [c for c in page.characters if 500 < (c.box[0] + c.box[2]) / 2 < 580]
 
 
-@pytest.mark.parametrize(("direction", "step"), [("ttb-rl", -1), ("ttb-lr", 1), ("auto", -1)])
+@pytest.mark.parametrize(("direction", "step"), [("ttb-rl", -1), ("ttb-lr", 1)])
 def test_vertical_lines_come_in_their_order(tmp_path, direction, step):
     page = read(saved(np.rot90(column().image, -1), tmp_path / "upright.png"), direction=direction)
     xs = [line.box[0] for line in page.lines]

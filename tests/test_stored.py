@@ -69,7 +69,8 @@ def test_a_profile_of_another_style_model_keeps_its_votes_and_says_so(profile, t
 def test_the_evidence_model_was_fitted_for_the_models_that_ship():
     fitted_for = evidence_model().fitted_for
     assert fitted_for == {
-        name: model_hash(name) for name in ("cutter.onnx", "encoder.onnx", "background.npz", "style.npz")
+        name: model_hash(name)
+        for name in ("page-reader.onnx", "cutter.onnx", "encoder.onnx", "background.npz", "style.npz")
     }
 
 

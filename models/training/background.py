@@ -13,7 +13,7 @@ from sample_manuscripts.generator.hand import new_hand
 from scribe_cli.choices import Writing
 from scribe_cli.formats.sources import Source
 from scribe_cli.letters.recognition import class_means, learn_kinds
-from scribe_cli.page import Page
+from scribe_cli.page import Known, Page
 from scribe_cli.profiles.background import GREY_STEP
 from scribe_cli.reading.pages import read_page
 from scribe_cli.scoring.features import Described, describe, widen
@@ -40,7 +40,7 @@ def generated() -> Pages:
         hand = replace(hand, letter_gap=max(hand.letter_gap, 0.03))
         for page in range(2):
             column = write_column([hand.varied(rng, 0.01)] * 14, seed=1000 + 2 * number + page)
-            found = segment(cv2.cvtColor(column.image, cv2.COLOR_RGB2GRAY), direction="rtl")
+            found = segment(cv2.cvtColor(column.image, cv2.COLOR_RGB2GRAY), Known("rtl"))
             pages.append((f"generated-{number + 1}", describe(Page("", 1, (0, 0), "", "rtl", found.body, found.lines))))
     return pages
 

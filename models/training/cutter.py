@@ -263,7 +263,7 @@ def main(archive: str, output: str, lines: str = "64000", epochs: str = "18") ->
     lessons = Lessons(Path(archive), int(lines), model)
     schedule = Schedule(epochs=int(epochs), batch=320, learning_rate=5e-3, weight_decay=0.05)
     train(model, lessons.loss, int(lines), schedule, report=print)
-    export(model, torch.zeros(1, 1, HEIGHT, WIDTH), Path(output), ["marks", "cells"], free_axis=3)
+    export(model, torch.zeros(1, 1, HEIGHT, WIDTH), Path(output), ["marks", "cells"], 3)
 
 
 if __name__ == "__main__":

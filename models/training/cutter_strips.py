@@ -11,8 +11,12 @@ import numpy as np
 
 from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout_files import read_layout
+from scribe_cli.page import Known
+from scribe_cli.segmentation.cutting import CutStrips
+from scribe_cli.segmentation.following import Follower
+from scribe_cli.segmentation.segment import segment
 from scribe_cli.segmentation.sheet import prepare
-from scribe_cli.segmentation.strips import HEIGHT, straighten
+from scribe_cli.segmentation.strips import HEIGHT, Strip, straighten
 
 from .corpus import rows
 
@@ -26,17 +30,24 @@ def _stems(band: np.ndarray) -> bool:
     return np.count_nonzero(np.diff(dark)) >= 10
 
 
+def strips_of(grey: np.ndarray) -> list[Strip]:
+    """The lines of an upright page."""
+    return CutStrips.again(grey, segment(grey, Known(turn=0)).cuttings[0], joined=False).strips
+
+
 def latin(file: Path) -> Iterator[Sample]:
-    """Transcribed lines, and as `junk` whatever looked like a line but lies outside all of them."""
+    """Transcribed lines, and as `junk` whatever is inked in rows across the page, but lies outside all of them."""
     grey = read_image(file)
     layout = read_layout(file.with_suffix(".xml"))
     lines = layout.fitted(*grey.shape[::-1]).lines
-    sheet = prepare(grey, vertical=False)
-    main = [(line, s) for line in lines if line.zone == "main" and line.text and (s := sheet.follow(line))]
+    sheet = prepare(grey, segment(grey, Known(turn=0)).body, vertical=False)
+    follower, body = Follower(sheet, list(lines)), sheet.body * sheet.factor
+    transcribed = [line for line in lines if line.zone == "main" and line.text]
+    main = [(line, spine) for line in transcribed if (spine := follower.spine(line)) is not None]
     if not main:
         return
-    body = sheet.bodies([spine for _, spine in main])[0]
-    spines = [spine.points for _, spine in main] + [spine.points for spine in sheet.trace()]
+    across = [np.array([[0, y], [sheet.dark.shape[1], y]]) for y in np.arange(body, len(sheet.dark), 3 * body)]
+    spines = [spine for _, spine in main] + across
     strips = straighten(sheet.dark, spines, [body] * len(spines))
     for (line, _), strip in zip(main, strips, strict=False):
         yield "latin", line.text or "", strip.ink
@@ -56,10 +67,7 @@ def latin(file: Path) -> Iterator[Sample]:
 
 
 def arabic(file: Path, kind: str) -> Iterator[Sample]:
-    sheet = prepare(read_image(file), vertical=False)
-    spines = sheet.trace()
-    body = sheet.bodies(spines)[0]
-    for strip in straighten(sheet.dark, [spine.points for spine in spines], [body] * len(spines)):
+    for strip in strips_of(read_image(file)):
         yield kind, "", strip.ink
 
 

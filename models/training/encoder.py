@@ -125,7 +125,7 @@ def main(archive: str, output: str, epochs: str = "25") -> None:
     lessons = Lessons(Path(archive), model)
     schedule = Schedule(epochs=int(epochs), batch=144, learning_rate=4e-3, weight_decay=0.05)
     train(model, lessons.loss, STEPS * schedule.batch, schedule, report=print)
-    export(model, torch.zeros(2, 1, SIDE, SIDE), Path(output), ["code"], free_axis=0)
+    export(model, torch.zeros(2, 1, SIDE, SIDE), Path(output), ["code"], 0)
 
 
 if __name__ == "__main__":

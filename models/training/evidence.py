@@ -24,7 +24,7 @@ from .pages import AS_FOUND
 from .style import OTHER_SCRIPTS, PERSONAL_SETS
 from .trials import trial_table
 
-MODELS = ("cutter.onnx", "encoder.onnx", "background.npz", "style.npz")
+MODELS = ("page-reader.onnx", "cutter.onnx", "encoder.onnx", "background.npz", "style.npz")
 _RIDGE = 1e-3
 _SCALE = np.sqrt(3) / np.pi  # of a logistic distribution whose standard deviation is 1
 

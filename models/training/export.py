@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 
-def export(model: nn.Module, example: Tensor, file: Path, outputs: list[str], free_axis: int) -> None:
+def export(model: nn.Module, example: Tensor, file: Path, outputs: list[str], *free_axes: int) -> None:
     # The tracing exporter writes no stack traces, and so no paths of this computer, into the file.
     torch.onnx.export(
         model.cpu().eval(),
@@ -14,6 +14,6 @@ def export(model: nn.Module, example: Tensor, file: Path, outputs: list[str], fr
         file,
         input_names=["ink"],
         output_names=outputs,
-        dynamic_axes={"ink": {free_axis: "free"}},
+        dynamic_axes={"ink": {axis: f"free{axis}" for axis in free_axes}},
         dynamo=False,
     )

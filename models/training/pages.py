@@ -28,12 +28,14 @@ from scribe_cli.formats.images import read_image
 from scribe_cli.formats.sources import Source
 from scribe_cli.page import Page
 from scribe_cli.reading.pages import read_page
+from scribe_cli.segmentation.ink import shrink
 
 from .cameras import photographed_again
 from .corpus import Listed, training_pages
 
 SCHOOLS, COLLEAGUES, PAGES_A_COLLEAGUE = 24, 2, 4
 AS_FOUND = "as found"
+_AMPLE_BODY = 40  # pixels. Reading reduces larger letters anyway, so a copy need not have them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,10 @@ def _save(number: int, listed: Listed, folder: Path) -> None:
     found = []
     with suppress(InputError):
         found.append(Read(listed, AS_FOUND, _read(grey)))
-        camera, copy = photographed_again(grey, found[0].page.body, np.random.default_rng(number))
+        factor = min(1, _AMPLE_BODY / found[0].page.body)
+        camera, copy = photographed_again(
+            shrink(grey, factor), factor * found[0].page.body, np.random.default_rng(number)
+        )
         found.append(Read(listed, camera, _read(copy)))
     write_bytes(folder / f"{number:04}.pickle", pickle.dumps(found))
 

@@ -19,10 +19,9 @@ from scribe_cli.descriptors.canvas import canvases
 from scribe_cli.formats.images import read_image
 from scribe_cli.segmentation.cutter import as_input
 from scribe_cli.segmentation.segment import segment
-from scribe_cli.segmentation.sheet import prepare
-from scribe_cli.segmentation.strips import straighten
 
 from .corpus import rows
+from .cutter_strips import strips_of
 
 
 def _pages(data: Path) -> Iterator[np.ndarray]:
@@ -36,10 +35,7 @@ def _pages(data: Path) -> Iterator[np.ndarray]:
 def _inputs(network: str, grey: np.ndarray) -> list[np.ndarray]:
     if network == "encoder":
         return [canvases([c.ink for line in segment(grey).lines for c in line.characters][:200])[:, None]]
-    sheet = prepare(grey, vertical=False)
-    spines = sheet.trace()
-    strips = straighten(sheet.dark, [spine.points for spine in spines], [sheet.bodies(spines)[0]] * len(spines))
-    return [as_input(strip.ink) for strip in strips[::3]]
+    return [as_input(strip.ink) for strip in strips_of(grey)[::3]]
 
 
 class Samples(CalibrationDataReader):

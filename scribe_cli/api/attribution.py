@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
+from msgspec import UNSET
+
 from .. import __version__
 from ..choices import Device, Sentences, Setting, Vote, Writing
 from ..decision.records import identification, verification
@@ -15,7 +17,7 @@ from ..errors import UsageError
 from ..formats.manifest import read_hands, scribe_name
 from ..formats.paths import PathLike
 from ..formats.sources import Source, expand
-from ..page import Page
+from ..page import Known, Page
 from ..profiles.archive import open_profile, trusting
 from ..profiles.copies import without_repeats
 from ..profiles.profile import Profile, check_claim
@@ -82,6 +84,7 @@ class Question:
                 scores, self.claim, vote, None if self.writing.select else self.sentences, judge, circular, self.setting
             )
         result.reference, result.notes = reference is not None, profile.notes(self.claim, scores.copy_of)
+        result.coverage = scores.coverage or UNSET
         result.provenance = Provenance(
             version=__version__,
             job=self.job,
@@ -103,6 +106,7 @@ class Question:
                 str(source.file),
                 str(source.layout) if source.layout else None,
             )
+            result.provenance.known = None if source.known == Known() else source.known
             result.provenance.only, result.provenance.text = source.only, source.text
             result.provenance.passage = listed_passage(source, self.writing)
         return result
@@ -116,6 +120,10 @@ class Question:
         page = read_page(source, self.writing)
         profile = open_profile(Path(self.profile)) if self.profile else rest_of_page(source, self.writing, page)
         described = describe(page, profile.contents.recipe.features)
+        if self.profile and (known := profile.reading_for(described)) != Known():
+            source = replace(source, known=known)
+            page = read_page(source, self.writing)
+            described = describe(page, profile.contents.recipe.features)
         result = self.answer(self.score(profile, [described]), profile, source)
         result.warnings, result.turned = page.cautions(), page.turned
         return result, described

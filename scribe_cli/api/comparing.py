@@ -15,15 +15,17 @@ from ..formats.sources import Source, expand
 from ..profiles.signatures import sampled
 from ..reading.pages import named_cautions, read_page
 from ..results import Comparison, Failure
+from ..scoring.bearings import Bearing
 from ..scoring.features import describe
+from .accord import each_page_in_accord
 from .outputs import Job, as_list, identity, input_files, input_hash, stamped
-from .workers import Batch, check_setting, each_page, split_options
+from .workers import Batch, check_setting, split_options
 
 
-def _sign(writing: Writing, source: Source) -> tuple[Signature, list[str]]:
+def _sign(writing: Writing, source: Source) -> tuple[tuple[Signature, list[str]], Bearing]:
     # A transcription would cut one page's letters better than the other's, which is no sign of a hand.
-    page = read_page(source, writing, transcribed=False)
-    return sampled(describe(page)).sample().signature(), named_cautions(page)
+    described = describe(read_page(source, writing, transcribed=False))
+    return (sampled(described).sample().signature(), named_cautions(described.page)), Bearing.of(described)
 
 
 def _pairs(
@@ -49,7 +51,7 @@ def comparisons(
     job = identity(writing, setting, batch.shard, [(source.path, source.page) for source in sources])
 
     def everything() -> Iterator[Comparison | Failure]:
-        found = list(each_page(partial(_sign, writing), sources, batch, "Reading"))
+        found = each_page_in_accord(partial(_sign, writing), sources, batch, "Reading")
         yield from (batch.share([each for each in found if isinstance(each, Failure)]))
         read = [(source, each[0]) for source, each in zip(sources, found, strict=True) if isinstance(each, tuple)]
         warnings = [warning for each in found if isinstance(each, tuple) for warning in each[1]]

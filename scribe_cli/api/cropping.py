@@ -150,6 +150,7 @@ def _cut_page(root: Path, staging: Path, writing: Writing, source: Source) -> tu
         "words": sum(len(line.words) for line in page.lines),
         "characters": len(page.characters),
         "labelled": len(letters),
+        **({"additions": len(page.coverage.additions)} if page.coverage and page.coverage.additions else {}),
     }
     stay_deleted = [f"The characters that you deleted ({len(dropped)}) stay deleted."] * bool(dropped)
     written = Written(

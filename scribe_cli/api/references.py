@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..choices import Writing
+from ..decision.conventions import CHOSEN
 from ..errors import InputError, UsageError
 from ..formats import tables
 from ..formats.crops import is_crop_folder
@@ -25,13 +26,17 @@ from ..profiles.profile import Profile, check_claim
 from ..reading.pages import read_both
 from ..reading.selection import check
 from ..results import Failure
+from ..scoring.bearings import Bearing
 from ..scoring.classifiers.network import require
 from ..scoring.features import Described, describe
 from ..scoring.recipes import Recipe, load_recipe
 from ..scoring.training_set import Run, Specimen
 from ..shipped import model_hash
+from .accord import each_page_in_accord
 from .outputs import identity, input_hash
-from .workers import Batch, each_page
+from .workers import Batch, failure
+
+_BADLY_READ = "badly_read"
 
 
 def cache_folder() -> Path:
@@ -72,12 +77,14 @@ def _described(page: Page, recipe: Recipe) -> Described:
     return described
 
 
-def _describe(recipe: Recipe, writing: Writing, both: bool, source: Source) -> tuple[Described, Described]:
+def _describe(
+    recipe: Recipe, writing: Writing, both: bool, source: Source
+) -> tuple[tuple[Described, Described], Bearing]:
     cut, labelled = read_both(source, writing)
     described = _described(labelled, recipe)
     if not both or (cut is labelled and not any(character.letter for character in cut.characters)):
-        return described, described
-    return _described(cut.unlabelled(), recipe), described
+        return (described, described), Bearing.of(described)
+    return (_described(cut.unlabelled(), recipe), described), Bearing.of(described)
 
 
 def _reading_warnings(pages: list[Page]) -> list[str]:
@@ -113,11 +120,17 @@ def read_material(
     warnings, failures = check_names(list(hands)), []
     labelled: list[Specimen] = []
     bare: list[Specimen] = []
-    pages = each_page(
-        partial(_describe, recipe, writing, both), [r.source for r in references], batch, "Reading the references"
-    )
+    sources, scribes = [each.source for each in references], [each.scribe for each in references]
+    work = partial(_describe, recipe, writing, both)
+    pages = each_page_in_accord(work, sources, batch, "Reading the references", scribes)
     for reference, found in zip(references, pages, strict=True):
         hand = hands.index(reference.scribe)
+        if (
+            not isinstance(found, Failure)
+            and (coverage := found[1].page.coverage)
+            and coverage.read < CHOSEN.least_read
+        ):
+            found = failure(reference.source, _BADLY_READ, f"Only {coverage.in_words()}")
         if isinstance(found, Failure):
             failures.append((found, hand))
             continue
@@ -130,15 +143,20 @@ def read_material(
 
 
 def complete(material: Material) -> Material:
-    """A profile that silently lacked some references would mislead, so only blank leaves are passed over."""
-    if broken := [failure for failure, _ in material.failures if failure.error.code != "no_writing"]:
+    """A profile that silently lacked some references would mislead. Blank and badly read leaves are named instead."""
+    if broken := [each for each, _ in material.failures if each.error.code not in ("no_writing", _BADLY_READ)]:
         more = f" ({len(broken) - 1} more cannot be used: {', '.join(f.path for f in broken[1:6])})" * (len(broken) > 1)
         raise InputError(f"Reference {broken[0].path}: {broken[0].error.message}{more}", broken[0].error.code)
     if empty := set(range(len(material.hands))) - {specimen.hand for specimen in material.labelled}:
-        raise InputError(f"No writing was found on any page of {material.hands[min(empty)]}.", "no_writing")
-    material.warnings.extend(
-        f"{Path(failure.path).name} has no writing, and was passed over." for failure, _ in material.failures
-    )
+        name = material.hands[min(empty)]
+        for each, hand in material.failures:
+            if hand == min(empty) and each.error.code == _BADLY_READ:
+                raise InputError(f"No page of {name} was read well. {each.path}: {each.error.message}", _BADLY_READ)
+        raise InputError(f"No writing was found on any page of {name}.", "no_writing")
+    for each, _ in material.failures:
+        blank = each.error.code == "no_writing"
+        why = "has no writing, and was passed over." if blank else f"was read badly, and left out. {each.error.message}"
+        material.warnings.append(f"{Path(each.path).name} {why}")
     return material
 
 

@@ -16,7 +16,7 @@ from ..formats.images import read_image
 from ..formats.paths import PathLike
 from ..formats.sources import Source, pages_of
 from ..limits import TABLE_BYTES
-from ..page import Box, Page, union
+from ..page import Box, Known, Page, union
 from ..profiles.profile import Profile
 from ..reading.pages import read_page
 from ..reading.selection import keep
@@ -66,7 +66,7 @@ def _find(
     given = Path(made["layout"]) if os.path.isfile(made.get("layout") or "") else file
     source = next(pages_of(Source(path, given, **extras), str(page)))
     try:
-        found = read_page(source, writing, transcribed)
+        found = read_page(replace(source, known=Known(**made.get("known") or {})), writing, transcribed)
         if made.get("pixels_sha256") in (None, found.digest):
             return source, found
     except InputError:

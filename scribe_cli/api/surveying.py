@@ -18,17 +18,19 @@ from ..profiles.leaves import Surveyed, leaves_of
 from ..reading.pages import named_cautions, read_page
 from ..reports.spreadsheet import HANDS_COLUMNS, stints_as_hands
 from ..results import Change, Failure, Place, Stint, Survey, SurveyedPage, record
+from ..scoring.bearings import Bearing
 from ..scoring.features import describe
+from .accord import each_page_in_accord
 from .outputs import as_list, claimed, input_files, protect
 from .own_files import is_results
-from .workers import Batch, check_setting, each_page, split_options
+from .workers import Batch, check_setting, split_options
 
 _LARGEST_MATRIX = 200
 
 
-def _survey_page(writing: Writing, source: Source) -> tuple[Surveyed, list[str]]:
-    page = read_page(source, writing, transcribed=False)
-    return Surveyed.of(describe(page)), named_cautions(page)
+def _survey_page(writing: Writing, source: Source) -> tuple[tuple[Surveyed, list[str]], Bearing]:
+    described = describe(read_page(source, writing, transcribed=False))
+    return (Surveyed.of(described), named_cautions(described.page)), Bearing.of(described)
 
 
 def _times(step: float) -> float:
@@ -68,7 +70,7 @@ def survey(
 
 
 def _survey(sources: list[Source], writing: Writing, batch: Batch, setting: Setting) -> Survey:
-    found = list(each_page(partial(_survey_page, writing), sources, batch, "Reading"))
+    found = each_page_in_accord(partial(_survey_page, writing), sources, batch, "Reading")
     errors = [each for each in found if isinstance(each, Failure)]
     read = [(source, each[0]) for source, each in zip(sources, found, strict=True) if isinstance(each, tuple)]
     if not read:

@@ -15,7 +15,7 @@ from .rivalry import Rivalry
 from .scores import Scores, mean_of_runs
 from .trials import Stream, Trials, setting_between
 from .verdicts import Decision, decide, too_short
-from .voting import Tally, margins, vote_runs, vote_words
+from .voting import Tally, margins, vote_runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,48 +177,3 @@ def reason(judge: Judge, weighing: Weighing, hand: int) -> str | None:
     if standing.against_enrolled is None or standing.against_unenrolled[index] < standing.against_enrolled[index]:
         return f"The writing is not typical enough of {name}, in this amount of text, to rule out a colleague."
     return f"The characters do not point clearly enough to or away from {name}."
-
-
-def _runs_of_lines(scores: Scores, members: np.ndarray) -> Runs:
-    """`members` is runs x lines, with 1 for each line of a run. A run need not be unbroken."""
-    starts, word_starts = scores.runs(1), scores.runs(2)
-
-    def summed(values: np.ndarray, at: np.ndarray = starts) -> np.ndarray:
-        return members @ np.add.reduceat(values.astype(float), at)
-
-    def mean(values: np.ndarray) -> np.ndarray:
-        known = summed(~np.isnan(values))
-        return summed(np.nan_to_num(values)) / np.where(known > 0, known, np.nan)
-
-    words, first_words = vote_words(scores, word_starts), np.searchsorted(word_starts, starts)
-    word_counts = summed(words.words, first_words)
-    measured: dict[Stream, np.ndarray | None] = {"style": scores.line_style, "misfit": scores.line_misfit}
-    return Runs(
-        shares=summed(words.soft, first_words) / word_counts[:, None],
-        style_votes=None if scores.style_votes is None else mean(scores.style_votes),
-        streams={stream: mean(values) for stream, values in measured.items() if values is not None},
-        characters=summed(np.ones(len(scores))),
-        words=word_counts,
-        lines=members.sum(1),
-    )
-
-
-def odd_lines(judge: Judge, scores: Scores, hand: int) -> tuple[int, int] | None:
-    """The first and last line of a run that is clearly not this hand's, on a page whose other lines are."""
-    starts, fewest = scores.runs(1), CHOSEN.fewest_lines
-    if len(starts) < 2 * fewest or scores.line_misfit is None or judge.twins(hand):
-        return None
-    top, end = np.triu_indices(len(starts) + 1, fewest)
-    at_an_edge = (top == 0) | (end == len(starts))
-    tried = (end - top <= len(starts) - fewest) & (at_an_edge | (end - top <= CHOSEN.longest_inner_run))
-    top, end, lines = top[tried], end[tried], np.arange(len(starts))
-    inside = (top[:, None] <= lines) & (lines < end[:, None])
-    runs = _runs_of_lines(scores, np.vstack([inside, ~inside]).astype(float))
-    # The parts of one page are in one manuscript, and what makes them differ is not the photograph.
-    ratios = weigh_runs(judge, scores, runs, "soft", "same").decision.settings["same"].unbounded[:, hand]
-    (odd, rest), characters = np.split(ratios, 2), np.split(runs.characters, 2)
-    found = (odd <= -CHOSEN.odd_run) & (rest >= CHOSEN.decisive)
-    if not found.any():
-        return None
-    at = np.where(found, (rest - odd) * np.sqrt(characters[0] * characters[1]), -np.inf).argmax()
-    return int(scores.place[starts[top[at]], 0]), int(scores.place[starts[end[at] - 1], 0])

@@ -18,6 +18,11 @@ class Conventions:
     fewest_words: int = 4
     """Less than this was never validated, and one odd letter or word would decide."""
 
+    smallest_letters: float = 10
+    """Pixels. A stroke is then about one and a half pixels wide, and its shape is the camera's as much as the pen's."""
+    least_read: float = 0.8
+    """With less of its writing read, a page is not supported as a whole: the rest could hold a stint by another."""
+
     bands: tuple[tuple[float, str], ...] = (
         (0.3, "no support either way"),
         (1, "weak"),
@@ -117,7 +122,10 @@ class Conventions:
     fewest_lines: int = 4
     """A shorter run of lines is an insertion, and not a stint."""
     odd_run: float = 2.0
-    """The ratio against a run of lines that marks it as another's. Many runs are tried, so it is beyond a verdict."""
+    """The ratio against a run of lines that marks it as another's. Many runs are tried, so it is beyond a verdict.
+    Columns are few, so one is marked if it would be rejected, and falls this far below the best."""
+    column_gap: float = 2.5
+    """A line that lies more than so many lines' thicknesses from the one before opens a column or block."""
     longest_inner_run: int = 12
     """Lines. Longer runs that touch neither top nor foot are not tried, which keeps the number of trials down."""
     significant_step: float = 2.6

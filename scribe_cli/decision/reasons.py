@@ -10,6 +10,10 @@ TOO_SHORT = (
     f"There is too little text: a verdict needs at least {CHOSEN.fewest_characters} characters "
     f"and {CHOSEN.fewest_words} words."
 )
+TOO_SMALL = (
+    f"The writing is too small to judge. Letters such as a or o must be at least {CHOSEN.smallest_letters:g} pixels "
+    "high on both sides of the comparison, and 20 is better."
+)
 MIRRORED = "This looks like a mirror image of the writing, as an offset or a reversed film is. Flip it and try again."
 
 
@@ -67,6 +71,8 @@ def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) ->
     """The reason, where it is the amount of text, the photographs or the setting. `enrolled` is for a claim."""
     if _at(decision.trials.too_short, decision, index):
         return TOO_SHORT
+    if _at(decision.trials.too_small, decision, index):
+        return TOO_SMALL
     if _at(decision.trials.mirrored, decision, index):
         return MIRRORED
     if causes := [text for cause in (_of_photographs, _of_setting) if (text := cause(decision, index, enrolled))]:

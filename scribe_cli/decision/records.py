@@ -8,9 +8,10 @@ from msgspec import UNSET, UnsetType
 from ..choices import Sentences, Setting, Vote
 from ..page import Box, union
 from ..results import CharacterScore, Evidence, Identification, Ranked, Record, SentenceScore, Verification, WordScore
-from .claims import Judge, Weighing, odd_lines, reason, runs_of, weigh, weigh_runs
+from .claims import Judge, Weighing, reason, runs_of, weigh, weigh_runs
 from .conventions import CHOSEN
 from .evidence_model import evidence_model
+from .mixed_pages import odd_parts
 from .scores import Scores
 from .trials import distance_at, regressors
 from .verdicts import as_printed, band, verdict_of
@@ -112,10 +113,14 @@ def verification(
     whole, index = weigh(judge, scores, vote, setting=setting), (0, hand)
     standing = whole.decision.standing(index)
     ratio, low, high = (_figure(array[index]) for array in (whole.ratio, standing.low, standing.high))
-    result.reason, result.odd_lines = reason(judge, whole, hand), odd_lines(judge, scores, hand)
-    if circular or result.odd_lines:
+    result.reason, result.odd_parts = reason(judge, whole, hand), odd_parts(judge, scores, hand)
+    result.odd_lines = result.odd_parts[0] if result.odd_parts else None
+    if circular or result.odd_parts:
         ratio = low = high = 0.0
-        result.reason = _CIRCULAR if circular else _mixed(claim, result.odd_lines)
+        result.reason = _CIRCULAR if circular else _mixed(claim, result.odd_parts)
+    elif ratio >= CHOSEN.decisive and (unread := _much_unread(scores)):
+        ratio = low = high = 0.0
+        result.reason = unread
     result.log10_lr, result.verdict, result.band = ratio, verdict_of(ratio), band(ratio)
     result.interval, result.setting = (
         (min(low, ratio), max(high, ratio)),
@@ -131,12 +136,18 @@ def verification(
     return result
 
 
-def _mixed(claim: str, lines: tuple[int, int] | None) -> str:
-    assert lines
+def _mixed(claim: str, parts: list[tuple[int, int]]) -> str:
+    lines = ", ".join(f"{first}-{last}" for first, last in parts)
     return (
-        f"Lines {lines[0]}-{lines[1]} do not fit {claim}, though the rest does. The hand may change: "
-        "test each part with --select."
+        f"Lines {lines} do not fit {claim}, though {'the rest does' if len(parts) == 1 else 'others do'}. "
+        "The hand may change: test each part with --select."
     )
+
+
+def _much_unread(scores: Scores) -> str | None:
+    if scores.coverage is None or scores.coverage.read >= CHOSEN.least_read:
+        return None
+    return f"{scores.coverage.in_words()} What was read fits, but the rest may not. Test each part with --region."
 
 
 def identification(
@@ -147,11 +158,13 @@ def identification(
     ranked, settings = _ranking_scores(judge, whole), judge.settings(scores.label, setting).tolist()
     order = np.argsort(np.negative(ranked), kind="stable").tolist()
     ratios, why = whole.ratio[0].copy(), reason(judge, whole, order[0])
-    mixed = next(((n, lines) for n in order[:2] if (lines := odd_lines(judge, scores, n))), None)
+    mixed = next(((n, lines) for n in order[:2] if (lines := odd_parts(judge, scores, n))), None)
     if circular:
         ratios[:], why = 0, _CIRCULAR
     elif mixed:
         ratios[order[:2]], why = 0, _mixed(judge.hands[mixed[0]], mixed[1])
+    elif ratios.max() >= CHOSEN.decisive and (unread := _much_unread(scores)):
+        ratios[ratios >= CHOSEN.decisive], why = 0, unread
     ranking = [
         Ranked(
             scribe=judge.hands[n],

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ..page import Coverage
+
 
 @dataclass(frozen=True, eq=False)
 class PageStyle:
@@ -26,7 +28,8 @@ class Scores:
     judged among the page's characters and among the line's; other tools' scores lack them.
     `line_style` is the similarity of the character's line to each enrolled hand, and `style_votes` that line's
     log odds for each of `hands`. `text` is the character's word, `pixels` the hash of the page's image, and
-    `copy_of` the hash of the reference that the page is, or is a copy of.
+    `copy_of` the hash of the reference that the page is, or is a copy of. `coverage` is that of the
+    page, or of the worst read of its pieces.
     """
 
     path: str
@@ -46,6 +49,7 @@ class Scores:
     style_votes: np.ndarray | None = None
     style: PageStyle | None = None
     copy_of: str | None = None
+    coverage: Coverage | None = None
 
     def __len__(self) -> int:
         return len(self.p)

@@ -99,6 +99,10 @@ class Trials:
     mirrored: np.ndarray | bool = False
     lines: np.ndarray | int = 1
 
+    @property
+    def too_small(self) -> np.ndarray:
+        return np.minimum(self.questioned["letter_height"], self.reference["letter_height"]) < CHOSEN.smallest_letters
+
     def with_ample_writing(self) -> Regressors:
         """The regressors if there were so much questioned writing that chance played no part."""
         questioned = self.questioned.copy()

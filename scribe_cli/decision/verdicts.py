@@ -160,8 +160,9 @@ def decide(
     photograph_loss = np.where(np.logical_or(*unlike_in_kind), 1, model.streams["style"].lost_to_photographs(columns))
     unlike_photographs = photograph_loss > CHOSEN.poorer_photograph
     silent = np.logical_or(withheld, trials.mirrored) | experience.incoherent
-    least = np.where(silent, 0, np.where(trials.too_short | unlike_photographs, -CHOSEN.undecided, -np.inf))
-    most = np.where(silent, 0, np.where(trials.too_short, CHOSEN.undecided, np.inf))
+    too_little = trials.too_short | trials.too_small
+    least = np.where(silent, 0, np.where(too_little | unlike_photographs, -CHOSEN.undecided, -np.inf))
+    most = np.where(silent, 0, np.where(too_little, CHOSEN.undecided, np.inf))
 
     def in_setting(setting: KnownSetting) -> InSetting:
         schooled_share = CHOSEN.colleague_share if setting == "same" else CHOSEN.colleague_share_elsewhere

@@ -32,6 +32,10 @@ MIRRORED = _GRID[:, ::-1][..., (_ORIENTATIONS // 2 - np.arange(_ORIENTATIONS)) %
 """The order of a descriptor's values in the mirror image of its patch."""
 
 
+UPTURNED = _GRID[::-1, ::-1][..., (np.arange(_ORIENTATIONS) + _ORIENTATIONS // 2) % _ORIENTATIONS].ravel()
+"""The same for its patch upside down."""
+
+
 def line_image(line: Line, joined: bool) -> np.ndarray:
     """ROWS x any width: the line's words side by side, with letters BODY pixels high in every script."""
     scale = 2 if joined else 1
@@ -99,6 +103,10 @@ class Codebook:
     centres: np.ndarray
     softness: float = 0.15
     """The squared distance by which a centre must be further off to get 1/e as much of a patch."""
+
+    def reordered(self, order: np.ndarray) -> "Codebook":
+        """For patches that are MIRRORED or UPTURNED. Turning the codebook is the same as turning every patch."""
+        return Codebook(self.mean[order], self.projection[order], self.centres)
 
     def sums(self, descriptors: np.ndarray) -> np.ndarray:
         """Centres x (values + 1): each centre's summed differences, and last the number of patches that it took."""

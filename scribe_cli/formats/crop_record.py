@@ -31,6 +31,7 @@ class _Cutting(Settings, frozen=True):
     turn: Annotated[float, Meta(ge=-360, le=360)]
     region: Points | None
     vertical: bool
+    body: Length
     blur: Annotated[float, Meta(ge=0, le=100)]
     strips: Annotated[list[_Strip], Meta(max_length=20_000)]
 
@@ -53,6 +54,7 @@ def encode_crop_record(record: CropRecord) -> str:
             float(cutting.turn),
             None if cutting.region is None else cutting.region.tolist(),
             cutting.vertical,
+            cutting.body,
             cutting.blur,
             [_Strip(strip.spine.tolist(), strip.body, strip.ground, strip.ink) for strip in cutting.strips],
         )
@@ -78,6 +80,7 @@ def read_crop_record(page: etree._Element) -> CropRecord | None:
             cutting.turn,
             None if cutting.region is None else np.array(cutting.region).astype(np.int32),
             cutting.vertical,
+            cutting.body,
             cutting.blur,
             tuple(Straightening(np.array(s.spine), s.body, s.ground, s.ink) for s in cutting.strips),
         )

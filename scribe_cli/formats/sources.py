@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import InputError
+from ..page import Known
 from . import crops, ledger, sidecars, tables
 from .images import SUFFIXES as IMAGES
 from .images import count_pages
@@ -23,6 +24,7 @@ class Source:
 
     `listed_in` is the list or crop folder that the user named, where this page came from one. `cropped` is
     its entry in a crop folder: with `from_crops` the crops are read, and otherwise only their deletions count.
+    `known` is what other pages have settled about this one.
     """
 
     path: str
@@ -39,6 +41,7 @@ class Source:
     cropped: crops.CroppedPage | None = field(default=None, repr=False)
     from_crops: bool = False
     notes: tuple[str, ...] = ()
+    known: Known = Known()
 
     def files(self) -> list[Path]:
         """Every file that reading this page may draw on, but for single crops."""

@@ -8,7 +8,7 @@ from ..settings import Settings
 FORMAT = 3
 ALL = "all"
 LETTER_MODEL, STYLE_MODEL = "encoder.onnx", "style.npz"
-MODELS = ("cutter.onnx", LETTER_MODEL, STYLE_MODEL, "background.npz", "cohort.npz", "evidence.json")
+MODELS = ("page-reader.onnx", "cutter.onnx", LETTER_MODEL, STYLE_MODEL, "background.npz", "cohort.npz", "evidence.json")
 """The shipped models that enrolment draws on."""
 
 

@@ -15,9 +15,10 @@ from ..formats import sidecars
 from ..formats.layout import Layout
 from ..formats.layout_files import read_layout
 from ..formats.sources import Source
-from ..page import Direction, LeftOut, Zone
+from ..page import Direction, Known, LeftOut, Zone
 from ..segmentation.lone_character import is_lone_character, lone_character
-from ..segmentation.segment import Segmentation, segment
+from ..segmentation.outcome import Segmentation
+from ..segmentation.segment import segment
 from ..segmentation.view import region_view
 from . import selection
 from .layouts import cut_by_layout
@@ -73,31 +74,31 @@ def _direction_of(text: list[str]) -> Direction | None:
     return "rtl" if backwards > forwards else "ltr" if forwards else None
 
 
-def _in_region(grey: np.ndarray, outline: np.ndarray, direction: Direction | None) -> Segmentation:
+def _in_region(grey: np.ndarray, outline: np.ndarray, known: Known) -> Segmentation:
     """Segment a region by itself, so that it gets its own scale, and keep what has its middle inside."""
-    view, spoken, joined = region_view(grey, outline), None, None
-    if direction is None:  # a few letters do not show their script as surely as their page does
-        with suppress(InputError):
-            page = segment(grey)
-            spoken, joined = (page.direction, page.joined) if page.direction in ("rtl", "ltr") else (None, None)
-    found = view.carried_back(segment(view.grey, direction, spoken=spoken, joined=joined))
+    view, turn = region_view(grey, outline), 0
+    with suppress(InputError):  # a few letters do not show their script or their way up as surely as their page does
+        page = segment(grey, known)
+        known, turn = Known(page.direction, page.joined), round(page.lines[0].turn)
+    view = view.turned(turn)
+    found = view.carried_back(segment(view.grey, known))
     inside = selection.kept_lines(found.lines, lambda _, __, character: selection.within(outline, character))
     return replace(found, lines=inside)
 
 
 def _by_layout(
-    grey: np.ndarray, pixels: str, layout: Layout, zone: Zone, direction: Direction | None, text: list[str] | None
+    grey: np.ndarray, pixels: str, layout: Layout, zone: Zone, known: Known, text: list[str] | None
 ) -> Found:
     spoken = _direction_of(text or [line.text or "" for line in layout.lines])
-    return Found(*cut_by_layout(grey, pixels, layout, zone, direction, spoken), [])
+    return Found(*cut_by_layout(grey, pixels, layout, zone, known, spoken), [])
 
 
-def _passage(grey: np.ndarray, pixels: str, layouts: list[Layout], name: str, direction: Direction | None) -> Found:
+def _passage(grey: np.ndarray, pixels: str, layouts: list[Layout], name: str, known: Known) -> Found:
     """A named region's lines, each cut with the rest of its zone; or its ink, if it has no lines."""
     for layout in (each.fitted(*grey.shape[::-1]) for each in layouts):
         zones = [z for z in get_args(Zone) if any(line.zone == z and name in line.passages for line in layout.lines)]
         if zones:
-            parts = [_by_layout(grey, pixels, layout, zone, direction, None).segmentation for zone in zones]
+            parts = [_by_layout(grey, pixels, layout, zone, known, None).segmentation for zone in zones]
             lines = [line for part in parts for line in part.lines if name in line.passages]
             if len(parts) > 1:  # each zone numbers its lines from 1
                 lines = [replace(line, number=number) for number, line in enumerate(lines, 1)]
@@ -107,29 +108,29 @@ def _passage(grey: np.ndarray, pixels: str, layouts: list[Layout], name: str, di
             return Found(whole, +Counter[str]({LeftOut.NO_WRITING: lost}), [])
         if name in layout.empty_passages:
             outline = np.rint(layout.empty_passages[name]).astype(np.int32)
-            return Found(_in_region(grey, outline, direction), Counter(), [])
-    known = [name for layout in layouts for name in _passage_names(layout)]
-    listed = f"Its regions are: {', '.join(list(dict.fromkeys(known))[:12])}." if known else "It has no named regions."
+            return Found(_in_region(grey, outline, known), Counter(), [])
+    names = [name for layout in layouts for name in _passage_names(layout)]
+    listed = f"Its regions are: {', '.join(list(dict.fromkeys(names))[:12])}." if names else "It has no named regions."
     raise InputError(f'This page has no passage called "{name}". {listed}', "empty_selection")
 
 
 def find_writing(grey: np.ndarray, pixels: str, source: Source, writing: Writing, text: list[str] | None) -> Found:
     """`pixels` is the hash of `grey`, and `text` the page's transcription, which shows its direction."""
-    direction = None if writing.direction == "auto" else writing.direction
+    known = source.known if writing.direction == "auto" else replace(source.known, direction=writing.direction)
     if writing.region:
         corrections = writing.sidecars and sidecars.corrections_file(source.file, source.page, source.pages)
         warnings = [f"--region is cut afresh, so {corrections.name} was not used."] if corrections else []
-        return Found(_in_region(grey, selection.parse_region(writing.region), direction), Counter(), warnings)
+        return Found(_in_region(grey, selection.parse_region(writing.region), known), Counter(), warnings)
     if writing.passage:
-        return _passage(grey, pixels, list(layouts_of(source, writing)), writing.passage, direction)
+        return _passage(grey, pixels, list(layouts_of(source, writing)), writing.passage, known)
     warnings = []
     for layout in layouts_of(source, writing):
         if speaks_for(layout, writing.zone):
-            found = _by_layout(grey, pixels, layout.fitted(*grey.shape[::-1]), writing.zone, direction, text)
+            found = _by_layout(grey, pixels, layout.fitted(*grey.shape[::-1]), writing.zone, known, text)
             return replace(found, warnings=warnings)
         if not (layout.crop_record or sidecars.holds_corrections(layout.file)):
             listed = len(layout.lines) + sum(layout.left_out.values())
             warnings.append(f"{layout.file.name} was not used: it lists {listed} lines, and none is main text.")
     if not text and is_lone_character(grey):
         return Found(lone_character(grey), Counter(), warnings)
-    return Found(segment(grey, direction, writing.zone, _direction_of(text or [])), Counter(), warnings)
+    return Found(segment(grey, known, writing.zone, _direction_of(text or [])), Counter(), warnings)

@@ -14,9 +14,9 @@ import numpy as np
 from ..formats.layout import CropRecord, LayoutLine, Shape
 from ..letters.recut import halves, merged
 from ..page import Box, Character, Cutting, Line, union
+from ..segmentation.cutting import CutStrips
 from ..segmentation.given_glyphs import cut_glyph, given_words, glyph_box
 from ..segmentation.lone_character import lone_character
-from ..segmentation.segment import CutStrips
 from ..segmentation.view import View, region_view, turned_view
 
 _REACH = 1.5  # heights of the letter body from a spine, within which its strip holds a glyph's middle
@@ -51,7 +51,11 @@ class KeptCuts:
     def _cut_again(self, grey: np.ndarray, cutting: Cutting, joined: bool) -> list[Character]:
         if not cutting.strips:
             return lone_character(grey).lines[0].characters
-        view = turned_view(grey, cutting.turn) if cutting.region is None else region_view(grey, cutting.region)
+        view = (
+            turned_view(grey, cutting.turn)
+            if cutting.region is None
+            else region_view(grey, cutting.region).turned(cutting.turn)
+        )
         cut = CutStrips.again(view.grey, cutting, joined)
         self._redrawn.append(_Redrawn(view, cutting, cut))
         cuts = [each for in_strip in cut.cuts for each in in_strip]

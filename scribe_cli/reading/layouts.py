@@ -8,9 +8,10 @@ import numpy as np
 
 from ..errors import InputError
 from ..formats.layout import Layout, LayoutLine
-from ..page import Direction, LeftOut, Line, Zone
+from ..page import Direction, Known, LeftOut, Line, Zone
 from ..segmentation.given_lines import segment_lines
-from ..segmentation.segment import Segmentation, nothing_in
+from ..segmentation.outcome import Segmentation
+from ..segmentation.segment import nothing_in
 from ..segmentation.view import turned_view
 from .kept_cuts import KeptCuts
 
@@ -74,7 +75,9 @@ def _follow(
         if found and not vertical and not found[0].direction.startswith("ttb"):
             spoken, joined = found[0].direction, found[0].joined  # a few lines show their script less surely
         try:
-            cut, twice = segment_lines(view.grey, given, vertical, stated[0][0] if stated else None, spoken, joined)
+            cut, twice = segment_lines(
+                view.grey, given, vertical, Known(stated[0][0] if stated else None, joined), spoken
+            )
         except InputError as error:
             errors.append(error)
             continue
@@ -89,12 +92,17 @@ def _follow(
 
 
 def _kept_or_followed(
-    grey: np.ndarray, pixels: str, layout: Layout, lines: list[LayoutLine], spoken: Direction | None
+    grey: np.ndarray,
+    pixels: str,
+    layout: Layout,
+    lines: list[LayoutLine],
+    spoken: Direction | None,
+    joined: bool | None,
 ) -> tuple[Segmentation, set[int]]:
     """As `_follow`, but the lines that `crop` cut from these very pixels keep their characters."""
     record = layout.crop_record
     if record is None or record.pixels != pixels or not any(line.has_glyphs for line in lines):
-        return _follow(grey, layout, lines, spoken, record.joined if record else None)
+        return _follow(grey, layout, lines, spoken, record.joined if record else joined)
     cuts = KeptCuts(grey, record)
     kept = {number: replace(cut, number=number) for number, line in enumerate(lines, 1) if (cut := cuts.line(line))}
     direction = Counter(line.direction or spoken or "ltr" for line in lines).most_common(1)[0][0]
@@ -108,16 +116,16 @@ def _kept_or_followed(
 
 
 def cut_by_layout(
-    grey: np.ndarray, pixels: str, layout: Layout, zone: Zone, direction: Direction | None, spoken: Direction | None
+    grey: np.ndarray, pixels: str, layout: Layout, zone: Zone, known: Known, spoken: Direction | None
 ) -> tuple[Segmentation, Counter[str]]:
     """The writing of one zone in the layout's order, and a count by cause of the lines that were left out.
 
-    The layout must be fitted to the image, whose hash is `pixels`. A `direction` overrules the layout's.
+    The layout must be fitted to the image, whose hash is `pixels`. A `known` direction overrules the layout's.
     """
-    lines = [replace(line, direction=direction or line.direction) for line in layout.lines if line.zone == zone]
+    lines = [replace(line, direction=known.direction or line.direction) for line in layout.lines if line.zone == zone]
     if not lines:
         raise nothing_in(zone)
-    found, repeated = _kept_or_followed(grey, pixels, layout, lines, spoken)
+    found, repeated = _kept_or_followed(grey, pixels, layout, lines, spoken, known.joined)
     if not found.lines:
         raise nothing_in(zone)
     numbered: list[Line] = []

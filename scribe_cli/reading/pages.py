@@ -57,6 +57,8 @@ def _chosen(page: Page, source: Source, writing: Writing) -> Page:
     page = replace(page, fingerprint=fingerprint(page))
     if source.cropped:
         page = without_boxes(page, source.cropped.dropped())
+    if page.coverage and (source.only or writing.select):  # what is unread elsewhere is not part of the question
+        page = replace(page, coverage=replace(page.coverage, read=1.0, unread=()))
     if source.only:
         page = selection.only(page, source.only)
     return selection.select(page, writing.select) if writing.select else page
@@ -127,6 +129,8 @@ def _from_image(source: Source, writing: Writing, transcribed: bool) -> tuple[Pa
         warnings=(*found.warnings, *unused, *(source.notes if writing.sidecars else ())),
         left_out=dict(found.left_out),
         cuttings=found.segmentation.cuttings,
+        coverage=found.segmentation.coverage,
+        doubts=found.segmentation.doubts,
     )
     if letter:
         word = Word(1, (replace(cut.characters[0], letter=letter),), letter)

@@ -136,6 +136,7 @@ def one_page(record: Record, profile: Profile | None, exhibit: Exhibit | None, w
                 "A deeper tint is a stronger lean."
             )
             evidence.explorer(document, record, exhibit, even)
+        picture = picture.rotate(-record.get("turned", 0), expand=True)
         document.figure("page", picture, caption, height=-1 if picture.height > 0.45 * picture.width else 0)
         document.add("break", "")
         evidence.letter_table(document, exhibit, even)

@@ -1,15 +1,18 @@
 """Pictures for checking a segmentation: the page with its cuts, and a contact sheet of each letter."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..descriptors.canvas import letterbox
-from ..page import Page
+from ..page import Direction, Line, Page
 
 _LONGEST_SIDE = 3500
 _BLUE, _ORANGE, _GREEN, _GREY = (0, 90, 181), (213, 80, 0), (0, 120, 70), (90, 90, 90)
+_PURPLE, _RED = (130, 30, 160), (200, 0, 0)
+_HALO: dict[str, Any] = {"stroke_width": 2, "stroke_fill": "white"}
 _ON_A_SHEET, _ACROSS, _CELL = 200, 20, 48
 
 
@@ -26,8 +29,20 @@ def _rulers(pen: ImageDraw.ImageDraw, size: tuple[int, int], scale: float, margi
                 pen.text(spot, str(value), _GREY, font, anchor)
 
 
+def _before(line: Line, direction: Direction) -> tuple[np.ndarray, str]:
+    """The place in the image just before a line's first word, and the anchor of a text that ends there."""
+    x1, y1, x2, y2 = line.words[0].box
+    sides = [(x1, (y1 + y2) / 2, "rm"), ((x1 + x2) / 2, y2, "mt"), (x2, (y1 + y2) / 2, "lm"), ((x1 + x2) / 2, y1, "mb")]
+    upright_side = {"ltr": 0, "rtl": 2}.get(line.direction or direction, 3)
+    x, y, anchor = sides[(upright_side + round(line.turn / 90)) % 4]
+    return np.array([x, y]) + np.sign([2 * x - x1 - x2, 2 * y - y1 - y2]) * 5, anchor
+
+
 def overlay(image: np.ndarray, page: Page) -> Image.Image:
-    """Characters boxed in two colours by turns, words underlined and numbered, lines numbered where they begin."""
+    """Characters boxed in two colours by turns, words underlined and numbered, lines numbered where they begin.
+
+    Additions are boxed with their zone and number, and what was not read is boxed in red.
+    """
     scale = min(max(1, 26 / page.body), _LONGEST_SIDE / max(page.size))
     body = max(page.body * scale, 14)
     margin = int(2 * body)
@@ -48,10 +63,16 @@ def overlay(image: np.ndarray, page: Page) -> Image.Image:
             pen.text(
                 ((x1 + x2) / 2, y2 + 3), str(word.number), _GREEN, small, "ma", stroke_width=1, stroke_fill="white"
             )
-        x1, y1, x2, y2 = (margin + v * scale for v in line.words[0].box)
-        spots = {"rtl": ((x2 + 6, (y1 + y2) / 2), "lm"), "ltr": ((x1 - 6, (y1 + y2) / 2), "rm")}
-        spot, anchor = spots.get(page.direction, (((x1 + x2) / 2, y1 - 6), "mb"))
-        pen.text(spot, str(line.number), "black", large, anchor, stroke_width=2, stroke_fill="white")
+        spot, anchor = _before(line, page.direction)
+        pen.text((margin + spot * scale).tolist(), str(line.number), "black", large, anchor, **_HALO)
+    for addition in page.coverage.additions if page.coverage else ():
+        box = [margin + v * scale for v in addition.box]
+        pen.rectangle(box, outline=_PURPLE, width=2)
+        pen.text((box[0], box[1]), f"{addition.zone} {addition.number}", _PURPLE, small, "lb", **_HALO)
+    for unread in page.coverage.unread if page.coverage else ():
+        box = [margin + v * scale for v in unread]
+        pen.rectangle(box, outline=_RED, width=3)
+        pen.text((box[0], box[1]), "not read", _RED, large, "lb", **_HALO)
     return sheet
 
 

@@ -7,12 +7,15 @@ from .wording import kind_of
 
 _PAGE = "path page label"
 _END = "error message job input setting"
+_READING = "turned read"
 _COLUMNS = {
     "verify": (
         f"{_PAGE} claim verdict log10_lr score runner_up margin soft majority "
-        f"weighted characters reference reason {_END}"
+        f"weighted characters reference reason {_END} {_READING}"
     ),
-    "identify": f"{_PAGE} verdict best log10_lr score runner_up margin nearest characters reference reason {_END}",
+    "identify": (
+        f"{_PAGE} verdict best log10_lr score runner_up margin nearest characters reference reason {_END} {_READING}"
+    ),
     "compare": f"a a_page a_label b b_page b_label verdict log10_lr score characters reason {_END}",
     "survey": "hand from_path from_page from_line to_path to_page to_line strength error message",
     "evaluate": "level n correct balanced_accuracy top1 top5 macro_f1 eer spread",
@@ -47,6 +50,7 @@ def _flat(record: Record) -> Iterator[Record]:
     else:
         row = record | {"characters": record.get("n_characters")} | record.get("counts", {})
         row["job"] = record.get("job") or record.get("provenance", {}).get("job")
+        row["read"] = record.get("coverage", {}).get("read")
         if kind == "identify":
             first, second = [*record["ranking"], {"scribe": "_other", "soft": 1 - record["ranking"][0]["soft"]}][:2]
             row |= {

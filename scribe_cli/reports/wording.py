@@ -53,7 +53,26 @@ def claimed(record: Record) -> str:
 
 def notes(record: Record) -> list[str]:
     held_out = ["This page is one of the references, so it was scored without its own run of pages."]
-    return held_out * record["reference"] + record["notes"]
+    return reading(record) + held_out * record["reference"] + record["notes"]
+
+
+_TURNS = {90: "a quarter to the right", 180: "the other way up", 270: "a quarter to the left"}
+
+
+def reading(record: Record) -> list[str]:
+    """How the page was turned, how much of it was read, and what was left aside."""
+    said = [f"The page was turned {_TURNS[record['turned']]}."] if record.get("turned") else []
+    if coverage := record.get("coverage"):
+        said.append(f"{coverage['read']:.0%} of the writing asked about was read.")
+        zones = Counter(addition["zone"] for addition in coverage["additions"])
+        aside = {
+            "between the lines (--zone interlinear)": zones["interlinear"],
+            "in the margin (--zone margin)": zones["margin"],
+            "of a column that the image cuts off": coverage["cut_off"],
+        }
+        if parts := [f"{count(lines, 'line')} {where}" for where, lines in aside.items() if lines]:
+            said.append(f"Not included: {listing(parts)}.")
+    return [" ".join(said)] if said else []
 
 
 def tally(results: list[str], noun: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..descriptors.line_style import (
     MIRRORED,
+    UPTURNED,
     Codebook,
     amount_of_writing,
     descriptors_at,
@@ -21,6 +22,7 @@ from ..shipped import shipped
 _DENSEST = 3  # one edge pixel in so many is described
 _FULL_DENSITY_UP_TO = 600  # letters; more are sampled thinly, since one page then holds more than enough
 _MIRRORED_SHARE = 3  # one patch in so many is also looked at in a mirror
+_LINES_FOR_WAY_UP = 4
 _QUALITY_PIXELS = 3000  # of line, on which the photograph is judged
 _PRIOR_PATCHES = 3  # a centre that took few patches is drawn towards no difference, as if by this many more
 _HALF_RELIABLE = 200  # letters, at which chance is about half of a page's style
@@ -130,10 +132,8 @@ def strokes_of(images: list[np.ndarray], writing: np.ndarray, codebook: Codebook
         lines.append(left + right)
         halves.append(right if len(lines) % 2 else left)
         some.append(descriptors[::_MIRRORED_SHARE])
-    # Mirroring the codebook is the same as mirroring every patch.
-    in_mirror = Codebook(codebook.mean[MIRRORED], codebook.projection[MIRRORED], codebook.centres)
     spread_out = images[:: 1 + sum(image.shape[1] for image in images) // _QUALITY_PIXELS]
-    mirrored = in_mirror.sums(np.concatenate(some))
+    mirrored = codebook.reordered(MIRRORED).sums(np.concatenate(some))
     return Strokes(np.array(lines), np.sum(halves, 0), mirrored, writing, quality_of(np.hstack(spread_out)))
 
 
@@ -168,6 +168,15 @@ class LineStyle:
 def page_strokes(page: Page, codebook: Codebook) -> Strokes:
     writing = np.array([amount_of_writing(line, page.joined) for line in page.lines])
     return strokes_of([line_image(line, page.joined) for line in page.lines], writing, codebook)
+
+
+def both_ways_up(page: Page) -> np.ndarray:
+    """The sums of a few of the page's longest lines as they stand, and upside down."""
+    codebook, descriptors = style_model().codebook, []
+    for line in sorted(page.lines, key=lambda line: -len(line.characters))[:_LINES_FOR_WAY_UP]:
+        planes, strength = orientation_planes(line_image(line, page.joined))
+        descriptors.append(descriptors_at(planes, *edge_points(strength, 2 * _DENSEST)))
+    return np.array([each.sums(np.concatenate(descriptors)) for each in (codebook, codebook.reordered(UPTURNED))])
 
 
 def line_style(page: Page) -> LineStyle:

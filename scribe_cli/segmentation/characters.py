@@ -52,7 +52,7 @@ def _split_letters(reading: Reading, rows: np.ndarray, columns: np.ndarray, blot
     centres = _centres(reading)
     if not len(centres):
         return np.full(len(rows), -1)
-    target = columns + reading.offset.take(rows * reading.offset.shape[1] + columns)
+    target = columns + reading.offset.take(rows * len(reading.centre) + columns)
     halfway = np.searchsorted(centres[1:] + centres[:-1], np.arange(2 * len(reading.centre)))  # for each half pixel
     owner = halfway.take(np.ceil(2 * target).astype(int), mode="clip")
     # A shaving of one letter's blot that fell to a neighbour in another blot goes back.

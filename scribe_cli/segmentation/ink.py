@@ -1,9 +1,8 @@
-"""Ink against its ground, and a first guess at the size of the writing."""
+"""Ink against its ground."""
 
 import cv2
 import numpy as np
 
-_SURVEY_SIDE = 1400
 _FAINTEST_INK = 22  # of 255; below this is the grain of the parchment
 
 
@@ -58,27 +57,20 @@ def without_rules(dark: np.ndarray) -> np.ndarray:
     return dark * ~ruled[labels.astype(int)]
 
 
+def stroke_cover(dark: np.ndarray) -> np.ndarray:
+    """Ink from 0 to 255, flattened so that pale and black writing count alike."""
+    ramp = np.clip((np.arange(256) / ink_threshold(dark) - 0.5) / 0.7, 0, 1) * 255
+    return cv2.LUT(dark, ramp.astype(np.uint8))
+
+
 def mark_height(grey: np.ndarray) -> float | None:
-    """The commonest height of a connected mark in pixels, or None if there are no marks."""
-    factor = _halvings(grey, _SURVEY_SIDE)
-    while True:
-        height = _modal_height(shrink(grey, factor))
-        if factor == 1 or factor * max(grey.shape) > 2 * _SURVEY_SIDE or (height and height >= 8):
-            return height and height / factor
-        factor = min(1, 2 * factor)
-
-
-def _modal_height(grey: np.ndarray) -> float | None:
+    """In a crop, the usual height in pixels of a connected mark. None if there are no marks."""
     dark = darkness(grey, max(grey.shape) / 40 if min(grey.shape) > 250 else min(grey.shape) / 2.5)
-    marks = (dark > ink_threshold(dark)).astype(np.uint8)
-    _, _, width, height, area = cv2.connectedComponentsWithStats(marks)[2][1:].T
+    _, _, width, height, area = cv2.connectedComponentsWithStats((dark > ink_threshold(dark)).view(np.uint8))[2][1:].T
     letterlike = (height >= 4) & (area >= 8) & (width < 12 * height) & (height < 8 * width)
     if not letterlike.any():
         return None
-    # A mark counts by the ink in it, but no single picture or page edge may outweigh the writing.
-    width, height, area = width[letterlike], height[letterlike], area[letterlike]
-    ranked = np.sort(area)
-    weight = np.minimum(area, ranked[-min(len(ranked), 1 + len(ranked) // 12, 40)]) ** 0.8
-    heights = np.arange(1.3, np.log(height.max()) + 0.1, 0.03)
-    votes = np.exp(-0.5 * ((heights[:, None] - np.log(height)) / 0.25) ** 2) @ weight
-    return float(np.exp(heights[votes.argmax()]))
+    # A mark counts by the ink in it, but no single picture or border may outweigh many letters.
+    height, area = height[letterlike], area[letterlike]
+    weights = np.minimum(area, np.quantile(area, 0.92, method="higher"))
+    return float(np.quantile(height, 0.5, weights=weights, method="inverted_cdf"))

@@ -5,11 +5,12 @@ import numpy as np
 
 from ..page import BODY, Character, Cutting, Line, Word
 from .ink import dark_on_light, darkness, ink_threshold, mark_height, shrink
-from .segment import Segmentation
+from .outcome import Segmentation
 from .sheet import no_writing
 from .strips import FULL_INK
 
 _LARGEST = 800
+_FILLS = 0.45  # of the height of its crop
 _RADIUS = 0.4 * BODY  # of gyration, as in a typical letter cut from a page
 
 
@@ -17,7 +18,7 @@ def is_lone_character(grey: np.ndarray) -> bool:
     height, width = grey.shape
     if max(height, width) > _LARGEST or width > 1.35 * height:
         return False
-    return (mark_height(dark_on_light(grey)) or 0) > 0.45 * height
+    return (mark_height(dark_on_light(grey)) or 0) > _FILLS * height
 
 
 def lone_character(grey: np.ndarray) -> Segmentation:
@@ -40,5 +41,8 @@ def lone_character(grey: np.ndarray) -> Segmentation:
     scale = _RADIUS / max((m["mu20"] + m["mu02"]) / m["m00"], 4) ** 0.5
     x1, y1, x2, y2 = (round(value / factor) for value in (x, y, x + width, y + height))
     character = Character(1, (x1, y1, x2, y2), shrink(ink, scale), (0, 0))
-    line, whole_image = Line(1, (Word(1, (character,)),)), Cutting(0, None, vertical=False, blur=0, strips=())
+    line, whole_image = (
+        Line(1, (Word(1, (character,)),)),
+        Cutting(0, None, vertical=False, body=BODY, blur=0, strips=()),
+    )
     return Segmentation((line,), "rtl", BODY / scale / factor, joined=False, settled=True, cuttings=(whole_image,))

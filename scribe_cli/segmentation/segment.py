@@ -1,116 +1,30 @@
 """Segmentation from end to end: a grey image in, lines of words of characters out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
 from ..errors import InputError
-from ..page import Character, Cutting, Direction, Line, Word, Zone
-from .characters import Cut, cut_strip
-from .cutter import Reading, holds_writing, likeliest_script, read_strip
+from ..page import Cutting, Direction, Known, Line, Zone
+from .characters import Cut
+from .coverage import coverage_of
+from .cutting import ReadStrips, baseline_of, words_of
+from .ink import dark_on_light
+from .orientation import Upright, set_upright
+from .outcome import Segmentation
+from .plan import Plan, plan_page, read_along, sample_readings
+from .script import Script, script_of
 from .sheet import Sheet, no_writing, prepare
-from .spines import Spine, is_crop
-from .strips import Strip, is_ruler, redraw, smoothing, straighten
-from .text_area import CutLine, arrange, without_debris
+from .spines import Spine
+from .view import turned_view
+from .word_crop import word_crop
 
-SMALLEST_BODY = 6.5
-"""Pixels. Below this the strokes of a letter run together, whatever the hand."""
-
-_BASELINE_DEPTH = 0.35  # heights of the letter body from a spine down to its baseline
-
-
-@dataclass(frozen=True, eq=False)
-class Segmentation:
-    lines: tuple[Line, ...]
-    direction: Direction
-    body: float
-    joined: bool
-    settled: bool
-    cuttings: tuple[Cutting, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class CutStrips:
-    """For each spine on a sheet: its strip, the cutter's reading of that, and its characters from left to right."""
-
-    sheet: Sheet
-    strips: list[Strip]
-    readings: list[Reading]
-    cuts: list[list[Cut]]
-
-    @staticmethod
-    def of(sheet: Sheet, strips: list[Strip], readings: list[Reading], joined: bool) -> "CutStrips":
-        if joined:
-            strips = [strip.finer(sheet.dark) for strip in strips]
-            if len(strips) == 1 and is_crop(sheet.ink):  # with no other line, even the furthest dot is this word's
-                readings[0].owned[:] = 0
-        cuts = [cut_strip(strip, reading, joined) for strip, reading in zip(strips, readings, strict=True)]
-        return CutStrips(sheet, strips, readings, cuts)
-
-    @staticmethod
-    def again(grey: np.ndarray, cutting: Cutting, joined: bool) -> "CutStrips":
-        """The cuts that `cutting` is the record of."""
-        sheet = prepare(grey, cutting.vertical)
-        drawn = [replace(s, spine=sheet.from_image(s.spine), body=s.body * sheet.factor) for s in cutting.strips]
-        strips = redraw(sheet.dark, drawn, cutting.blur * sheet.factor)
-        return CutStrips.of(sheet, strips, [read_strip(strip.ink) for strip in strips], joined)
-
-    def cutting(self) -> Cutting:
-        """The record of these strips, in the image's pixels, less those in which nothing was found."""
-        sheet, drawn = self.sheet, [strip.drawn for strip in self.strips if strip.drawn]
-        blur = smoothing([each.body for each in drawn])
-        strips = tuple(
-            replace(each, spine=sheet.to_image(each.spine), body=each.body / sheet.factor)
-            for each, cuts in zip(drawn, self.cuts, strict=True)
-            if cuts
-        )
-        return Cutting(0, None, sheet.turned, blur / sheet.factor, strips)
-
-
-@dataclass(frozen=True)
-class Script:
-    """What a page's writing is like as a whole. `body` is in the sheet's pixels."""
-
-    direction: Direction
-    joined: bool
-    body: float
-
-
-def cut_along(
-    sheet: Sheet, spines: list[Spine], direction: Direction | None, spoken: Direction | None, joined: bool | None
-) -> tuple[CutStrips, Script]:
-    """Straighten, read and cut each line. See `segment` for `spoken` and `joined`."""
-    body, own_bodies = sheet.bodies(spines)
-    # Corrections and glosses are often half size, and are cut at their own.
-    bodies = [own if own < 0.72 * body and not sheet.turned else body for own in np.maximum(own_bodies, 0.45 * body)]
-    strips = straighten(sheet.dark, [spine.points for spine in spines], bodies)
-    readings = [read_strip(strip.ink) for strip in strips]
-    script = likeliest_script(readings)
-    joined = sheet.turned or (script == "joined" and spoken != "ltr" if joined is None else joined)
-    direction = direction or ("ttb-rl" if sheet.turned else spoken or ("ltr" if script == "minuscule" else "rtl"))
-    if body / sheet.factor < SMALLEST_BODY and len(spines) > 1:
-        written = np.mean(np.concatenate([reading.writing for reading in readings])) > 0.15
-        message = "The writing is too small to judge. Use an image in which letters are 15 pixels high or more."
-        raise InputError(message, "too_small") if written else no_writing()
-    return CutStrips.of(sheet, strips, readings, joined), Script(direction, joined, body)
-
-
-def words_of(line: CutLine, sheet: Sheet, direction: Direction) -> list[Word]:
-    step = -1 if direction == "rtl" else 1
-    boxes = zip(*sheet.boxes(np.array([cut.extent for cut in line.cuts[::step]])).T.tolist(), strict=True)
-    return [
-        Word(n, tuple(Character(k, next(boxes), cut.ink, cut.origin) for k, cut in enumerate(word[::step], 1)))
-        for n, word in enumerate(line.words()[::step], 1)
-    ]
-
-
-def baseline_of(spine: np.ndarray, words: list[Word], sheet: Sheet, body: float) -> np.ndarray:
-    """In the image's pixels, from one end of the words to the other. A vertical script's runs down its middle."""
-    corners = sheet.from_image(np.array([word.box for word in words]).reshape(-1, 2))
-    left, right = corners[:, 0].min(), corners[:, 0].max()
-    xs = np.linspace(left, right, 2 + int((right - left) / (3 * body)))
-    ys = np.interp(xs, spine[:, 0], spine[:, 1]) + (0 if sheet.turned else _BASELINE_DEPTH * body)
-    return sheet.to_image(np.c_[xs, ys])
+_BEYOND_STRETCH = 0.8  # letter heights past the end of a stretch of writing, within which a character is still its own
+_LEAST_WRITING, _LEAST_WRITING_IF_SHORT = 0.1, 0.5  # of the cutter's usual probability on the page
+_SHORT_LINE = 5  # characters
+# Pixels. A small image is tried as one word at once, and a larger one if the reader sees no more letters than these.
+_SMALL_CROP, _LARGE_CROP, _A_WORD = 300_000, 2_000_000, 15
 
 
 def nothing_in(zone: Zone) -> InputError:
@@ -119,42 +33,105 @@ def nothing_in(zone: Zone) -> InputError:
     return InputError(f"No {zone} writing stands apart from the text. Choose it with --region.", "no_writing")
 
 
+def _within_stretches(cuts: list[Cut], spine: Spine, sheet: Sheet) -> list[Cut]:
+    """What lies in the gaps of a line, such as a crack or the rim of a hole, is no character."""
+    stretches = (spine.stretches + np.array([-1, 1]) * _BEYOND_STRETCH * spine.body) * sheet.factor
+    middles = np.array([cut.middle[0] for cut in cuts])[:, None]
+    inside = ((stretches[:, 0] <= middles) & (middles <= stretches[:, 1])).any(1)
+    return [cut for cut, kept in zip(cuts, inside, strict=True) if kept]
+
+
+def _without_debris(lines: list[list[Cut]]) -> list[list[Cut]]:
+    """Empty the lines that the cutter doubts far more than the page's others, such as a scrap of a torn edge."""
+    usual = np.median([cut.writing for cuts in lines for cut in cuts] or [0])
+
+    def is_debris(cuts: list[Cut]) -> bool:
+        least = _LEAST_WRITING_IF_SHORT if len(cuts) < _SHORT_LINE else _LEAST_WRITING
+        return bool(cuts) and bool(np.mean([cut.writing for cut in cuts]) < least * usual)
+
+    return [[] if is_debris(cuts) else cuts for cuts in lines]
+
+
+def _cut_lines(read: ReadStrips, spines: list[Spine], script: Script) -> tuple[list[Line | None], Cutting]:
+    """For each spine its line, not yet numbered, or None if no character was found along it."""
+    cut, sheet = read.cut(script.joined), read.sheet
+    lines: list[Line | None] = []
+    in_stretches = [_within_stretches(cuts, spine, sheet) for spine, cuts in zip(spines, cut.cuts, strict=True)]
+    for spine, kept in zip(spines, _without_debris(in_stretches), strict=True):
+        words = words_of(kept, sheet, script.direction) if kept else []
+        baseline = baseline_of(sheet.from_level(spine.drawn_on()), words, sheet, spine.body) if words else None
+        lines.append(Line(0, tuple(words), spine.zone, spine.block, baseline) if words else None)
+    return lines, cut.cutting()
+
+
+def _cut_notes(grey: np.ndarray, plan: Plan, script: Script) -> tuple[list[Line | None], list[Cutting]]:
+    lines: list[Line | None] = []
+    cuttings: list[Cutting] = []
+    for turn, notes in groupby(plan.notes, lambda note: note.turn):
+        view, spines = turned_view(grey, turn), [spine for note in notes for spine in note.spines]
+        cut, cutting = _cut_lines(read_along(prepare(view.grey, plan.sheet.body, False), spines), spines, script)
+        found = Segmentation(tuple(filter(None, cut)), script.direction, 0, script.joined, False, (cutting,))
+        found = view.carried_back(found)
+        in_page = iter(found.lines)
+        lines += [line and next(in_page) for line in cut]
+        cuttings += found.cuttings
+    return lines, cuttings
+
+
+def _numbered(cut: list[Line | None], zone: Zone) -> tuple[Line, ...]:
+    """An addition keeps the number that the overlay of the main text shows, even if one before it came to nothing."""
+    kept = list(filter(None, cut)) if zone == "main" else cut
+    blocks = list(dict.fromkeys(line.block for line in kept if line))
+    return tuple(replace(line, number=n, block=blocks.index(line.block) + 1) for n, line in enumerate(kept, 1) if line)
+
+
 def segment(
-    grey: np.ndarray,
-    direction: Direction | None = None,
-    zone: Zone = "main",
-    spoken: Direction | None = None,
-    joined: bool | None = None,
+    grey: np.ndarray, known: Known = Known(), zone: Zone = "main", spoken: Direction | None = None
 ) -> Segmentation:
     """The writing of one zone, in reading order, found from the ink alone.
 
     `spoken` is the direction of the transcription's alphabet, a surer guide than the look of the ink.
-    `joined` says whether the script is, where that is known.
     """
-    sheet = prepare(grey, direction.startswith("ttb") if direction else None)
-    spines = sheet.trace()
-    if not spines:
+    grey = dark_on_light(grey)
+    may_be_a_word = zone == "main" and not known.turn
+    if may_be_a_word and grey.size < _SMALL_CROP and (word := word_crop(grey, known, spoken)):
+        return word
+    upright = set_upright(grey, known)
+    may_be_a_word &= _SMALL_CROP <= grey.size < _LARGE_CROP and upright.maps.letters(upright.maps.written) < _A_WORD
+    if may_be_a_word and (word := word_crop(grey, known, spoken)):
+        return word
+    return _segment_page(grey, upright, known, zone, spoken)
+
+
+def _segment_page(
+    grey: np.ndarray, upright: Upright, known: Known, zone: Zone, spoken: Direction | None
+) -> Segmentation:
+    view = turned_view(grey, upright.turn)
+    plan = plan_page(view.grey, upright, known, spoken)
+    spines = plan.of_zone(zone)
+    read = read_along(plan.sheet, spines) if spines else None
+    readings = read.readings if read and zone == "main" else sample_readings(plan.sheet, plan.lines)
+    script = script_of(plan.direction, plan.direction_in_doubt, readings, known)
+    cut: list[Line | None] = []
+    cuttings: list[Cutting] = []
+    if read:
+        cut, cutting = _cut_lines(read, spines, script)
+        cuttings.append(cutting)
+    if zone == "margin":
+        notes, their_cuttings = _cut_notes(view.grey, plan, script)
+        cut, cuttings = cut + notes, cuttings + their_cuttings
+    if not any(cut):
         raise nothing_in(zone)
-    cut, script = cut_along(sheet, spines, direction, spoken, joined)
-    if len(spines) > 1 and not (sheet.turned or holds_writing(cut.readings)):
-        raise no_writing()
-    found = [
-        CutLine(cuts, spine.points, spine.block)
-        for spine, cuts, strip in zip(spines, cut.cuts, cut.strips, strict=True)
-        if not is_ruler(strip)
-    ]
-    found = without_debris(found, script.body, foreign=sheet.turned)
-    found = [line for line in arrange(found, sheet, script.body) if line.zone == zone] if found else []
-    if not found:
-        raise nothing_in(zone)
-    if script.direction == "ttb-lr":
-        found.reverse()
-    found.sort(key=lambda line: -line.block if script.direction == "rtl" else line.block)
-    blocks, lines = list(dict.fromkeys(line.block for line in found)), []
-    for number, line in enumerate(found, 1):
-        words = words_of(line, sheet, script.direction)
-        baseline = baseline_of(line.spine, words, sheet, script.body)
-        lines.append(Line(number, tuple(words), zone, blocks.index(line.block) + 1, baseline))
-    return Segmentation(
-        tuple(lines), script.direction, script.body / sheet.factor, script.joined, False, (cut.cutting(),)
+    bodies = [spine.body for spine in spines or plan.notes[0].spines]
+    return view.carried_back(
+        Segmentation(
+            lines=_numbered(cut, zone),
+            direction=script.direction,
+            body=plan.sheet.body if zone == "main" else float(np.median(bodies)),
+            joined=script.joined,
+            settled=False,
+            cuttings=tuple(cutting for cutting in cuttings if cutting.strips),
+            coverage=coverage_of(plan, zone, [line is not None for line in cut]),
+            doubts=upright.doubts | script.doubts,
+        )
     )

@@ -1,220 +1,116 @@
-"""Where the lines run: skew, gutters, and a curve through the middle of each line's letters."""
+"""From the reader's map of middles to a curve through each stretch of writing."""
 
-from dataclasses import dataclass
-from itertools import pairwise
-from statistics import median
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from ..page import Zone
-from .ink import ink_threshold, shrink
+from .page_reader import Maps
 
-MARK = 6
-"""Lines are traced on a copy in which a mark is this many pixels high."""
+_FAINT, _CLEAR = 0.2, 0.5  # a crest is followed while it is above the first, if it reaches the second somewhere
+_SHORTEST = 1.0  # letter heights
+_SMOOTHING = 1.5  # letter heights along the line. Less would follow single letters up and down.
+_OVERSHOOT = 1.5  # letter heights by which a spine is drawn past its writing, so that the last letter is whole
 
 
 @dataclass(frozen=True, eq=False)
 class Spine:
-    """`points` are rows of x, y from left to right. `block` counts text columns from the left."""
+    """`points` are rows of x, y from left to right, in the image's pixels, like the letter height `body`.
+
+    `stretches` are rows of the first and last x of the writing along it. `interlinear` is the reader's log odds,
+    and `writing` its mean probability that this is handwriting.
+    """
 
     points: np.ndarray
+    body: float
+    stretches: np.ndarray
+    interlinear: float = -np.inf
+    writing: float = 1.0
     block: int = 0
     zone: Zone = "main"
 
+    @cached_property
+    def length(self) -> float:
+        return float(np.ptp(self.stretches, axis=1).sum())
 
-def _sharpest_rows(ink: np.ndarray, degrees: float = 1) -> tuple[float, float]:
-    """The angle at which ink falls into the clearest rows, and how clear they are."""
-    inked = np.flatnonzero(ink > 0.5)
-    ys, xs = np.divmod(inked[:: 1 + len(inked) // 10_000], ink.shape[1])
-    # Each upright band is judged alone, since text columns need not share their lines.
-    band, rows = xs // (25 * MARK), 2 * sum(ink.shape)
-    angles = np.radians(np.arange(-14, 14.1, degrees))
-    clarity = []
-    for angle in angles:
-        row = np.rint(ys * np.cos(angle) - xs * np.sin(angle)).astype(int) + ink.shape[1]
-        profile = np.bincount(band * rows + row).astype(np.float32)[None]
-        swing = cv2.GaussianBlur(profile, (0, 0), MARK / 4) - cv2.GaussianBlur(profile, (0, 0), MARK)
-        clarity.append(float(np.square(swing).sum() / np.square(profile).sum()))
-    best = int(np.argmax(clarity))
-    return float(angles[best]), clarity[best]
+    @property
+    def left(self) -> float:
+        return float(self.points[0, 0])
 
+    @property
+    def right(self) -> float:
+        return float(self.points[-1, 0])
 
-def reduced_ink(dark: np.ndarray, mark: float) -> np.ndarray:
-    """Ink from 0 to about 1 at the tracing scale, flattened so that pale and black writing count alike."""
-    threshold = ink_threshold(dark)
-    ramp = np.clip((np.arange(256) / threshold - 0.5) / 0.7, 0, 1) * 255
-    return shrink(cv2.LUT(dark, ramp.astype(np.uint8)), MARK / mark).astype(np.float32) / 255
+    @property
+    def centre(self) -> np.ndarray:
+        x = (self.left + self.right) / 2
+        return np.array([x, self.height_at(x)])
 
+    def height_at(self, x: float) -> float:
+        return float(np.interp(x, self.points[:, 0], self.points[:, 1]))
 
-def runs_downwards(ink: np.ndarray) -> bool:
-    """Whether the writing stands in upright lines, as Mongolian and Japanese do."""
-    if not (ink > 0.5).any():
-        return False
-    if min(ink.shape) < 5 * MARK:
-        return ink.shape[0] > 2.5 * ink.shape[1] and ink.shape[0] > 4 * MARK
-    across = _sharpest_rows(ink, 2)[1]
-    if _sharpest_rows(ink.T, 2)[1] < 1.2 * across:
-        return False
-    # The edges of a leaf make clear upright lines too, but unbroken ones.
-    edges = cv2.morphologyEx(
-        cv2.dilate(ink, np.ones((1, 3), np.uint8)), cv2.MORPH_OPEN, np.ones((10 * MARK, 1), np.uint8)
-    )
-    broken = ink * (cv2.dilate(edges, np.ones((1, 3), np.uint8)) < 0.3)
-    return bool((broken > 0.5).any()) and _sharpest_rows(broken.T, 2)[1] > 1.2 * _sharpest_rows(broken, 2)[1]
+    def between(self, left: float, right: float) -> "Spine":
+        """The part from one x to another, both of which it reaches."""
+        inner = self.points[(self.points[:, 0] > left) & (self.points[:, 0] < right)]
+        points = np.vstack([(left, self.height_at(left)), inner, (right, self.height_at(right))])
+        return replace(self, points=points, stretches=self.stretches.clip(left, right))
 
+    def followed_by(self, other: "Spine") -> "Spine":
+        share = other.length / (self.length + other.length)
+        return replace(
+            self,
+            points=np.vstack([self.points, other.points[other.points[:, 0] > self.right]]),
+            body=self.body ** (1 - share) * other.body**share,
+            stretches=np.vstack([self.stretches, other.stretches]),
+            writing=(1 - share) * self.writing + share * other.writing,
+            interlinear=self.interlinear if share < 0.5 else other.interlinear,
+        )
 
-def _rows_contrast(ink: np.ndarray, length: float) -> np.ndarray:
-    along = cv2.GaussianBlur(ink, (0, 1), length * MARK, borderType=cv2.BORDER_CONSTANT)
-    narrow, wide = (
-        cv2.GaussianBlur(along, (1, 0), 0, sigmaY=depth * MARK, borderType=cv2.BORDER_CONSTANT) for depth in (0.33, 0.9)
-    )
-    return narrow - wide
+    def drawn_on(self) -> np.ndarray:
+        """The points, carried on a little at both ends in the direction of the whole line."""
+        chord = self.points[-1] - self.points[0]
+        beyond = _OVERSHOOT * self.body * chord / np.hypot(*chord)
+        return np.vstack([self.points[0] - beyond, self.points, self.points[-1] + beyond])
 
 
-def _crests(contrast: np.ndarray, apart: float) -> np.ndarray:
-    return (contrast >= cv2.dilate(contrast, np.ones((2 * int(apart) + 1, 1), np.uint8))) & (contrast > 0.004)
+def smooth_curve(points: np.ndarray, weights: np.ndarray, body: float) -> np.ndarray:
+    """A curve through rows of x, y that trusts the heavier ones, with a point for each letter height of its length."""
+    xs = np.linspace(points[0, 0], points[-1, 0], 2 + int(np.ptp(points[:, 0]) / body))
+    x, y = (points - weights @ points / weights.sum()).T
+    # A short stretch shows its slope poorly, so the slope is drawn towards the level.
+    slope = weights @ (x * y) / (weights @ (x * x) + weights.sum() * body**2 / 2)
+    nearness = weights / (1 + np.square((xs[:, None] - points[:, 0]) / (2 * _SMOOTHING * body))) ** 3
+    return np.c_[xs, nearness @ (points[:, 1] - slope * points[:, 0]) / nearness.sum(1) + slope * xs]
 
 
-def _typical(values: np.ndarray) -> float:
-    """The median by weight, which many faint values do not pull down."""
-    ranked = np.sort(values)
-    return float(ranked[np.searchsorted(np.cumsum(ranked), ranked.sum() / 2)])
+def _crests(middle: np.ndarray) -> list[np.ndarray]:
+    """Each unbroken crest of the map as rows of x, y and probability, with y to a fraction of a place."""
+    smooth = cv2.blur(middle, (5, 1))
+    on_crest = (smooth >= cv2.dilate(smooth, np.ones((3, 1), np.uint8))) & (smooth > _FAINT)
+    labels = cv2.connectedComponents(on_crest.view(np.uint8))[1]
+    ys, xs = np.nonzero(on_crest)
+    order = np.lexsort((-smooth[ys, xs], xs, labels[ys, xs]))
+    ys, xs = ys[order], xs[order]
+    crest = labels[ys, xs]
+    strongest = (np.diff(xs, prepend=-1) != 0) | (np.diff(crest, prepend=0) != 0)  # where a crest forks
+    ys, xs, crest = ys[strongest], xs[strongest], crest[strongest]
+    above, at, below = (smooth[(ys + shift).clip(0, len(smooth) - 1), xs] for shift in (-1, 0, 1))
+    rows = np.c_[xs, ys + (below - above) / (above + at + below), at]
+    return [run for run in np.split(rows, np.flatnonzero(np.diff(crest)) + 1) if len(run) > 2]
 
 
-def _pitch(crests: np.ndarray) -> float:
-    xs, ys = np.nonzero(crests.T)
-    steps = np.diff(ys)[np.diff(xs) == 0]
-    return float(np.clip(np.median(steps), 1.3 * MARK, 5 * MARK)) if len(steps) > 4 * MARK else 3.0 * MARK
-
-
-def gutters(crossing: np.ndarray, torn: np.ndarray) -> list[int]:
-    """The x of each upright strip of bare ground between columns.
-
-    `crossing` counts the lines that have ink at each x, and `torn` is the share that meet a hole there.
-    """
-    lines = cv2.blur(crossing.astype(np.float32)[None], (MARK // 2, 1))[0]
-    reach = 7 * MARK
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(lines, reach), reach).max(1)
-    left, right = around[: len(lines)], around[reach + 1 :]
-    lower, higher = np.minimum(left, right), np.maximum(left, right)
-    gap = (lines <= 0.25 * lower) & (lines <= 0.15 * higher) & (lower >= 1.5) & (higher >= 6)
-    gap &= cv2.dilate(torn.astype(np.float32)[None], np.ones((1, 2 * MARK + 1), np.uint8))[0] < 0.3
-    edges = np.flatnonzero(np.diff(gap, prepend=False, append=False)).reshape(-1, 2)
-    walls = []
-    for start, end in edges:
-        emptiest = np.flatnonzero(lines[start:end] <= lines[start:end].min() + 0.3)
-        walls.append(int(start + emptiest[len(emptiest) // 2]))
-    return walls
-
-
-def _segments(contrast: np.ndarray, crests: np.ndarray, typical: float) -> list[np.ndarray]:
-    """Each unbroken crest as rows of x, y and contrast."""
-    count, labels = cv2.connectedComponents(crests.astype(np.uint8))
-    xs, ys = np.nonzero(crests.T)
-    order = np.argsort(labels[ys, xs], kind="stable")
-    xs, ys = xs[order], ys[order]
-    rows = np.c_[xs, ys, contrast[ys, xs]]
-    runs = np.split(rows, np.searchsorted(labels[ys, xs], np.arange(2, count)))
-    return [run for run in runs if len(run) >= MARK and run[:, 2].max() > 0.3 * typical]
-
-
-def _link(segments: list[np.ndarray], pitch: float) -> list[np.ndarray]:
-    """Join segments that continue one another across a blank or a hole, the nearest first."""
-    if not segments:
-        return []
-    starts = np.array([(s[0, 0], median(s[: 3 * MARK, 1].tolist())) for s in segments])
-    ends = np.array([(s[-1, 0], median(s[-3 * MARK :, 1].tolist())) for s in segments])
-    gap, rise = starts[:, 0] - ends[:, None, 0], np.abs(starts[:, 1] - ends[:, None, 1])
-    fits = (gap > -MARK) & (starts[:, 0] > starts[:, None, 0]) & (rise < pitch * np.minimum(0.3 + gap / 300, 0.48))
-    lengths = np.array([len(s) for s in segments])
-    cost = gap + 8 * rise - np.minimum(np.minimum(lengths, lengths[:, None]), 8 * MARK)
-    following: dict[int, int] = {}
-    followers: set[int] = set()
-    for a, b in np.argwhere(fits)[np.argsort(cost[fits])].tolist():
-        if a not in following and b not in followers:
-            following[a] = b
-            followers.add(b)
-    chains = []
-    for first in set(range(len(segments))) - followers:
-        chain = [first]
-        while chain[-1] in following:
-            chain.append(following[chain[-1]])
-        chains.append(np.vstack([segments[index] for index in chain]))
-    return chains
-
-
-def _smooth(chain: np.ndarray, width: int) -> np.ndarray:
-    """A curve through a chain that trusts its inky stretches, drawn a little past both ends."""
-    start, end = max(chain[:, 0].min() - MARK, -0.5), min(chain[:, 0].max() + MARK, width - 0.5)
-    xs = np.linspace(start, end, 2 + int((end - start) / MARK))
-    strength = chain[:, 2] ** 2
-    x, y = (chain[:, :2] - strength @ chain[:, :2] / strength.sum()).T
-    slope = strength @ (x * y) / (strength @ (x * x) + 1e-12) * min(1, len(chain) / (12 * MARK)) ** 2
-    apart = 1 + ((xs[:, None] - chain[:, 0]) / (2.5 * MARK)) ** 2
-    weights = strength / (apart * apart * apart)
-    return np.c_[xs, weights @ (chain[:, 1] - slope * chain[:, 0]) / weights.sum(1) + slope * xs]
-
-
-def is_crop(ink: np.ndarray) -> bool:
-    """Whether this is a word or a letter: short, with one band of ink and no room for a second line."""
-    if ink.shape[1] > 16 * MARK or ink.shape[0] > 8 * MARK:
-        return False
-    rows = cv2.GaussianBlur(ink.sum(1, keepdims=True), (1, 0), 0, sigmaY=MARK / 3)[:, 0]
-    bands = np.count_nonzero(np.diff(rows > 0.45 * rows.max(), prepend=False, append=False)) // 2
-    return int(bands) < 2 or ink.shape[0] < 3.2 * MARK
-
-
-def _single_line(ink: np.ndarray) -> np.ndarray:
-    rows = ink.sum(1) ** 2
-    middle = rows @ np.arange(len(rows)) / rows.sum()
-    return np.array([[-0.5, middle], [ink.shape[1] - 0.5, middle]])
-
-
-def follow(ink: np.ndarray, outline: np.ndarray) -> np.ndarray | None:
-    """The spine of the one line within a layout's outline, or None where that holds no ink."""
-    x, y, width, height = cv2.boundingRect(np.rint(outline).clip(0, ink.shape[::-1]).astype(np.int32))
-    patch = ink[y : y + height, x : x + width]
-    if min(patch.shape) < 2:
-        return None
-    inside = cv2.fillPoly(np.zeros_like(patch), [np.rint(outline - (x, y)).astype(np.int32)], (1,))
-    contrast = _rows_contrast(patch * inside, 1.6)
-    if contrast.max() < 0.003:
-        return None
-    chain = np.c_[np.arange(patch.shape[1]), contrast.argmax(0), contrast.max(0).clip(1e-4)]
-    return _smooth(chain, patch.shape[1]) + (x, y)
-
-
-def trace(ink: np.ndarray, holes: np.ndarray) -> list[Spine]:
-    """Every crest of ink that may be a line, top to bottom in each text column, in pixels of `ink`."""
-    if not (ink > 0.1).any():
-        return []
-    if is_crop(ink):
-        return [Spine(_single_line(ink))]
-    skew = _sharpest_rows(ink)[0] if ink.shape[1] > 14 * MARK and (ink > 0.5).any() else 0.0
-    cos, sin = np.cos(skew), np.sin(skew)
-    turn = np.array([[cos, sin], [-sin, cos]])
-    corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * ink.shape[::-1] @ turn.T
-    shift, size = -corners.min(0), np.ceil(np.ptp(corners, axis=0)).astype(int)
-    level = cv2.warpAffine(ink, np.c_[turn, shift], size.tolist())
-
-    contrast = _rows_contrast(level, 1.6)
-    crests = _crests(contrast, 0.8 * MARK)
-    if not crests.any():
-        return []
-    typical = _typical(contrast[crests])
-    strong = crests & (contrast > 0.4 * typical)
-    pitch = _pitch(crests & (contrast > 0.6 * typical))
-    local = cv2.blur(level, (MARK // 2, MARK // 2))
-    written = crests & (contrast > 0.2 * typical) & (local > 0.35 * _typical(local[strong]))
-    rows = written.sum(1) / max(written.sum(), 1)
-    torn = rows @ cv2.warpAffine(holes.view(np.uint8), np.c_[turn, shift], size.tolist())
-
+def trace(maps: Maps) -> list[Spine]:
+    """Every stretch of level writing, in no order. A line with a wide gap in it is two of them."""
     spines = []
-    for block, (left, right) in enumerate(pairwise([0, *gutters(written.sum(0), torn), level.shape[1]])):
-        contrast = _rows_contrast(level[:, left:right], 1.6)
-        crests = _crests(contrast, max(0.42 * pitch, 0.7 * MARK)) & (contrast > 0.12 * typical)
-        curves = [_smooth(chain, right - left) for chain in _link(_segments(contrast, crests, typical), pitch)]
-        for curve in sorted(curves, key=lambda curve: curve[:, 1].mean()):
-            spines.append(Spine((curve + (left, 0) - shift) @ turn, block))
+    for crest in _crests(maps.middle):
+        if crest[:, 2].max() < _CLEAR:
+            continue
+        points, weights = maps.to_image(crest[:, :2], fineness=2), crest[:, 2] ** 2
+        body = float(np.exp(np.average(np.log(maps.at(maps.height, points)), weights=weights)))
+        if np.ptp(points[:, 0]) >= _SHORTEST * body:
+            interlinear = float(np.average(maps.at(maps.interlinear, points), weights=weights))
+            curve, writing = smooth_curve(points, weights, body), float(maps.at(maps.writing, points).mean())
+            spines.append(Spine(curve, body, points[[0, -1], 0][None], interlinear, writing))
     return spines

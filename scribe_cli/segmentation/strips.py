@@ -41,7 +41,10 @@ class Strip:
 def _remap(dark: np.ndarray, centres: np.ndarray, down: np.ndarray, rows: int) -> np.ndarray:
     depth = np.arange(rows, dtype=np.float32)[:, None] - rows / 2
     x, y = (centres[:, axis] + depth * down[axis] for axis in (0, 1))
-    return cv2.remap(dark, x, y, cv2.INTER_LINEAR)
+    # OpenCV cannot sample an image as wide as a sheet of many columns, so it is given only the line's part.
+    left, top = (int(np.clip(each.min(), 0, side - 1)) for each, side in zip((x, y), dark.shape[::-1], strict=True))
+    part = dark[top : max(int(y.max()), top) + 2, left : max(int(x.max()), left) + 2][:_LONGEST, :_LONGEST]
+    return cv2.remap(part, x - left, y - top, cv2.INTER_LINEAR)
 
 
 def _sample(dark: np.ndarray, spine: np.ndarray, along: float, across: float, rows: int) -> Strip:
@@ -51,31 +54,6 @@ def _sample(dark: np.ndarray, spine: np.ndarray, along: float, across: float, ro
     centres = np.array([xs, np.interp(xs, spine[:, 0], spine[:, 1])], np.float32).T
     down = (np.array([-run[1], run[0]]) / length * across).astype(np.float32)
     return Strip(_remap(dark, centres, down, rows), centres, down, np.arange(256, dtype=np.uint8))
-
-
-def body_height(dark: np.ndarray, spine: np.ndarray, mark: float, alone: bool) -> tuple[float, float]:
-    """The height in pixels of the band that holds most of a line's ink, and the amount of that ink.
-
-    A line that is `alone` in its image takes all of it; any other stops at the valleys of ink
-    between it and its neighbours.
-    """
-    rows = 96
-    step = 2 * dark.shape[0] / rows if alone else mark / 24
-    patch = _sample(dark, spine, max(1.0, mark / 12), step, rows).ink
-    top = int(patch[rows // 4 : -rows // 4].max())
-    profile = np.square(cv2.subtract(patch, np.full_like(patch, top // 3)), dtype=np.float32).sum(1)
-    if not alone:
-        smooth = cv2.GaussianBlur(profile[:, None], (1, 0), 0, sigmaY=3)[:, 0]
-        for half, fade in (
-            (profile[: rows // 2][::-1], smooth[: rows // 2][::-1]),
-            (profile[rows // 2 :], smooth[rows // 2 :]),
-        ):
-            rising = np.flatnonzero((np.diff(fade) >= 0) & (fade[:-1] < 0.45 * smooth[40:56].max()))
-            half[rising[0] + 1 if len(rising) else 30 :] = 0
-    if not profile.any():
-        return mark, 0.0
-    low, high = np.interp([0.15, 0.85], np.cumsum(profile) / profile.sum(), np.arange(rows))
-    return float(max(high - low, 1) * step / 0.66), float(np.sqrt(profile).sum() ** 2)
 
 
 def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
@@ -136,13 +114,3 @@ def _ink_level(band: np.ndarray) -> tuple[float, float]:
         return 0.0, 1e-6
     level = threshold + 1 + np.searchsorted(counts, 0.75 * counts[-1])
     return float(level), float(counts[-1] * level)
-
-
-def is_ruler(strip: Strip) -> bool:
-    """Whether the marks repeat more evenly than even the minims of a Gothic hand do: a scale bar, or a seam."""
-    profile = strip.ink[HEIGHT // 4 : -HEIGHT // 4].sum(0, dtype=np.float32)[None]
-    if profile.size < 16 * BODY:
-        return False
-    ripple = (profile - cv2.blur(profile, (BODY, 1)))[0]
-    echo = np.fft.irfft(np.square(np.abs(np.fft.rfft(ripple, 2 * cv2.getOptimalDFTSize(len(ripple) // 2 + 3 * BODY)))))
-    return bool(echo[2 * BODY : 6 * BODY].max() > 0.65 * echo[0] + 1)

@@ -1,160 +1,204 @@
-"""Which of the cut lines are the text: its columns, and what lies between the lines or in the margin."""
+"""Whole lines from the stretches of a column, and which of them are the text and which are additions."""
 
 from dataclasses import dataclass, replace
-from itertools import compress, groupby
+from itertools import compress, groupby, pairwise
 
-import cv2
 import numpy as np
 
 from ..page import Zone
-from .characters import Cut
-from .sheet import Sheet
-from .spines import MARK, gutters
+from .columns import Columns, lines_across, slope_of, squared
+from .page_reader import Maps
+from .sizing import usual_height
+from .spines import Spine
 
-_LEAST_WRITING = 0.08
+_SAME_ROW = 0.42  # of the pitch: two stretches whose ends lie no further apart than this in depth are one line
+_SAME_ROW_OF_GLOSSES, _GAP_IN_A_GLOSS = 0.7, 3  # letter heights
+_SQUEEZED = 0.75  # of the pitch: a stretch so near a line is a gloss on it, if it is also shorter or smaller
+_SHORTER, _SMALLER = 0.55, 0.92
+_LEAST_WRITING = 0.78  # of the usual. On held-out training pages most lines below it were not writing.
+_NO_ROOM = 0.62  # of the pitch: of two lines so near, the smaller was added
+_BESIDE_A_LINE = 0.85  # of the pitch: the same, if the reader too takes it for a gloss
+_COLUMN_EDGE = 0.2  # a column reaches as far as this share of its lines do
+_FEWEST_FOR_EDGES = 6  # lines. Fewer do not show where the margins are.
+_NARROW, _SLIGHT = 0.6, 0.4  # a column with less of the main one's width, and of its writing, is in the margin
+_SAME_SIZE, _OTHER_SIZE = 0.05, 0.25  # as log ratios: a column beyond the first, or a line beyond the second, differs
+_COLUMN_WITH_OWN_SIZE = 200  # letter heights of writing
+_GLOSS_SIZE, _FULL_SIZE = 0.7, 0.88  # of the letter height of the text
+_AT_THE_EDGE = 2  # letter heights from the side of the image
+_FOLIO_NUMBER, _SET_APART = 7, 1.6  # a first or last line of fewer letter heights, at more pitches, is no text
 
 
 @dataclass(frozen=True, eq=False)
-class CutLine:
-    """Characters from left to right along `spine`."""
+class TextArea:
+    """`lines` are in reading order, each with its column and zone. `cut_off` are slivers of a neighbouring column."""
 
-    cuts: list[Cut]
-    spine: np.ndarray
-    block: int
-    zone: Zone = "main"
-    text: str | None = None
-
-    @property
-    def span(self) -> tuple[float, float]:
-        return self.cuts[0].extent[0], self.cuts[-1].extent[2]
-
-    def height_at(self, x: float) -> float:
-        return float(np.interp(x, self.spine[:, 0], self.spine[:, 1]))
-
-    def words(self) -> list[list[Cut]]:
-        words: list[list[Cut]] = []
-        for cut in self.cuts:
-            if not words or cut.space_before > 0.5:
-                words.append([])
-            words[-1].append(cut)
-        return words
+    lines: list[Spine]
+    cut_off: list[Spine]
 
 
-def _likely_run(gains: np.ndarray, fees: np.ndarray) -> np.ndarray:
-    """The marks to keep for the largest total gain, when starting or stopping before mark i costs `fees[i]`."""
-    outside, inside, switched = 0.0, -np.inf, []
-    for gain, fee in zip(gains.tolist(), fees.tolist(), strict=False):
-        switched.append((inside - fee > outside, outside - fee > inside))
-        outside, inside = max(outside, inside - fee), max(inside, outside - fee) + gain
-    kept = [bool(inside - fees[-1] > outside)]
-    for choice in switched[:0:-1]:
-        kept.append(kept[-1] != choice[kept[-1]])
-    return np.array(kept[::-1])
+def _rise(left: Spine, right: Spine, slope: float) -> float:
+    """How far below the path of one stretch another runs, where they overlap or come nearest."""
+    x = (max(left.left, right.left) + min(left.right, right.right)) / 2
+    ends = [np.clip(x, each.left, each.right) for each in (left, right)]
+    return right.height_at(ends[1]) - left.height_at(ends[0]) - slope * float(ends[1] - ends[0])
 
 
-def without_debris(lines: list[CutLine], body: float, foreign: bool) -> list[CutLine]:
-    """Drop marks that do not look like writing, unless they stand in a run of marks that do.
-
-    A worn letter in mid-line is still a letter. Where the whole page looks doubtful, as a script
-    unlike any that the cutter has met will, the bar is lowered with it; all the more if it is
-    known to be `foreign`, as vertical scripts are.
-    """
-    lines = [line for line in lines if line.cuts]
-    if not lines:
-        return []
-    best = np.percentile([cut.writing for line in lines for cut in line.cuts], 80)
-    crop = len(lines) == 1 or sum(len(line.cuts) for line in lines) < 12
-    bar = max(_LEAST_WRITING, 0.5 * best) / (200 if foreign else 8 if crop else 1)
-    kept = []
-    for line in lines:
-        extents = np.array([cut.extent for cut in line.cuts])
-        gains = np.log(np.array([cut.writing for cut in line.cuts]) / bar + 1e-9).clip(-1, 1)
-        gaps = (extents[1:, 0] - extents[:-1, 2]) / body
-        ends = 0.0 if crop else 0.9
-        fees = np.r_[ends, np.interp(gaps, [0.3, 1.5], [4, ends]), ends]
-        if cuts := list(compress(line.cuts, _likely_run(gains, fees))):
-            kept.append(replace(line, cuts=cuts))
-    # Where the cutter is sure of the page, a row of marks that it mostly doubts is a torn edge or a seam.
-    if best > 0.999 and not (foreign or crop):
-        kept = [line for line in kept if sum(cut.writing > 0.95 for cut in line.cuts) >= min(len(line.cuts) / 2, 12)]
-    return kept
+def _neighbours(spines: list[Spine], slope: float, reach: float) -> list[tuple[int, int]]:
+    """The pairs of stretches whose depths differ by less than `reach`, and by what a bend may add."""
+    depths = squared(spines, slope)[2]
+    order = np.argsort(depths).tolist()
+    ends = np.searchsorted(depths[order], depths[order] + 2 * reach).tolist()
+    return [(a, b) for place, a in enumerate(order) for b in order[place + 1 : ends[place]]]
 
 
-def _columns(lines: list[CutLine], sheet: Sheet) -> list[list[CutLine]]:
-    """Split at gutters again, now that borders and pictures no longer fill them."""
-    slope = np.median([np.divide(*(line.spine[-1] - line.spine[0])[::-1]) for line in lines])
-    scale = MARK / sheet.mark
-    shift = abs(slope) * sheet.dark.shape[0] + sheet.mark
-
-    def level(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return ((x + slope * y + shift) * scale).astype(int).clip(0)
-
-    length = int((sheet.dark.shape[1] + 2 * shift) * scale) + 2 * MARK
-    crossing = np.zeros(length)
-    for line in lines:
-        x1, y, x2, _ = np.array([cut.extent for cut in line.cuts]).T
-        edges = np.bincount(level(x1, y), minlength=length) - np.bincount(level(x2, y) + 2, minlength=length)
-        crossing += np.cumsum(edges) > 0
-    heights = np.array([line.spine[:, 1].mean() for line in lines])
-    rows = (heights * scale).astype(int).clip(0, len(sheet.holes) - 1)
-    which, columns = np.nonzero(sheet.holes[rows])
-    walls = gutters(crossing, np.bincount(level(columns / scale, heights[which]), minlength=length) / len(lines))
-    blocks: dict[int, list[CutLine]] = {}
-    for line in lines:
-        extents = np.array([cut.extent for cut in line.cuts])
-        sides = np.searchsorted(walls, level(*(extents[:, :2] + extents[:, 2:]).T / 2)).tolist()
-        for side, run in groupby(zip(sides, line.cuts, strict=True), key=lambda pair: pair[0]):
-            blocks.setdefault(side, []).append(replace(line, cuts=[cut for _, cut in run]))
-
-    def depth(line: CutLine) -> float:
-        x = sum(line.span) / 2
-        return line.height_at(x) - slope * x
-
-    return [sorted(blocks[side], key=depth) for side in sorted(blocks)]
+def _overlap(a: Spine, b: Spine) -> float:
+    return min(a.right, b.right) - max(a.left, b.left)
 
 
-def _rise(a: CutLine, b: CutLine) -> float:
-    """How far apart two lines run, where they overlap or come nearest."""
-    x = (max(a.span[0], b.span[0]) + min(a.span[1], b.span[1])) / 2
-    return abs(a.height_at(x) - b.height_at(x))
+def _pitch(spines: list[Spine], slope: float, body: float) -> float:
+    """The usual distance between the lines of a column."""
+    longest = np.quantile([spine.length for spine in spines], 0.8)
+    long = [spine for spine in spines if spine.length > 0.4 * longest and spine.interlinear < 0]
+    steps: dict[int, float] = {}
+    for a, b in _neighbours(long, slope, 5 * body) if long else ():
+        if _overlap(long[a], long[b]) > 0 and (rise := abs(_rise(long[a], long[b], slope))) > body:
+            steps[a] = min(rise, steps.get(a, np.inf))
+    return float(np.median(list(steps.values()))) if steps else 3 * body
 
 
-def _between_lines(block: list[CutLine], body: float) -> list[CutLine]:
-    """Join the halves of a broken line, and mark lines squeezed beside a heavier one as interlinear."""
-    whole: list[CutLine] = []
-    for line in block:
-        if whole and _rise(whole[-1], line) < 0.7 * body:
-            left, right = sorted((whole[-1], line), key=lambda each: each.span)
-            if left.span[1] < right.span[0] + body / 2:
-                seam = right.span[0]
-                spine = np.vstack([left.spine[left.spine[:, 0] < seam], right.spine[right.spine[:, 0] >= seam]])
-                whole[-1] = replace(left, cuts=left.cuts + right.cuts, spine=spine)
-                continue
-        whole.append(line)
-    ink = np.array([sum(cv2.sumElems(cut.ink)[0] for cut in line.cuts) for line in whole])
-    heavy = list(compress(whole, ink > 0.45 * np.percentile(ink, 75)))
-    if len(heavy) < 3:
-        return whole
-    pitch = np.median([_rise(a, b) for a, b in zip(heavy, heavy[1:], strict=False)])
-    for index, line in enumerate(whole):
-        near = range(max(0, index - 3), min(len(whole), index + 4))
-        if any(ink[other] > 1.8 * ink[index] and _rise(line, whole[other]) < 0.62 * pitch for other in near):
-            whole[index] = replace(line, zone="interlinear")
-    return whole
+def _joined(spines: list[Spine], slope: float, most_rise: float, most_gap: float = np.inf) -> list[Spine]:
+    """Stretches that continue one another across a blank or a hole, joined, the nearest first."""
+    links = []
+    for pair in _neighbours(spines, slope, 2 * most_rise) if spines else ():
+        a, b = sorted(pair, key=lambda index: spines[index].left)
+        gap, rise = spines[b].left - spines[a].right, abs(_rise(spines[a], spines[b], slope))
+        if -2 * spines[a].body < gap < most_gap and rise < most_rise and spines[b].right > spines[a].right:
+            links.append((gap + 8 * rise, a, b))
+    following: dict[int, int] = {}
+    followers: set[int] = set()
+    for _, a, b in sorted(links):
+        if a not in following and b not in followers:
+            following[a] = b
+            followers.add(b)
+    lines = []
+    for index in sorted(set(range(len(spines))) - followers):
+        line = spines[index]
+        while index in following:
+            index = following[index]
+            line = line.followed_by(spines[index])
+        lines.append(line)
+    return lines
 
 
-def arrange(lines: list[CutLine], sheet: Sheet, body: float) -> list[CutLine]:
-    """Lines with their zones, column by column from the left. Slivers of a neighbouring column are dropped."""
-    blocks = _columns(lines, sheet)
-    widths = [np.percentile([line.span[1] - line.span[0] for line in block], 80) for block in blocks]
-    sizes = [sum(len(line.cuts) for line in block) for block in blocks]
-    widest = widths[int(np.argmax(sizes))]
-    arranged = []
-    for number, (block, width, size) in enumerate(zip(blocks, widths, sizes, strict=True)):
-        clearance = [min(line.span[0], sheet.dark.shape[1] - line.span[1]) for line in block]
-        if width < 0.6 * widest and np.median(clearance) < 1.5 * body:
-            continue
-        main = width > 0.6 * widest or size > 0.4 * max(sizes)
-        for line in _between_lines(block, body):
-            arranged.append(replace(line, block=number, zone=line.zone if main else "margin"))
-    return arranged
+def _between_lines(spines: list[Spine], slope: float, pitch: float) -> set[int]:
+    found = set()
+    for pair in _neighbours(spines, slope, pitch):
+        for own, other in (pair, pair[::-1]):
+            a, b = spines[own], spines[other]
+            nearness = abs(_rise(a, b, slope)) / pitch
+            if _overlap(a, b) > min(a.length, b.length) / 2 and b.interlinear < 0:
+                squeezed = nearness < _SQUEEZED and (a.length < _SHORTER * b.length or a.body < _SMALLER * b.body)
+                squeezed |= nearness < _NO_ROOM and a.body < b.body and a.length < b.length / _SMALLER
+                found |= {own} if squeezed or (a.interlinear > 0 and nearness < _BESIDE_A_LINE) else set()
+    return found
+
+
+def _beyond_edges(spines: list[Spine], slope: float, body: float) -> set[int]:
+    xs, lines = lines_across(spines, slope, body)
+    if lines.max() < _FEWEST_FOR_EDGES:
+        return set()
+    left, right = xs[lines >= _COLUMN_EDGE * lines.max()][[0, -1]]
+    lefts, rights, _ = squared(spines, slope)
+    return set(np.flatnonzero(np.minimum(rights, right) - np.maximum(lefts, left) < 0.3 * (rights - lefts)).tolist())
+
+
+def _from_the_top(lines: list[Spine], slope: float) -> list[Spine]:
+    return [lines[index] for index in np.argsort(squared(lines, slope)[2])] if lines else []
+
+
+def _without_strays(lines: list[Spine], slope: float, pitch: float, usual_writing: float) -> list[Spine]:
+    """Of a column's lines from the top, one that the reader doubts is kept only if it keeps step with the text."""
+    kept = [line.writing > _LEAST_WRITING * usual_writing for line in lines]
+    for own, other in [*pairwise(range(len(lines))[::-1]), *pairwise(range(len(lines)))]:
+        for a, b in ((own, other), (other, own)):
+            in_step = _SQUEEZED < abs(_rise(lines[a], lines[b], slope)) / pitch < _SET_APART
+            kept[a] |= kept[b] and in_step and _overlap(lines[a], lines[b]) > lines[b].length / 3
+    return list(compress(lines, kept))
+
+
+def _without_folio_numbers(lines: list[Spine], slope: float, pitch: float, body: float) -> list[Spine]:
+    """Of a column's lines from the top, a short one that stands apart above or below the rest goes to the margin."""
+    lines = list(lines)
+    for end, next_to_it in ((0, 1), (-1, -2)) if len(lines) >= _FEWEST_FOR_EDGES else ():
+        apart = abs(_rise(lines[end], lines[next_to_it], slope)) > _SET_APART * pitch
+        if apart and lines[end].length < _FOLIO_NUMBER * body:
+            lines[end] = replace(lines[end], zone="margin")
+    return lines
+
+
+def in_rows(added: list[Spine], slope: float = 0) -> list[Spine]:
+    """The stretches of glosses or notes as lines, from the top. A wide gap parts two glosses."""
+    body = float(np.median([spine.body for spine in added])) if added else 0
+    return _from_the_top(_joined(added, slope, _SAME_ROW_OF_GLOSSES * body, _GAP_IN_A_GLOSS * body), slope)
+
+
+def _lines_of(column: list[Spine], body: float, usual_writing: float) -> list[Spine]:
+    """`usual_writing` is the reader's probability of handwriting on most of the page."""
+    slope = slope_of(column)
+    pitch = _pitch(column, slope, body)
+    outside = _beyond_edges(column, slope, body)
+    small = {n for n, spine in enumerate(column) if spine.interlinear > 0 and spine.body < _GLOSS_SIZE * body}
+    between = (_between_lines(column, slope, pitch) | small) - outside
+    rest = [spine for index, spine in enumerate(column) if index not in outside | between]
+    rows = _from_the_top(_joined(rest, slope, _SAME_ROW * pitch), slope)
+    main = _without_strays(rows, slope, pitch, usual_writing)
+    lines = _without_folio_numbers(main, slope, pitch, body)
+    additions: dict[Zone, set[int]] = {"interlinear": between, "margin": outside}
+    for zone, indices in additions.items():
+        lines += in_rows([replace(column[index], zone=zone) for index in sorted(indices)], slope)
+    return lines
+
+
+def cutting_height(own: float, usual: float) -> float:
+    """One line shows its height poorly, so it is cut at that of its page or column unless it is clearly another."""
+    return own if abs(np.log(own / usual)) > _OTHER_SIZE else usual
+
+
+def with_cutting_heights(lines: list[Spine], body: float) -> list[Spine]:
+    """The lines, each with the letter height at which it is to be cut. `body` is the page's."""
+    heights = []
+    for _, in_column in groupby(lines, lambda line: line.block):
+        column = list(in_column)
+        own, lengths = np.array([(line.body, line.length) for line in column]).T
+        usual = usual_height(own, lengths) if lengths.sum() > _COLUMN_WITH_OWN_SIZE * body else body
+        usual = body if abs(np.log(usual / body)) < _SAME_SIZE else usual
+        heights += [cutting_height(line.body, usual) if line.zone == "main" else line.body for line in column]
+    return [replace(line, body=height) for line, height in zip(lines, heights, strict=True)]
+
+
+def _is_list(column: list[Spine], main: list[Spine], body: float) -> bool:
+    """A narrow column is text, as in a table, if it is written at the text's size beside many of its lines."""
+    at_full_size = np.median([line.body for line in column]) > _FULL_SIZE * body
+    return bool(at_full_size) and len(column) >= max(_FEWEST_FOR_EDGES, _SLIGHT * len(main))
+
+
+def arrange(spines: list[Spine], maps: Maps, body: float, right_to_left: bool) -> TextArea:
+    """`spines` are the stretches that were traced on `maps`, and `body` the page's letter height."""
+    writing, lengths = np.array([(spine.writing, spine.length) for spine in spines]).T
+    usual_writing = float(np.quantile(writing, 0.5, weights=lengths, method="inverted_cdf"))
+    columns = [_lines_of(column, body, usual_writing) for column in Columns(maps, body).cut(spines, right_to_left)]
+    columns = [column for column in columns if column]
+    widths = [np.quantile([line.right - line.left for line in column], 0.8) for column in columns]
+    amounts = [sum(line.length for line in column) for column in columns]
+    main = columns[int(np.argmax(amounts))]
+    main_width, image_width = widths[columns.index(main)], maps.reduced.shape[1] * maps.step[0]
+    area = TextArea([], [])
+    for number, (column, width, amount) in enumerate(zip(columns, widths, amounts, strict=True)):
+        narrow = width < _NARROW * main_width
+        if narrow and np.median([min(line.left, image_width - line.right) for line in column]) < _AT_THE_EDGE * body:
+            area.cut_off.extend(column)
+        elif narrow and amount < _SLIGHT * max(amounts) and not _is_list(column, main, body):
+            area.lines.extend(replace(line, block=number, zone="margin") for line in column)
+        else:
+            area.lines.extend(replace(line, block=number) for line in column)
+    return area

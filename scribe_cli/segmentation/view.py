@@ -1,4 +1,4 @@
-"""An image as it is cut: reduced to a region, or turned upright. What is found there is carried back."""
+"""An image as it is cut: reduced to a region, then turned upright. What is found there is carried back."""
 
 from dataclasses import dataclass, replace
 
@@ -7,8 +7,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..formats.layout import mapped
-from ..page import Character, Line, Word
-from .segment import Segmentation
+from ..page import Box, Character, Coverage, Line, Word
+from .outcome import Segmentation
 
 _SMALLEST_REGION = 4  # pixels a side
 
@@ -27,12 +27,20 @@ class View:
     def _to_image(self) -> np.ndarray:
         return cv2.invertAffineTransform(self.from_image)
 
+    def _boxes(self, boxes: list[Box]) -> list[Box]:
+        corners = np.array(boxes).reshape(-1, 4)[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2)
+        corners = np.rint(mapped(corners, self._to_image)).clip(0, self.size).reshape(-1, 4, 2).astype(int)
+        return [tuple(box) for box in np.hstack([corners.min(1), corners.max(1)]).tolist()]
+
     def in_image(self, characters: list[Character]) -> list[Character]:
         """The characters with their boxes in the image's pixels."""
-        corners = np.array([c.box for c in characters]).reshape(-1, 4)[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2)
-        corners = np.rint(mapped(corners, self._to_image)).clip(0, self.size).reshape(-1, 4, 2).astype(int)
-        boxes = np.hstack([corners.min(1), corners.max(1)]).tolist()
-        return [replace(character, box=tuple(box)) for character, box in zip(characters, boxes, strict=True)]
+        boxes = self._boxes([character.box for character in characters])
+        return [replace(character, box=box) for character, box in zip(characters, boxes, strict=True)]
+
+    def turned(self, turn: float) -> "View":
+        further = turned_view(self.grey, turn)
+        from_image = further.from_image @ np.vstack([self.from_image, (0, 0, 1)])
+        return replace(self, grey=further.grey, from_image=from_image, turn=(self.turn + turn) % 360)
 
     def carried_back(self, found: Segmentation) -> Segmentation:
         if self.region is None and not self.turn:
@@ -43,10 +51,20 @@ class View:
 
         def line_back(line: Line) -> Line:
             baseline = None if line.baseline is None else mapped(line.baseline, self._to_image)
-            return replace(line, words=tuple(map(word_back, line.words)), baseline=baseline, turn=self.turn)
+            words = tuple(map(word_back, line.words))
+            return replace(line, words=words, baseline=baseline, turn=(line.turn + self.turn) % 360)
 
-        cuttings = tuple(replace(cutting, turn=self.turn, region=self.region) for cutting in found.cuttings)
-        return replace(found, lines=tuple(map(line_back, found.lines)), cuttings=cuttings)
+        def coverage_back(coverage: Coverage) -> Coverage:
+            boxes = self._boxes([each.box for each in coverage.additions])
+            additions = tuple(replace(each, box=box) for each, box in zip(coverage.additions, boxes, strict=True))
+            return replace(coverage, unread=tuple(self._boxes(list(coverage.unread))), additions=additions)
+
+        return replace(
+            found,
+            lines=tuple(map(line_back, found.lines)),
+            cuttings=tuple(replace(c, turn=(c.turn + self.turn) % 360, region=self.region) for c in found.cuttings),
+            coverage=found.coverage and coverage_back(found.coverage),
+        )
 
 
 def region_view(grey: np.ndarray, outline: np.ndarray) -> View:

@@ -1,0 +1,1 @@
+"""Training of the page reader. `models/page-reader.md` gives the steps."""

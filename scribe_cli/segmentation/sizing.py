@@ -1,0 +1,62 @@
+"""The height of the letters on a page of which nothing is known, found by reading it from coarse to fine."""
+
+import numpy as np
+
+from .page_reader import READING_BODY, Maps, read_maps
+
+SMALLEST_READ = 5.0
+"""Pixels. Below this the strokes of a letter run together, and nothing can be cut."""
+
+_FIRST_LOOK = 110_000  # pixels, at which most whole pages have letters from 2 to 6 high
+_CROP_BODIES = 6  # a strip, such as one line, is first looked at as if it were this many letters high
+_NEXT_LOOK = 2.5  # times finer
+_FINEST_LOOK = 14  # pixels. Reading for letters of this height still shows those of SMALLEST_READ.
+_MEASURABLE = 2.2  # pixels of the reduced copy. The reader cannot say how much smaller than this a letter is.
+_AMPLE_LETTERS = 120  # with so many in sight, a finer look will not find a larger text
+_ONE_SIZE = 0.2  # the spread, as a log ratio, of the reader's heights within writing of one size
+_CLOSE_ENOUGH = 0.13  # as a log ratio, between the height that a page was read at and the height found
+_MOST_READINGS = 3
+
+
+def usual_height(heights: np.ndarray, weights: np.ndarray) -> float:
+    """The mean height of the commonest size of writing, which headings and glosses do not move."""
+    logs = np.log(heights)
+    counts, edges = np.histogram(logs, 256, weights=weights)
+    usual = edges[np.searchsorted(np.cumsum(counts), counts.sum() / 2)]
+    for _ in range(3):
+        usual = np.average(logs, weights=weights * np.exp(-0.5 * np.square((logs - usual) / _ONE_SIZE)) + 1e-12)
+    return float(np.exp(usual))
+
+
+def letter_height(maps: Maps) -> float | None:
+    """Of the main text, in the image's pixels. None if no writing was seen."""
+    if not maps.written.any():
+        return None
+    heights, between_lines = maps.height[maps.written], maps.interlinear[maps.written] > 0
+    return usual_height(heights, maps.writing[maps.written] * np.where(between_lines, 0.1, 1))
+
+
+def _letters_in_sight(maps: Maps) -> float:
+    return maps.letters((maps.writing > 0.7) & (maps.height > _MEASURABLE * maps.step.mean()))
+
+
+def _best_look(grey: np.ndarray) -> Maps:
+    body = READING_BODY * max(np.sqrt(grey.size / _FIRST_LOOK), 1)
+    if min(grey.shape) < 500:
+        body = max(body, min(grey.shape) / _CROP_BODIES)
+    best = last = read_maps(grey, body)
+    while _letters_in_sight(best) < _AMPLE_LETTERS and last.body_read_at > 1.3 * _FINEST_LOOK:
+        last = read_maps(grey, max(last.body_read_at / _NEXT_LOOK, _FINEST_LOOK))
+        best = max(best, last, key=_letters_in_sight)
+    return best
+
+
+def read_at_its_size(grey: np.ndarray, body: float | None = None) -> Maps:
+    """The maps at the reduction that suits the page's own writing. `body` is a guess at its height, if there is one."""
+    maps = _best_look(grey) if body is None else read_maps(grey, body)
+    for _ in range(_MOST_READINGS):
+        found = letter_height(maps)
+        if found is None or abs(np.log(max(found, SMALLEST_READ) / maps.body_read_at)) < _CLOSE_ENOUGH:
+            break
+        maps = read_maps(grey, max(found, SMALLEST_READ))
+    return maps
