@@ -83,7 +83,7 @@ def test_a_doubtful_page_follows_its_run_and_a_plain_one_does_not():
     plain, doubtful = Bearing("rtl", True, 0, frozenset(), None), frozenset([Doubt.DIRECTION])
     latin = replace(plain, direction="ltr", joined=False)
     run = [plain, plain, plain, latin, replace(latin, doubts=doubtful)]
-    assert in_accord(run) == [Known()] * 4 + [Known("rtl", True, 0)]
+    assert in_accord(run) == [Known()] * 4 + [Known("rtl", True)]
 
 
 def test_crops_of_a_turned_page_give_its_scores(tmp_path, profile, upright):

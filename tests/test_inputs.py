@@ -131,7 +131,7 @@ def test_pages_without_usable_writing_get_errors_and_no_score(profile, tmp_path)
         "photo": clouds,
         "noise": rng.integers(0, 255, (600, 600), dtype=np.uint8),
     }
-    for name, image in (pages | {"dot": RGB[:1, :1], "tiny": CLEAN.reduce(5)}).items():
+    for name, image in (pages | {"dot": RGB[:1, :1], "tiny": CLEAN.reduce(7)}).items():
         saved(image, tmp_path / f"{name}.png")
     codes = [
         record["error"]["code"] for record in records("verify", tmp_path, "--hands", profile, "--claim", "A", code=3)

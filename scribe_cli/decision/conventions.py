@@ -73,8 +73,9 @@ class Conventions:
     In an unfamiliar script they lie where generated colleagues did, if that is nearer."""
     colleague_share: float = 0.5
     """Of the unenrolled rivals of a schooled hand, as many are taken to be colleagues as strangers."""
-    colleague_share_elsewhere: float = 0.1
-    """Another manuscript is seldom from the same scriptorium."""
+    colleague_share_elsewhere: float = 0.2
+    """Another manuscript is less often from the same scriptorium. At a tenth, writing that a colleague fits just as
+    well as the hand would reach a verdict."""
     lookalike_share: float = 0.02
     """The same for a personal hand, which no one is trained to match. About so many training strangers come near."""
     enrolled_share: float = 0.5

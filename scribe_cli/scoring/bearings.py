@@ -17,6 +17,7 @@ _MOST = 2 / 3  # the share of the pages that must agree, for a doubtful one to f
 # By how much turning a page over must raise its likeness to the others. Where the reader was sure, it takes as much
 # as tells a mirror image, which chance seldom gives.
 _LIKER_IN_DOUBT, _LIKER_AGAINST_THE_READER = 0.02, 0.12
+_FEWEST_CHARACTERS = 50  # fewer may look better upside down by chance
 _MOST_COMPARED = 200  # pages
 
 
@@ -25,7 +26,7 @@ class Bearing:
     """How a page was read. `styles` has the style of some of its lines as they were read, and then upside down.
 
     `turn` is the clockwise turn that made its lines level. A page whose lines were given, by a layout or as crops,
-    has no `styles` and is never turned.
+    has no `styles` and is never turned over. Nor have a few words or an addition, which do not speak for their page.
     """
 
     direction: Direction
@@ -38,7 +39,8 @@ class Bearing:
     def of(described: Described) -> "Bearing":
         page = described.page
         turn = (page.turned + 270 * page.direction.startswith("ttb")) % 360
-        styles = style_model().vectors(both_ways_up(page)) if page.coverage else None
+        can_turn = page.coverage and page.lines[0].zone == "main" and len(page.characters) >= _FEWEST_CHARACTERS
+        styles = style_model().vectors(both_ways_up(page)) if can_turn else None
         return Bearing(page.direction, page.joined, turn, page.doubts, styles)
 
     def looks_upside_down(self, others: np.ndarray) -> bool:
@@ -74,9 +76,9 @@ def following(page: Bearing, custom: Custom, upside_down: bool) -> Known:
     if upside_down or Doubt.VERTICAL in page.doubts:  # what was seen the wrong way up says nothing of the script
         return Known(level_direction, custom.joined, (page.turn + 180 * upside_down) % 360)
     if Doubt.DIRECTION in page.doubts and level_direction not in (None, page.direction):
-        return Known(level_direction, custom.joined, page.turn)
+        return Known(level_direction, custom.joined)
     if Doubt.JOINED in page.doubts and custom.joined not in (None, page.joined):
-        return Known(joined=custom.joined, turn=page.turn)
+        return Known(joined=custom.joined)
     return Known()
 
 

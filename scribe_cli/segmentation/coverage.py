@@ -10,10 +10,11 @@ from ..page import Addition, Box, Coverage, Zone
 from .page_reader import CELL, Maps
 from .plan import Plan
 from .sheet import Sheet
+from .spines import Spine
 
 _SURELY_WRITING = 0.8
 _REACH = 1.1  # letter heights from a spine, within which writing belongs to its line
-_MOST_SIDEWAYS = 0.25  # of a page's writing. More is not a note in the margin, but text that was not read.
+_MOST_ASIDE = 0.25  # of a page's writing. If more lies sideways or is cut off, it is text that was not read.
 _ONE_PART = 7  # cells: unread patches that lie this near are named as one
 _WORTH_NAMING, _MOST_NAMED = 8, 5  # letters in a part, and parts
 
@@ -79,14 +80,18 @@ def _additions(plan: Plan, zone: Zone) -> tuple[Addition, ...]:
     return tuple(additions)
 
 
+def _is_slight(spines: list[Spine], plan: Plan) -> bool:
+    length = sum(spine.length for spine in spines)
+    return length < _MOST_ASIDE * (length + sum(line.length for line in plan.lines))
+
+
 def coverage_of(plan: Plan, zone: Zone, cut: list[bool]) -> Coverage:
     """`cut` says of each line of the zone whether characters were found along it."""
     if zone != "main":  # writing that has no line has no zone either, and is counted against the main text
         return Coverage(round(float(np.mean(cut)), 3), (), _additions(plan, zone))
     tally, paths = _Tally(plan.maps), _paths(plan)
-    sideways = sum(spine.length for note in plan.notes for spine in note.spines)
-    are_notes = sideways < _MOST_SIDEWAYS * (sideways + sum(line.length for line in plan.lines))
-    for spine in plan.cut_off + plan.showing_through:
+    are_notes = _is_slight([spine for note in plan.notes for spine in note.spines], plan)
+    for spine in plan.showing_through + (plan.cut_off if _is_slight(plan.cut_off, plan) else []):
         tally.set_aside(spine.drawn_on(), spine.body)
     for path in paths:
         if path.zone != "main" and (are_notes or not path.sideways):

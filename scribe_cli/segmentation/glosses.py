@@ -68,13 +68,27 @@ def _is_word(ink: np.ndarray, body: float) -> bool:
     return bool(strokes >= max(_FEWEST_STROKES, _LEAST_STROKES_A_BODY * min(width, 4)))
 
 
+def _height(depths: np.ndarray, body: float) -> float:
+    """The letter height of ink that lies at these distances from its spine, beside a text of height `body`."""
+    return max(float(np.ptp(np.quantile(depths, BAND))) / BAND_IN_BODIES, _THINNEST * body)
+
+
 def _spine(window: tuple[slice, slice], ink: np.ndarray, body: float, scale: float) -> Spine:
     columns, rows = np.nonzero(ink.T)
     points = np.c_[columns + window[1].start, rows + window[0].start].astype(float)
     curve = smooth_curve(points[::3], np.ones(len(points[::3])), body)
-    low, high = np.quantile(points[:, 1] - np.interp(points[:, 0], *curve.T), BAND)
-    curve, height = (curve + 0.5) / scale - 0.5, max((high - low) / BAND_IN_BODIES, _THINNEST * body) / scale
-    return Spine(curve, float(height), curve[[0, -1], 0][None], zone="interlinear")
+    height = _height(points[:, 1] - np.interp(points[:, 0], *curve.T), body) / scale
+    curve = (curve + 0.5) / scale - 0.5
+    return Spine(curve, height, curve[[0, -1], 0][None], zone="interlinear")
+
+
+def _measured(gloss: Spine, rest: np.ndarray, body: float, scale: float) -> Spine:
+    """With its height taken from the ink that is left over. The reader gives a gloss much of its text's height."""
+    xs = np.arange(gloss.left * scale, gloss.right * scale).astype(int).clip(0, rest.shape[1] - 1)
+    depths = np.arange(-int(_TALL * body / 2), int(_TALL * body / 2) + 1)
+    ys = np.rint(np.interp(xs / scale, *gloss.points.T) * scale + depths[:, None]).astype(int).clip(0, len(rest) - 1)
+    inked = np.repeat(depths, rest[ys, xs].sum(1))
+    return replace(gloss, body=min(gloss.body, _height(inked, body) / scale)) if len(inked) > body else gloss
 
 
 def _is_gloss(word: Spine, sheet: Sheet, maps: Maps, text_ink: float) -> bool:
@@ -91,7 +105,7 @@ def _shared_length(one: Spine, other: Spine, body: float) -> float:
 
 
 def _merged(traced: list[Spine], from_ink: list[Spine], body: float) -> list[Spine]:
-    """The ink gives a gloss's height better. But one that touches its line is found there only in part."""
+    """The ink gives a gloss's ends better. But one that touches its line is found there only in part."""
     whole = [g for g in traced if sum(_shared_length(g, part, body) for part in from_ink) < _SAME_GLOSS * g.length]
     return whole + [part for part in from_ink if not any(_shared_length(part, gloss, body) for gloss in whole)]
 
@@ -116,7 +130,9 @@ def with_glosses(lines: list[Spine], sheet: Sheet, maps: Maps, right_to_left: bo
         if _is_word(ink, body) and _is_gloss(_spine(window, ink, body, scale), sheet, maps, text_ink):
             words[window] |= ink
     from_ink = [_spine(window, ink, body, scale) for window, ink in _groups(words, _ONE_GLOSS * body)]
-    glosses = _merged([line for line in lines if line.zone == "interlinear"], from_ink, sheet.body)
+    glosses = _merged(
+        [_measured(line, rest, body, scale) for line in lines if line.zone == "interlinear"], from_ink, sheet.body
+    )
     glosses = [g for g in glosses if any(line.left < g.centre[0] < line.right for line in main)]
     placed = sorted(
         ((_beside(gloss, main), gloss) for gloss in glosses),

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..formats.layout import mapped
 from .page_reader import CELL, READING_BODY, Maps, read_maps
+from .rows import in_rows
 from .spines import Spine, trace
-from .text_area import in_rows
 from .view import turned_view
 
 _FEWEST_LETTERS = 3
