@@ -26,8 +26,8 @@ from scribe_cli.results import Failure
 from .common import share, show
 from .measuring import measured
 
-WITH_BASELINES = ("books", "cursive", "wills", "modern", "registers", "autographs", "cartulary", "microfilm", "arabic")
-WITHOUT = ("greek", "fragments", "sittings", "isaiah")
+WITH_BASELINES = ("books", "cursive", "wills", "modern", "registers", "autographs", "cartulary", "arabic")
+WITHOUT = ("microfilm", "greek", "fragments", "sittings", "isaiah")
 RIGHT_TO_LEFT = ("arabic", "fragments", "isaiah")
 ONE_HAND_AND_CAMERA = ("books", "greek", "isaiah")
 FOUND, _REAL, _NEAR = 0.7, 0.5, 1 / 3

@@ -14,7 +14,8 @@ from .sheet import Sheet, no_writing, prepare
 from .sizing import SMALLEST_READ
 from .strips import Strip, redraw, smoothing, straighten
 
-_BASELINE_DEPTH = 0.35  # letter heights from a spine down to its baseline
+# Letter heights from a spine down to its baseline. Arabic letters are joined along theirs, so it lies near.
+_BASELINE_DEPTH, _JOINED_BASELINE_DEPTH = 0.35, 0.1
 _A_TEXT = 50  # letters
 _CROP = (20, 10)  # letter heights across and down, within which an image of one line is a word's crop
 
@@ -100,10 +101,11 @@ def words_of(cuts: list[Cut], sheet: Sheet, direction: Direction) -> list[Word]:
     ]
 
 
-def baseline_of(spine: np.ndarray, words: list[Word], sheet: Sheet, body: float) -> np.ndarray:
+def baseline_of(spine: np.ndarray, words: list[Word], sheet: Sheet, body: float, joined: bool) -> np.ndarray:
     """In the image's pixels, like `body`, from end to end of the words. A vertical script's runs down its middle."""
     corners = sheet.from_image(np.array([word.box for word in words]).reshape(-1, 2))
     left, right, body = corners[:, 0].min(), corners[:, 0].max(), body * sheet.factor
     xs = np.linspace(left, right, 2 + int((right - left) / (3 * body)))
-    ys = np.interp(xs, spine[:, 0], spine[:, 1]) + (0 if sheet.vertical else _BASELINE_DEPTH * body)
+    depth = 0 if sheet.vertical else _JOINED_BASELINE_DEPTH if joined else _BASELINE_DEPTH
+    ys = np.interp(xs, spine[:, 0], spine[:, 1]) + depth * body
     return sheet.to_image(np.c_[xs, ys])

@@ -97,7 +97,9 @@ def segment_lines(
         else:
             words = []
         if words:
-            lines.append(Line(number, tuple(words), baseline=baseline_of(followed[number], words, sheet, body)))
+            lines.append(
+                Line(number, tuple(words), baseline=baseline_of(followed[number], words, sheet, body, script.joined))
+            )
     found = Segmentation(
         tuple(lines), script.direction, body, script.joined, trusted, (cut.cutting(),), None, script.doubts
     )

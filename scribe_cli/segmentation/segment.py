@@ -59,7 +59,8 @@ def _cut_lines(read: ReadStrips, spines: list[Spine], script: Script) -> tuple[l
     in_stretches = [_within_stretches(cuts, spine, sheet) for spine, cuts in zip(spines, cut.cuts, strict=True)]
     for spine, kept in zip(spines, _without_debris(in_stretches), strict=True):
         words = words_of(kept, sheet, script.direction) if kept else []
-        baseline = baseline_of(sheet.from_level(spine.drawn_on()), words, sheet, spine.body) if words else None
+        path = sheet.from_level(spine.drawn_on())
+        baseline = baseline_of(path, words, sheet, spine.body, script.joined) if words else None
         lines.append(Line(0, tuple(words), spine.zone, spine.block, baseline) if words else None)
     return lines, cut.cutting()
 

@@ -71,6 +71,6 @@ def word_crop(grey: np.ndarray, known: Known, spoken: Direction | None) -> Segme
     if not any(vertical or each.writing > _PLAINLY_WRITING for each in cuts):
         return None
     words = words_of(cuts, sheet, direction)
-    line = Line(1, tuple(words), baseline=baseline_of(spine, words, sheet, body))
+    line = Line(1, tuple(words), baseline=baseline_of(spine, words, sheet, body, joined))
     doubts = [Doubt.DIRECTION] * (not (known.direction or spoken)) + [Doubt.JOINED] * (known.joined is None)
     return Segmentation((line,), direction, body, joined, False, (cut.cutting(),), None, frozenset(doubts))
