@@ -181,7 +181,7 @@ def style_ratio(values, own, colleague, spread, colleague_share):
         ("same", {"personal": 1}, 1.1, 0.6, 0.2, 0.02),
         ("same", {"foreign": 1}, 1.1, 0.9, 0.2, 0.5),
         # A schooled hand's spread in another manuscript gains a fifth of the gap of 0.5, in quadrature.
-        ("other", {}, 0.6, 0.35, np.hypot(0.2, 0.1), 0.1),
+        ("other", {}, 0.6, 0.35, np.hypot(0.2, 0.1), 0.2),
         ("other", {"personal": 1}, 0.6, 0.35, 0.2, 0.02),
     ],
 )

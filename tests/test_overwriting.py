@@ -122,7 +122,7 @@ def test_text_without_a_closing_line_is_ours_until_a_note_is_added(tmp_path, tex
 
 
 def test_a_csv_without_checksums_is_ours_until_a_spreadsheet_has_saved_it(verify, tmp_path):
-    rows = [row[:-3] for row in csv.reader(io.StringIO(scribe(*verify, "--format", "csv").stdout))]
+    rows = [row[:-5] for row in csv.reader(io.StringIO(scribe(*verify, "--format", "csv").stdout))]
     text = "".join(",".join(row) + "\r\n" for row in rows)
     for content, ours in ((text, True), (text.replace("False", "FALSE"), False), (with_a_column(text), False)):
         (tmp_path / "r.csv").write_bytes(content.encode())

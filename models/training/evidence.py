@@ -114,6 +114,9 @@ def fit_bounds(decision: Decision, table: np.ndarray) -> dict:
             pages = [len(set(table["page"][side])) for side in sides]
             lower, upper = empirical_bounds(*(decision.settings[setting].unbounded[side] for side in sides), *pages)
             bounds.setdefault(material, {})[setting] = Bounds(round(lower, 2), round(upper, 2), *pages)
+    # That writer's ratios say how low one may go only beside those of strangers of his own kind.
+    for each in bounds.values():
+        each["other"] = msgspec.structs.replace(each["other"], lower=bounds["personal"]["other"].lower)
     return bounds
 
 

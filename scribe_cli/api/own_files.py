@@ -22,6 +22,7 @@ from ..limits import TABLE_BYTES
 from ..reports import spreadsheet
 from ..reports.saved import decode_records
 
+_SINCE_CHECKSUMS = ("input", "setting", "turned", "read")  # columns that no table without checksums has
 _RECORD_OPENING = '{"schema":1,'
 _REPORT_TITLE = re.compile(
     r"Did .* write this\?|Which (scribes? wrote .*|of these pages did .* write)\?|The same hand\?"
@@ -66,7 +67,7 @@ def _is_our_table(text: str) -> bool:
     if header[-1:] == [checksums.COLUMN]:
         return checksums.rows_are_unchanged(rows) if rows else header[:-1] in map(list, spreadsheet.COLUMNS.values())
     # With no checksums, the columns must be exactly ours, and no spreadsheet may have saved it since.
-    earlier = ([name for name in ours if name not in ("input", "setting")] for ours in spreadsheet.COLUMNS.values())
+    earlier = ([name for name in ours if name not in _SINCE_CHECKSUMS] for ours in spreadsheet.COLUMNS.values())
     results = header in earlier
     scores = header[:5] == ["path", "page", *PLACE] and header[-8:] == [*BOX, "text", "label", "pixels", "image"]
     whole = all(len(row) == len(header) and not {"TRUE", "FALSE"} & set(row) for row in rows)

@@ -6,6 +6,7 @@ from .claims import Judge, Runs, weigh_runs
 from .conventions import CHOSEN
 from .scores import Scores
 from .trials import Stream
+from .verdicts import InSetting
 from .voting import vote_words
 
 
@@ -33,24 +34,29 @@ def _runs_of_lines(scores: Scores, members: np.ndarray) -> Runs:
     )
 
 
-def _ratios(judge: Judge, scores: Scores, members: np.ndarray, hand: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each run its unbounded log10 ratio, and its number of characters."""
+def _weighed(judge: Judge, scores: Scores, members: np.ndarray) -> tuple[InSetting, np.ndarray]:
+    """The ratios of each run, and its number of characters."""
     runs = _runs_of_lines(scores, members.astype(float))
     # The parts of one page are in one manuscript, and what makes them differ is not the photograph.
-    return weigh_runs(judge, scores, runs, "soft", "same").decision.settings["same"].unbounded[:, hand], runs.characters
+    return weigh_runs(judge, scores, runs, "soft", "same").decision.settings["same"], runs.characters
 
 
-def odd_lines(judge: Judge, scores: Scores, hand: int) -> tuple[int, int] | None:
-    """The first and last line of a run that is clearly not this hand's, on a page whose other lines are."""
+def odd_lines(judge: Judge, scores: Scores, hand: int, supported: bool) -> tuple[int, int] | None:
+    """The first and last line of a run that is clearly not this hand's, on a page whose other lines are.
+
+    On a page that is `supported` as a whole, such a run cannot be most of it.
+    """
     starts, fewest = scores.runs(1), CHOSEN.fewest_lines
     if len(starts) < 2 * fewest or scores.line_misfit is None or judge.twins(hand):
         return None
     top, end = np.triu_indices(len(starts) + 1, fewest)
     at_an_edge = (top == 0) | (end == len(starts))
-    tried = (end - top <= len(starts) - fewest) & (at_an_edge | (end - top <= CHOSEN.longest_inner_run))
+    longest = len(starts) // 2 if supported else len(starts) - fewest
+    tried = (end - top <= longest) & (at_an_edge | (end - top <= CHOSEN.longest_inner_run))
     top, end, lines = top[tried], end[tried], np.arange(len(starts))
     inside = (top[:, None] <= lines) & (lines < end[:, None])
-    (odd, rest), characters = (np.split(each, 2) for each in _ratios(judge, scores, np.vstack([inside, ~inside]), hand))
+    weighed, sizes = _weighed(judge, scores, np.vstack([inside, ~inside]))
+    (odd, rest), characters = np.split(weighed.unbounded[:, hand], 2), np.split(sizes, 2)
     found = (odd <= -CHOSEN.odd_run) & (rest >= CHOSEN.decisive)
     if not found.any():
         return None
@@ -76,12 +82,15 @@ def odd_columns(judge: Judge, scores: Scores, hand: int) -> list[tuple[int, int]
     if len(tops) < 2 or scores.line_misfit is None or judge.twins(hand):
         return []
     inside = (tops[:, None] <= lines) & (lines < ends[:, None])
-    ratios = _ratios(judge, scores, inside, hand)[0]
-    odd = (ratios.max() > 0) & (ratios <= min(-CHOSEN.decisive, ratios.max() - CHOSEN.odd_run))
+    weighed = _weighed(judge, scores, inside)[0]
+    odd = np.zeros(len(tops), bool)
+    # A column may stand out among all hands, or only among those enrolled.
+    for ratios in (each[:, hand] for each in (weighed.unbounded, weighed.against_enrolled) if each is not None):
+        odd |= (ratios.max() > 0) & (ratios <= min(-CHOSEN.decisive, ratios.max() - CHOSEN.odd_run))
     numbers = scores.place[starts, 0]
     return list(zip(numbers[tops[odd]].tolist(), numbers[ends[odd] - 1].tolist(), strict=True))
 
 
-def odd_parts(judge: Judge, scores: Scores, hand: int) -> list[tuple[int, int]]:
+def odd_parts(judge: Judge, scores: Scores, hand: int, supported: bool) -> list[tuple[int, int]]:
     """Whole columns if any are odd, and else the one run of lines that is."""
-    return odd_columns(judge, scores, hand) or list(filter(None, [odd_lines(judge, scores, hand)]))
+    return odd_columns(judge, scores, hand) or list(filter(None, [odd_lines(judge, scores, hand, supported)]))

@@ -113,7 +113,7 @@ def verification(
     whole, index = weigh(judge, scores, vote, setting=setting), (0, hand)
     standing = whole.decision.standing(index)
     ratio, low, high = (_figure(array[index]) for array in (whole.ratio, standing.low, standing.high))
-    result.reason, result.odd_parts = reason(judge, whole, hand), odd_parts(judge, scores, hand)
+    result.reason, result.odd_parts = reason(judge, whole, hand), odd_parts(judge, scores, hand, ratio >= CHOSEN.decisive)
     result.odd_lines = result.odd_parts[0] if result.odd_parts else None
     if circular or result.odd_parts:
         ratio = low = high = 0.0
@@ -158,7 +158,7 @@ def identification(
     ranked, settings = _ranking_scores(judge, whole), judge.settings(scores.label, setting).tolist()
     order = np.argsort(np.negative(ranked), kind="stable").tolist()
     ratios, why = whole.ratio[0].copy(), reason(judge, whole, order[0])
-    mixed = next(((n, lines) for n in order[:2] if (lines := odd_parts(judge, scores, n))), None)
+    mixed = next(((n, lines) for n in order[:2] if (lines := odd_parts(judge, scores, n, ratios[n] >= CHOSEN.decisive))), None)
     if circular:
         ratios[:], why = 0, _CIRCULAR
     elif mixed:

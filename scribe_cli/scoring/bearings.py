@@ -9,7 +9,7 @@ import numpy as np
 
 from ..page import Direction, Doubt, Known
 from .features import Described
-from .style import both_ways_up, style_model
+from .style import each_way, style_model
 
 T = TypeVar("T", bound=Hashable)
 
@@ -23,7 +23,7 @@ _MOST_COMPARED = 200  # pages
 
 @dataclass(frozen=True, eq=False)
 class Bearing:
-    """How a page was read. `styles` has the style of some of its lines as they were read, and then upside down.
+    """How a page was read. `styles` has the style of some of its lines as they were read, upside down, and mirrored.
 
     `turn` is the clockwise turn that made its lines level. A page whose lines were given, by a layout or as crops,
     has no `styles` and is never turned over. Nor have a few words or an addition, which do not speak for their page.
@@ -40,16 +40,17 @@ class Bearing:
         page = described.page
         turn = (page.turned + 270 * page.direction.startswith("ttb")) % 360
         can_turn = page.coverage and page.lines[0].zone == "main" and len(page.characters) >= _FEWEST_CHARACTERS
-        styles = style_model().vectors(both_ways_up(page)) if can_turn else None
+        styles = style_model().vectors(each_way(page)) if can_turn else None
         return Bearing(page.direction, page.joined, turn, page.doubts, styles)
 
     def looks_upside_down(self, others: np.ndarray) -> bool:
         """Beside the styles of `others`, of which only the likest counts, whoever wrote it."""
         if self.styles is None or not len(others):
             return False
-        as_read, turned_over = (self.styles @ others.T).max(1)
+        as_read, turned_over, mirrored = (self.styles @ others.T).max(1)
         in_doubt = self.doubts & {Doubt.WAY_UP, Doubt.VERTICAL}
-        return bool(turned_over - as_read > (_LIKER_IN_DOUBT if in_doubt else _LIKER_AGAINST_THE_READER))
+        # A mirror image is a little liker upside down too. It is left as it is, so that it is known for what it is.
+        return bool(turned_over - max(as_read, mirrored) > (_LIKER_IN_DOUBT if in_doubt else _LIKER_AGAINST_THE_READER))
 
 
 @dataclass(frozen=True)

@@ -170,13 +170,14 @@ def page_strokes(page: Page, codebook: Codebook) -> Strokes:
     return strokes_of([line_image(line, page.joined) for line in page.lines], writing, codebook)
 
 
-def both_ways_up(page: Page) -> np.ndarray:
-    """The sums of a few of the page's longest lines as they stand, and upside down."""
+def each_way(page: Page) -> np.ndarray:
+    """The sums of a few of the page's longest lines as they stand, upside down, and mirrored."""
     codebook, descriptors = style_model().codebook, []
     for line in sorted(page.lines, key=lambda line: -len(line.characters))[:_LINES_FOR_WAY_UP]:
         planes, strength = orientation_planes(line_image(line, page.joined))
         descriptors.append(descriptors_at(planes, *edge_points(strength, 2 * _DENSEST)))
-    return np.array([each.sums(np.concatenate(descriptors)) for each in (codebook, codebook.reordered(UPTURNED))])
+    codebooks = codebook, codebook.reordered(UPTURNED), codebook.reordered(MIRRORED)
+    return np.array([each.sums(np.concatenate(descriptors)) for each in codebooks])
 
 
 def line_style(page: Page) -> LineStyle:
