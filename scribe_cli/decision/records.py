@@ -113,7 +113,7 @@ def verification(
     whole, index = weigh(judge, scores, vote, setting=setting), (0, hand)
     standing = whole.decision.standing(index)
     ratio, low, high = (_figure(array[index]) for array in (whole.ratio, standing.low, standing.high))
-    result.reason, result.odd_parts = reason(judge, whole, hand), odd_parts(judge, scores, hand, ratio >= CHOSEN.decisive)
+    result.reason, result.odd_parts = reason(judge, whole, hand), _odd_parts(judge, scores, whole, hand)
     result.odd_lines = result.odd_parts[0] if result.odd_parts else None
     if circular or result.odd_parts:
         ratio = low = high = 0.0
@@ -134,6 +134,13 @@ def verification(
         sentence.log10_lr = 0.0 if circular else _figure(each)
         sentence.verdict = verdict_of(sentence.log10_lr)
     return result
+
+
+def _odd_parts(judge: Judge, scores: Scores, whole: Weighing, hand: int) -> list[tuple[int, int]]:
+    """Writing that is too small to judge as a whole is not judged in parts either."""
+    if whole.decision.trials.too_small[0, hand]:
+        return []
+    return odd_parts(judge, scores, hand, supported=whole.ratio[0, hand] >= CHOSEN.decisive)
 
 
 def _mixed(claim: str, parts: list[tuple[int, int]]) -> str:
@@ -158,7 +165,7 @@ def identification(
     ranked, settings = _ranking_scores(judge, whole), judge.settings(scores.label, setting).tolist()
     order = np.argsort(np.negative(ranked), kind="stable").tolist()
     ratios, why = whole.ratio[0].copy(), reason(judge, whole, order[0])
-    mixed = next(((n, lines) for n in order[:2] if (lines := odd_parts(judge, scores, n, ratios[n] >= CHOSEN.decisive))), None)
+    mixed = next(((n, lines) for n in order[:2] if (lines := _odd_parts(judge, scores, whole, n))), None)
     if circular:
         ratios[:], why = 0, _CIRCULAR
     elif mixed:

@@ -205,7 +205,7 @@ def _insertions(leaves: list[Leaf], starts: list[Spot], level: float) -> list[tu
             rest = each.total() - each
             errors = (distance(each, rest) - CHOSEN.insertion_distance * level) / sampling_error(each, rest)
             errors *= each.size >= CHOSEN.fewest_characters
-            for a, b in np.flatnonzero(np.diff(errors > 1, prepend=False, append=False)).reshape(-1, 2).tolist():
+            for a, b in np.flatnonzero(np.diff(errors > 0, prepend=False, append=False)).reshape(-1, 2).tolist():
                 if b - a < CHOSEN.fewest_lines and errors[a:b].max() > CHOSEN.insertion_errors:
                     found.append(((page, top + a), (page, top + b - 1)))
     return found
