@@ -1,5 +1,7 @@
 """The height of the letters on a page of which nothing is known, found by reading it from coarse to fine."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from .page_reader import READING_BODY, Maps, read_maps
@@ -8,6 +10,7 @@ SMALLEST_READ = 5.0
 """Pixels. Below this the strokes of a letter run together, and nothing can be cut."""
 
 _FIRST_LOOK = 110_000  # pixels, at which most whole pages have letters from 2 to 6 high
+_STRIP = 500  # pixels across
 _CROP_BODIES = 6  # a strip, such as one line, is first looked at as if it were this many letters high
 _NEXT_LOOK = 2.5  # times finer
 _FINEST_LOOK = 14  # pixels. Reading for letters of this height still shows those of SMALLEST_READ.
@@ -40,23 +43,39 @@ def _letters_in_sight(maps: Maps) -> float:
     return maps.letters((maps.writing > 0.7) & (maps.height > _MEASURABLE * maps.step.mean()))
 
 
-def _best_look(grey: np.ndarray) -> Maps:
+def _looks(grey: np.ndarray) -> Iterator[Maps]:
+    """The page from coarse to fine."""
     body = READING_BODY * max(np.sqrt(grey.size / _FIRST_LOOK), 1)
-    if min(grey.shape) < 500:
+    if min(grey.shape) < _STRIP:
         body = max(body, min(grey.shape) / _CROP_BODIES)
-    best = last = read_maps(grey, body)
-    while _letters_in_sight(best) < _AMPLE_LETTERS and last.body_read_at > 1.3 * _FINEST_LOOK:
-        last = read_maps(grey, max(last.body_read_at / _NEXT_LOOK, _FINEST_LOOK))
-        best = max(best, last, key=_letters_in_sight)
-    return best
+    yield (look := read_maps(grey, body))
+    while look.body_read_at > 1.3 * _FINEST_LOOK:
+        yield (look := read_maps(grey, max(look.body_read_at / _NEXT_LOOK, _FINEST_LOOK)))
 
 
-def read_at_its_size(grey: np.ndarray, body: float | None = None) -> Maps:
-    """The maps at the reduction that suits the page's own writing. `body` is a guess at its height, if there is one."""
-    maps = _best_look(grey) if body is None else read_maps(grey, body)
+def _at_height_found(grey: np.ndarray, maps: Maps) -> Maps:
     for _ in range(_MOST_READINGS):
         found = letter_height(maps)
         if found is None or abs(np.log(max(found, SMALLEST_READ) / maps.body_read_at)) < _CLOSE_ENOUGH:
             break
         maps = read_maps(grey, max(found, SMALLEST_READ))
     return maps
+
+
+def read_at_its_size(grey: np.ndarray) -> Maps:
+    """The maps at the reduction that suits the page's own writing.
+
+    From far off, a sheet of many columns can pass for a few lines of huge letters. So a size stands only if the
+    reader, at that size, plainly sees a text.
+    """
+    best: Maps | None = None
+    first_text: Maps | None = None
+    for look in _looks(grey):
+        if _letters_in_sight(look) >= _AMPLE_LETTERS:
+            look = _at_height_found(grey, look)
+            if look.sees_plainly and _letters_in_sight(look) >= _AMPLE_LETTERS:
+                return look
+            first_text = first_text or look
+        best = max(best or look, look, key=_letters_in_sight)
+    assert best
+    return first_text or _at_height_found(grey, best)
