@@ -14,6 +14,7 @@ from scribe_cli.formats.images import read_image
 from scribe_cli.page import Doubt, Known
 from scribe_cli.scoring.bearings import Bearing, in_accord
 from scribe_cli.segmentation import orientation, page_reader
+from scribe_cli.segmentation.ink import dark_on_light
 from scribe_cli.segmentation.sizing import letter_height, read_at_its_size
 
 
@@ -129,9 +130,9 @@ def test_a_sheet_in_two_rows_loses_no_column(tmp_path):
     assert page.coverage.read > 0.98
 
 
-def test_a_long_sheet_is_not_taken_for_a_few_lines_of_huge_letters(data):
+def test_a_long_sheet_is_not_taken_for_a_negative_or_for_huge_letters(data):
     columns = [read_image(file) for file in sorted((data / "isaiah").glob("*.jpg"))[2:20]]
-    assert letter_height(read_at_its_size(np.hstack(columns))) == pytest.approx(25, rel=0.15)
+    assert letter_height(read_at_its_size(dark_on_light(np.hstack(columns)))) == pytest.approx(25, rel=0.15)
 
 
 def test_a_column_in_another_hand_is_named_and_the_sheet_is_not_supported(tmp_path, profile):

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+_COARSEST = 1 / 8  # reduced further, a sheet of many columns would show its pale seams and no letters
 _FAINTEST_INK = 22  # of 255; below this is the grain of the parchment
 
 
@@ -20,7 +21,7 @@ def _halvings(image: np.ndarray, side: int) -> float:
 
 def dark_on_light(grey: np.ndarray) -> np.ndarray:
     """Invert a negative. Ink is the minority, so it skews pixels away from their local median."""
-    small = shrink(grey, _halvings(grey, 500))
+    small = shrink(grey, max(_halvings(grey, 500), _COARSEST))
     small = cv2.copyMakeBorder(small, 4, 4, 4, 4, cv2.BORDER_REFLECT)
     window = 15 if min(small.shape) > 130 else min(small.shape) // 2 * 2 + 1
     excess = small.astype(np.float32) - cv2.medianBlur(small, window)
