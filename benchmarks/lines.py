@@ -48,7 +48,7 @@ def see(source: Source) -> Seen:
     start = time.process_time()
     page = read_page(source, Writing(sidecars=False))
     baselines = [line.baseline for line in page.lines if line.baseline is not None]
-    read = page.coverage.read if getattr(page, "coverage", None) else 1
+    read = page.coverage.read if page.coverage else 1
     return Seen(baselines, page.size, page.body, page.direction, page.turned, read, time.process_time() - start)
 
 

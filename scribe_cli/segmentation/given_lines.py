@@ -21,7 +21,7 @@ from .text_area import cutting_height
 
 # Two lines are one if this share of the shorter runs within this many letter heights of the longer.
 _SHARED_LENGTH, _SAME_PATH = 0.8, 0.33
-_BODY_IN_OUTLINE = 0.4  # an outline is about two and a half letter heights thick
+BODY_IN_OUTLINE = 0.4  # an outline is about two and a half letter heights thick
 _SEEN = 0.25  # the share of a line on which the reader must see writing, for its letter height to count
 
 
@@ -47,7 +47,7 @@ def _inside(cuts: list[Cut], line: LayoutLine, sheet: Sheet) -> list[Cut]:
 def _page_height(maps: Maps, given: list[LayoutLine]) -> float:
     """The letter height that the reader found or, where it saw no writing, that the lines' outlines suggest."""
     thickness = np.median([min(cv2.minAreaRect(line.outline.astype(np.float32))[1]) for line in given])
-    if body := letter_height(maps) or _BODY_IN_OUTLINE * float(thickness):
+    if body := letter_height(maps) or BODY_IN_OUTLINE * float(thickness):
         return body
     raise no_writing()
 

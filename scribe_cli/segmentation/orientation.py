@@ -8,6 +8,7 @@ from ..page import Doubt, Known
 from .page_reader import READING_BODY, Maps, read_maps
 from .sheet import level
 from .sizing import read_at_its_size
+from .view import turned_view
 
 # In log odds, as the mean over a page. Held-out training pages reach 4 or more, and invented scripts under 0.5.
 _PLAINLY_UPRIGHT = -3.0  # as the page stands. There is then no need to look at it the other way up.
@@ -25,20 +26,16 @@ class Upright:
     doubts: frozenset[Doubt] = frozenset()
 
 
-def _quarter_turned(grey: np.ndarray, turn: int) -> np.ndarray:
-    return np.ascontiguousarray(np.rot90(grey, -(turn // 90)))
-
-
 def _inverted(maps: Maps) -> float:
     """The mean log odds that the level writing is upside down, drawn towards 0 where there is little of it."""
     letters = maps.letters(maps.level)
     return float(maps.inverted[maps.level].mean() * letters / (letters + _FEWEST_LETTERS)) if letters else 0.0
 
 
-def leaning(reduced: np.ndarray, as_it_stands: Maps | None = None) -> float:
+def _leaning(reduced: np.ndarray, as_it_stands: Maps | None = None) -> float:
     """Positive if a page with level lines, at the reader's size, looks upside down. A half turn flips the sign."""
     stands = as_it_stands or read_maps(reduced, READING_BODY)
-    return (_inverted(stands) - _inverted(read_maps(_quarter_turned(reduced, 180), READING_BODY))) / 2
+    return (_inverted(stands) - _inverted(read_maps(turned_view(reduced, 180).grey, READING_BODY))) / 2
 
 
 def _lies_sideways(maps: Maps) -> bool:
@@ -52,7 +49,7 @@ def set_upright(grey: np.ndarray, known: Known) -> Upright:
     """
 
     def read(turn: int, vertical: bool = False, *doubts: Doubt) -> Upright:
-        maps = read_at_its_size(level(_quarter_turned(grey, turn), vertical))
+        maps = read_at_its_size(level(turned_view(grey, turn).grey, vertical))
         return Upright(turn, vertical, maps, frozenset(doubts))
 
     vertical = bool(known.direction and known.direction.startswith("ttb"))
@@ -60,11 +57,11 @@ def set_upright(grey: np.ndarray, known: Known) -> Upright:
         return read(known.turn or 0, vertical)
     maps = read_at_its_size(grey)
     if _lies_sideways(maps):
-        lean = leaning(_quarter_turned(maps.reduced, 90))
+        lean = _leaning(turned_view(maps.reduced, 90).grey)
         if abs(lean) < _SURE and not known.direction:
             return read(0, True, Doubt.VERTICAL)
         return read(270 if lean > 0 else 90, False, *[Doubt.WAY_UP] * (abs(lean) < _SURE))
     if _inverted(maps) < _PLAINLY_UPRIGHT:
         return Upright(0, False, maps)
-    lean = leaning(maps.reduced, maps)
+    lean = _leaning(maps.reduced, maps)
     return read(180) if lean > _SURE else Upright(0, False, maps, frozenset([Doubt.WAY_UP] * (lean > -_SURE)))

@@ -94,7 +94,7 @@ def as_input(grey: np.ndarray) -> np.ndarray:
     return contrast / np.sqrt(np.abs(contrast) * 0.3 + 0.02)
 
 
-def _probability(log_odds: np.ndarray) -> np.ndarray:
+def probability(log_odds: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
@@ -124,4 +124,4 @@ def read_maps(grey: np.ndarray, body: float) -> Maps:
             whole[..., top // size :, left // size :][..., : own.shape[-2], : own.shape[-1]] = own
     writing, log_height, *log_odds = planes
     height = np.exp(log_height) * np.float32(READING_BODY * step.mean())
-    return Maps(reduced, step, _probability(middle), _probability(writing), height, *log_odds)
+    return Maps(reduced, step, probability(middle), probability(writing), height, *log_odds)

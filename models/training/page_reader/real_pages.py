@@ -11,13 +11,13 @@ from lxml import etree
 from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout import parse_points
 from scribe_cli.formats.layout_files import read_layout
+from scribe_cli.segmentation.given_lines import BODY_IN_OUTLINE
 from scribe_cli.segmentation.ink import darkness, ink_threshold, shrink
 
 from ..corpus import TRAINING_SETS, Listed, corpus_pages, rows
 from .labels import STORED_BODY, LabelledLine, LabelledPage, measure_lines, pitch_of
 
 _PICTURES = ("GraphicZone", "DecorationZone", "StampZone", "SealZone", "DropCapitalZone", "DigitizationArtefactZone")
-_BODY_IN_OUTLINE = 0.4  # a line's outline is about two and a half letter heights thick
 _HALF_LABELLED = 0.3  # the share of letter-like ink outside all lines, beyond which a page was labelled in part
 _GROUND_SIDE = 192
 
@@ -89,7 +89,7 @@ def gather(listed: Listed) -> Gathered | None:
     if len(given) < 3 or np.median(thicknesses) < 8:
         return None
     baselines, zones = [_left_to_right(line.baseline) for line in given], [line.zone for line in given]
-    rough_body = _BODY_IN_OUTLINE * float(np.median(thicknesses))
+    rough_body = BODY_IN_OUTLINE * float(np.median(thicknesses))
     coarse = min(1, 1.5 * STORED_BODY / rough_body)
     reduced = shrink(grey, coarse)
     lines, body = measure_lines(reduced, [line * coarse for line in baselines], zones, rough_body * coarse)
