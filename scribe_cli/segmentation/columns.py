@@ -9,12 +9,19 @@ import cv2
 import numpy as np
 
 from .page_reader import READING_BODY, Maps
-from .spines import Spine
+from .spines import CLEAR, Spine
+
+FULL_COLUMN = 30
+"""Letter heights. Writing so wide is a column in its own right, and no sliver, note or half of a torn one."""
 
 _PLACES = 2  # to a letter height, in the count of lines across the page
 _BESIDE = 12  # letter heights on each side of a gutter, within which its columns must be
 _CROSSING = 0.2  # the share of a column's lines that may run into or over its gutter, as headings do
+_CROSSING_BETWEEN_COLUMNS = 0.45  # the same between two full columns of many lines, where a scribe often runs on
 _FEWEST_BESIDE, _FEWEST_IN_COLUMN = 2, 5  # lines on the emptier and the fuller side of a gutter
+# Lines climb or sag while the margins stay ruled, and each sheet of a scroll is sewn on at its own angle.
+_LEANS = (0, 0.02, -0.02, 0.04, -0.04, 0.07, -0.07)  # tangents, beyond the right angle to the lines
+_MANY_BESIDE = 8  # lines. Among fewer, the spaces between words line up at some angle by chance.
 _OVERHANG = 5  # letter heights. A line that crosses a gutter by less has only run on.
 _PARAGRAPH = 3  # lines
 _BLANK_BAND = 7  # letter heights between rows of columns
@@ -46,6 +53,7 @@ class Columns:
 
     def __init__(self, maps: Maps, body: float) -> None:
         self._maps, self._body = maps, body
+        self._middles = cv2.dilate(maps.middle, np.ones((3, 2), np.uint8))[1::2, 1::2]  # in cells
         closed = cv2.dilate(maps.reduced, np.ones((READING_BODY // 2,) * 2, np.uint8))
         ground = cv2.resize(closed, maps.writing.shape[::-1], interpolation=cv2.INTER_NEAREST)
         darkest, lightest = np.multiply(_HOLE_TONES, np.median(ground[maps.written]) if maps.written.any() else 255)
@@ -55,9 +63,22 @@ class Columns:
         points = np.c_[x - slope * depths, depths + slope * x] / (1 + slope**2)
         return bool(self._maps.at(self._holes, points).mean() > _TORN)
 
-    def _gutters(self, spines: list[Spine], slope: float) -> list[float]:
-        xs, lines = lines_across(spines, slope, self._body)
-        reach, depths = _BESIDE * _PLACES, squared(spines, slope)[2]
+    def _clearly_written(self, spines: list[Spine]) -> np.ndarray:
+        """Rows of x, y: places at even steps along the lines, but for those where the reader only guessed a line.
+
+        It carries a line on faintly for a few letters, which is enough to bridge a narrow gutter.
+        """
+        along = [np.arange(spine.left, spine.right, self._body / _PLACES) for spine in spines]
+        ys = [np.interp(xs, *spine.points.T) for xs, spine in zip(along, spines, strict=True)]
+        points = np.c_[np.concatenate(along), np.concatenate(ys)]
+        return points[self._maps.at(self._middles, points) > CLEAR]
+
+    def _gutters(self, written: np.ndarray, depths: np.ndarray, lean: float, fewest: int) -> list[float]:
+        """Where gutters cross the top of the page, if they `lean` so, with `fewest` lines on their emptier side."""
+        places = np.floor(written @ (1, lean) / (self._body / _PLACES)).astype(int)
+        lines = np.bincount(places - places.min())
+        xs = (places.min() + np.arange(len(lines)) + 0.5) * self._body / _PLACES
+        reach = _BESIDE * _PLACES
         nearby = np.lib.stride_tricks.sliding_window_view(np.pad(lines, reach), reach).max(1)
         before, after = nearby[: len(lines)], nearby[reach + 1 :]
         # In a gap wider than the reach, the columns on either side still count.
@@ -66,13 +87,25 @@ class Columns:
             np.where(bare, _carried_on(side[::way])[::way], side) for side, way in ((before, 1), (after, -1))
         )
         emptier, fuller = np.minimum(before, after), np.maximum(before, after)
-        gap = (lines <= _CROSSING * emptier) & (emptier >= _FEWEST_BESIDE) & (fuller >= _FEWEST_IN_COLUMN)
+        from_the_sides = np.minimum(np.arange(len(lines)), np.arange(len(lines))[::-1])
+        between_columns = from_the_sides > FULL_COLUMN * _PLACES
+        crossing = np.where(between_columns & (emptier >= _MANY_BESIDE), _CROSSING_BETWEEN_COLUMNS, _CROSSING)
+        gap = (lines <= crossing * emptier) & (emptier >= fewest) & (fuller >= _FEWEST_IN_COLUMN)
         gutters = []
         for start, end in np.flatnonzero(np.diff(gap, prepend=False, append=False)).reshape(-1, 2):
             emptiest = xs[start:end][lines[start:end] == lines[start:end].min()]
-            if whole := [x for x in emptiest if not self._is_torn(x, depths, slope)]:
+            if whole := [x for x in emptiest if between_columns[start] or not self._is_torn(x, depths, lean)]:
                 gutters.append(float(whole[len(whole) // 2]))
         return gutters
+
+    def _lean_and_gutters(self, spines: list[Spine], slope: float) -> tuple[float, list[float]]:
+        """Gutters at right angles to the lines, or else at the nearest angle to that at which there are any."""
+        written, depths = self._clearly_written(spines), squared(spines, slope)[2]
+        for extra in _LEANS if len(written) else ():
+            fewest = _MANY_BESIDE if extra else _FEWEST_BESIDE
+            if gutters := self._gutters(written, depths, slope + extra, fewest):
+                return slope + extra, gutters
+        return slope, []
 
     def _side_by_side(self, spines: list[Spine], slope: float, gutters: list[float]) -> list[list[Spine]]:
         parts: list[list[Spine]] = [[] for _ in range(len(gutters) + 1)]
@@ -104,10 +137,10 @@ class Columns:
     def cut(self, spines: list[Spine], right_to_left: bool) -> list[list[Spine]]:
         """The columns in reading order."""
         slope = slope_of(spines)
-        gutters = self._gutters(spines, slope)
-        if bands := self._across_the_gutters(spines, slope, gutters):
+        lean, gutters = self._lean_and_gutters(spines, slope)
+        if bands := self._across_the_gutters(spines, lean, gutters):
             return [column for band in bands for column in self.cut(band, right_to_left)]
-        beside = self._side_by_side(spines, slope, gutters)
+        beside = self._side_by_side(spines, lean, gutters)
         if len(beside) > 1:
             return [
                 column for part in beside[:: -1 if right_to_left else 1] for column in self.cut(part, right_to_left)

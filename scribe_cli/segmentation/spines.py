@@ -9,7 +9,7 @@ import numpy as np
 from ..page import Zone
 from .page_reader import Maps
 
-_FAINT, _CLEAR = 0.2, 0.5  # a crest is followed while it is above the first, if it reaches the second somewhere
+_FAINT, CLEAR = 0.2, 0.5  # a crest is followed while it is above the first, if it reaches the second somewhere
 _SHORTEST = 1.0  # letter heights
 _SMOOTHING = 1.5  # letter heights along the line. Less would follow single letters up and down.
 _OVERSHOOT = 1.5  # letter heights by which a spine is drawn past its writing, so that the last letter is whole
@@ -105,7 +105,7 @@ def trace(maps: Maps) -> list[Spine]:
     """Every stretch of level writing, in no order. A line with a wide gap in it is two of them."""
     spines = []
     for crest in _crests(maps.middle):
-        if crest[:, 2].max() < _CLEAR:
+        if crest[:, 2].max() < CLEAR:
             continue
         points, weights = maps.to_image(crest[:, :2], fineness=2), crest[:, 2] ** 2
         body = float(np.exp(np.average(np.log(maps.at(maps.height, points)), weights=weights)))

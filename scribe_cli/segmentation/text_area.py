@@ -6,7 +6,7 @@ from itertools import compress, groupby, pairwise
 import numpy as np
 
 from ..page import Zone
-from .columns import Columns, lines_across, slope_of, squared
+from .columns import FULL_COLUMN, Columns, lines_across, slope_of, squared
 from .page_reader import Maps
 from .rows import as_lines, in_rows, neighbours, overlap, pitch_of, rise_between
 from .sizing import usual_height
@@ -129,7 +129,7 @@ def arrange(spines: list[Spine], maps: Maps, body: float, right_to_left: bool) -
     main_width, image_width = widths[columns.index(main)], maps.reduced.shape[1] * maps.step[0]
     area = TextArea([], [])
     for number, (column, width, amount) in enumerate(zip(columns, widths, amounts, strict=True)):
-        narrow = width < _NARROW * main_width
+        narrow = width < min(_NARROW * main_width, FULL_COLUMN * body)
         if narrow and np.median([min(line.left, image_width - line.right) for line in column]) < _AT_THE_EDGE * body:
             area.cut_off.extend(column)
         elif narrow and amount < _SLIGHT * max(amounts) and not _is_list(column, main, body):
