@@ -1,101 +1,89 @@
-"""Words between the lines, found in the ink that the lines leave over.
+"""Words between the lines and in the margins, found in the ink that the lines leave over.
 
-A gloss may be a third of the height of its text, which is too small for the reader to follow.
+A gloss may be a third of the height of its text, which is too small for the reader to follow. The grain of a skin and
+the tops of tall letters make marks like words too, so a logistic regression sorts them: see `models/glosses.md`.
 """
 
+import json
 from dataclasses import replace
+from functools import cache
 
-import cv2
 import numpy as np
 
-from .ink import ink_threshold, shrink
-from .page_reader import Maps
+from ..shipped import shipped
+from .left_over import LeftOver, Marks, side_by_side
+from .page_reader import Maps, probability, read_maps
 from .sheet import Sheet
 from .show_through import ink_strength
-from .spines import Spine, smooth_curve
-from .word_crop import BAND, BAND_IN_BODIES
+from .spines import Spine
 
-_BODY = 18  # pixels, at the most, to the text's letter height in the copy that is searched
-# Thicknesses of bands along a line, in letter heights: the one that all its letters cross, the one that is wholly
-# its own, the one that holds most of its ascenders and descenders, and the one in which a gloss on it may stand.
-_CORE, _OWN, _TALL, _NEAR = 0.5, 1.1, 1.9, 4.2
-_PALER = 0.75  # of the page's threshold of ink, since a gloss is often paler than its text
-_SPECK = 0.02  # square letter heights
-_ONE_WORD, _ONE_GLOSS = 0.45, 1.6  # letter heights: gaps within a word, and between the words of a gloss
-_SHORTEST, _THINNEST, _THICKEST = 1.1, 0.25, 1.8  # letter heights
-_FEWEST_STROKES = 4  # across the middle of a word. An abbreviation's bar or the top of an ascender has one or two.
-_LEAST_STROKES_A_BODY = 1.3
-# The grain of a skin and the tops of tall letters make words too. Nine tagged glosses in ten on the training pages pass
-# these: the reader's probability of writing, its log odds of a gloss, and the share of the text's ink.
-_LEAST_WRITING, _LEAST_INTERLINEAR, _PALEST = 0.35, -2.3, 0.6
+LIKELY_GLOSS = 0.25  # under a half, since the collections that it was fitted on leave many true glosses untagged
+_ONE_GLOSS = 1.6  # letter heights: the widest gap between the words of a gloss
 _SAME_GLOSS = 0.6  # letter heights apart, and the share of a length
+_AT_THE_EDGE = 2.5  # letter heights from the image's edge, where captions, rulers and the facing page are
+_WORTH_A_LOOK = 0.03  # the reader's probability of writing, below which a mark in the margin is passed over
+_GLOSS_SIZE, _SURROUNDINGS = 0.6, 2  # of the text's letter height
+# Beyond these, more or less says nothing further: the reader's log odds of a gloss, strokes, and the share inked.
+_LEAST_INTERLINEAR, _MOST_STROKES, _MOST_INKED = -3, 10, 0.4
 
 
-def _band(shape: tuple[int, ...], lines: list[Spine], scale: float, thickness: float) -> np.ndarray:
-    drawn = np.zeros(shape, np.uint8)
-    for line in lines:
-        path = np.rint((line.points + 0.5) * scale * 8 - 4).astype(np.int32)
-        cv2.polylines(drawn, [path], False, (1,), max(1, round(thickness * line.body * scale)), shift=3)
-    return drawn.view(bool)
+@cache
+def _weights() -> dict[str, float]:
+    return json.loads(shipped("models/glosses.json").read_bytes())
 
 
-def _left_over(dark: np.ndarray, lines: list[Spine], scale: float, body: float) -> np.ndarray:
-    """The ink beside the lines that is not their own, without specks. `body` is in the pixels of `dark`."""
-    ink = dark > _PALER * ink_threshold(dark)
-    count, blots = cv2.connectedComponents(ink.view(np.uint8))
-    in_a_line = np.bincount(blots[_band(dark.shape, lines, scale, _CORE)], minlength=count) > 0
-    taken = _band(dark.shape, lines, scale, _OWN) | (
-        in_a_line.take(blots.astype(int)) & _band(dark.shape, lines, scale, _TALL)
+def _is_at_the_edge(word: Marks, left_over: LeftOver) -> bool:
+    room = [min(span.start, side - span.stop) for span, side in zip(word.window, left_over.ink.shape, strict=True)]
+    return min(room) < _AT_THE_EDGE * left_over.body
+
+
+def _writing_when_enlarged(word: Marks, left_over: LeftOver) -> float:
+    """The reader's probability of handwriting when it is shown the word's surroundings at a gloss's size.
+
+    Between the lines that says nothing, since the text fills the view. In a margin it tells a note from a stain.
+    """
+    (rows, columns), reach = word.window, round(_SURROUNDINGS * left_over.body)
+    top, left = max(rows.start - reach, 0), max(columns.start - reach, 0)
+    around = left_over.dark[top : rows.stop + reach, left : columns.stop + reach]
+    maps = read_maps(255 - around, _GLOSS_SIZE * left_over.body)
+    return float(
+        maps.at(maps.writing, np.argwhere(word.ink)[:, ::-1] + (columns.start - left, rows.start - top)).mean()
     )
-    rest = ink & ~taken & _band(dark.shape, [line for line in lines if line.zone == "main"], scale, _NEAR)
-    _, blots, stats, _ = cv2.connectedComponentsWithStats(rest.view(np.uint8))
-    return rest & (stats[:, cv2.CC_STAT_AREA] >= _SPECK * body**2).take(blots.astype(int))
 
 
-def _groups(ink: np.ndarray, gap: float) -> list[tuple[tuple[slice, slice], np.ndarray]]:
-    """The place and the ink of each run of marks that lie within `gap` pixels of the next."""
-    closed = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, int(gap) // 2 * 2 + 1), np.uint8))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(closed)
-    windows = [np.s_[y : y + height, x : x + width] for x, y, width, height, _ in stats[1:].tolist()]
-    return [(window, ink[window] & (labels[window] == n)) for n, window in enumerate(windows, 1)]
+def candidates(
+    left_over: LeftOver, main: list[Spine], sheet: Sheet, maps: Maps
+) -> list[tuple[Marks, Spine, dict[str, float]]]:
+    """Each mark that is shaped like a word, its spine, and the traits by which it is judged."""
+    text_ink, found = float(np.median([ink_strength(line, sheet) for line in main[::3]])), []
+    for word in left_over.words():
+        spine = left_over.spine_of(word)
+        writing, interlinear, sideways = (
+            float(maps.at(plane, spine.points).mean()) for plane in (maps.writing, maps.interlinear, maps.sideways)
+        )
+        in_margin = spine.zone == "margin"
+        if in_margin and (sideways > 0 or writing < _WORTH_A_LOOK or _is_at_the_edge(word, left_over)):
+            continue
+        traits = {
+            "constant": 1.0,
+            "in_margin": float(in_margin),
+            "root_of_writing": writing**0.5,
+            "writing_when_enlarged": _writing_when_enlarged(word, left_over) if in_margin else 0.0,
+            "interlinear": 0.0 if in_margin else max(interlinear, _LEAST_INTERLINEAR),
+            "share_of_text_ink": min(ink_strength(spine, sheet) / max(text_ink, 1), 1),
+            "log_strokes": float(np.log(min(word.strokes, _MOST_STROKES))),
+            "share_inked": min(float(word.ink.mean()), _MOST_INKED),
+        }
+        found.append((word, spine, traits))
+    return found
 
 
-def _is_word(ink: np.ndarray, body: float) -> bool:
-    height, width = np.divide(ink.shape, body)
-    if width < _SHORTEST or not _THINNEST < height < _THICKEST:
-        return False
-    strokes = np.count_nonzero(np.diff(ink, prepend=False, append=False), axis=1).max() / 2
-    return bool(strokes >= max(_FEWEST_STROKES, _LEAST_STROKES_A_BODY * min(width, 4)))
-
-
-def _height(depths: np.ndarray, body: float) -> float:
-    """The letter height of ink that lies at these distances from its spine, beside a text of height `body`."""
-    return max(float(np.ptp(np.quantile(depths, BAND))) / BAND_IN_BODIES, _THINNEST * body)
-
-
-def _spine(window: tuple[slice, slice], ink: np.ndarray, body: float, scale: float) -> Spine:
-    columns, rows = np.nonzero(ink.T)
-    points = np.c_[columns + window[1].start, rows + window[0].start].astype(float)
-    curve = smooth_curve(points[::3], np.ones(len(points[::3])), body)
-    height = _height(points[:, 1] - np.interp(points[:, 0], *curve.T), body) / scale
-    curve = (curve + 0.5) / scale - 0.5
-    return Spine(curve, height, curve[[0, -1], 0][None], zone="interlinear")
-
-
-def _measured(gloss: Spine, rest: np.ndarray, body: float, scale: float) -> Spine:
-    """With its height taken from the ink that is left over. The reader gives a gloss much of its text's height."""
-    xs = np.arange(gloss.left * scale, gloss.right * scale).astype(int).clip(0, rest.shape[1] - 1)
-    depths = np.arange(-int(_TALL * body / 2), int(_TALL * body / 2) + 1)
-    ys = np.rint(np.interp(xs / scale, *gloss.points.T) * scale + depths[:, None]).astype(int).clip(0, len(rest) - 1)
-    inked = np.repeat(depths, rest[ys, xs].sum(1))
-    return replace(gloss, body=min(gloss.body, _height(inked, body) / scale)) if len(inked) > body else gloss
-
-
-def _is_gloss(word: Spine, sheet: Sheet, maps: Maps, text_ink: float) -> bool:
-    writing, interlinear = (maps.at(plane, word.points).mean() for plane in (maps.writing, maps.interlinear))
-    return (
-        writing > _LEAST_WRITING and interlinear > _LEAST_INTERLINEAR and ink_strength(word, sheet) > _PALEST * text_ink
-    )
+def _from_ink(left_over: LeftOver, main: list[Spine], sheet: Sheet, maps: Maps) -> list[Spine]:
+    words = np.zeros_like(left_over.ink)
+    for word, _, traits in candidates(left_over, main, sheet, maps):
+        if probability(np.dot([_weights()[name] for name in traits], list(traits.values()))) > LIKELY_GLOSS:
+            words[word.window] |= word.ink
+    return [left_over.spine_of(gloss) for gloss in side_by_side(words, _ONE_GLOSS * left_over.body)]
 
 
 def _shared_length(one: Spine, other: Spine, body: float) -> float:
@@ -116,26 +104,24 @@ def _beside(gloss: Spine, lines: list[Spine]) -> int:
     return int(np.argmin([abs(n.height_at(x) - y - n.body) + max(n.left - x, x - n.right, 0) for n in lines]))
 
 
-def with_glosses(lines: list[Spine], sheet: Sheet, maps: Maps, right_to_left: bool) -> list[Spine]:
-    """The lines, with those between them completed from the ink, and put last in the order of the text."""
-    reduction = min(1, _BODY / (sheet.body * sheet.factor))
-    scale, main = reduction * sheet.factor, [line for line in lines if line.zone == "main"]
+def _in_its_zone(gloss: Spine, main: list[Spine]) -> Spine:
+    """What stands level with the text but beyond the ends of all its lines is in the margin."""
+    return gloss if any(line.left < gloss.centre[0] < line.right for line in main) else replace(gloss, zone="margin")
+
+
+def with_glosses(lines: list[Spine], aside: list[Spine], sheet: Sheet, maps: Maps, right_to_left: bool) -> list[Spine]:
+    """The lines, with the additions completed from the ink. Those that it gives come last, in the order of the text.
+
+    The ink along the spines that were set `aside` is passed over.
+    """
+    main, others = ([line for line in lines if line.zone in zones] for zones in (("main",), ("main", "margin")))
     if not main:
         return lines
-    body = sheet.body * scale
-    others = [line for line in lines if line.zone != "interlinear"]
-    rest = _left_over(shrink(sheet.dark, reduction), others, scale, body)
-    words, text_ink = np.zeros_like(rest), float(np.median([ink_strength(line, sheet) for line in main[::3]]))
-    for window, ink in _groups(rest, _ONE_WORD * body):
-        if _is_word(ink, body) and _is_gloss(_spine(window, ink, body, scale), sheet, maps, text_ink):
-            words[window] |= ink
-    from_ink = [_spine(window, ink, body, scale) for window, ink in _groups(words, _ONE_GLOSS * body)]
-    glosses = _merged(
-        [_measured(line, rest, body, scale) for line in lines if line.zone == "interlinear"], from_ink, sheet.body
-    )
-    glosses = [g for g in glosses if any(line.left < g.centre[0] < line.right for line in main)]
+    left_over = LeftOver.by(others + aside, sheet)
+    traced = [replace(line, body=left_over.height_along(line)) for line in lines if line.zone == "interlinear"]
+    glosses = _merged(traced, _from_ink(left_over, main, sheet, maps), sheet.body)
     placed = sorted(
-        ((_beside(gloss, main), gloss) for gloss in glosses),
+        ((_beside(gloss, main), _in_its_zone(gloss, main)) for gloss in glosses),
         key=lambda each: (each[0], -each[1].right if right_to_left else each[1].left),
     )
     return others + [replace(gloss, block=main[number].block) for number, gloss in placed]

@@ -65,5 +65,5 @@ def plan_page(grey: np.ndarray, upright: Upright, known: Known, spoken: Directio
     notes = [] if upright.vertical else sideways_notes(maps)
     area = arrange(spines, maps, body, direction == "rtl")
     lines = with_cutting_heights(area.lines, body)[:: -1 if direction == "ttb-lr" else 1]
-    lines = with_glosses(lines, sheet, maps, direction == "rtl")
+    lines = with_glosses(lines, area.cut_off + showing_through, sheet, maps, direction == "rtl")
     return Plan(sheet, maps, direction, in_doubt, lines, notes, area.cut_off, showing_through)

@@ -7,6 +7,7 @@ from .spines import Spine
 
 _SAME_ROW = 0.42  # of the pitch: two stretches whose ends lie no further apart than this in depth are one line
 _SAME_ROW_OF_GLOSSES, _GAP_IN_A_GLOSS = 0.7, 3  # letter heights
+_CLOSE_LINES = 0.35  # the quantile of the steps between lines that is the pitch, since paragraphs stand further apart
 _RISE_COST = 8  # a step up or down counts against a join as much as a gap so many times as wide
 
 
@@ -37,7 +38,7 @@ def pitch_of(spines: list[Spine], slope: float, body: float) -> float:
     for a, b in neighbours(long, slope, 5 * body) if long else ():
         if overlap(long[a], long[b]) > 0 and (rise := abs(rise_between(long[a], long[b], slope))) > body:
             steps[a] = min(rise, steps.get(a, np.inf))
-    return float(np.median(list(steps.values()))) if steps else 3 * body
+    return float(np.quantile(list(steps.values()), _CLOSE_LINES)) if steps else 3 * body
 
 
 def _joined(spines: list[Spine], slope: float, most_rise: float, most_gap: float = np.inf) -> list[Spine]:

@@ -62,7 +62,7 @@ def _read_note(maps: Maps, cells: np.ndarray, box: np.ndarray) -> tuple[Note, fl
             points, body = _turned(size, note.turn, path), line.body * float(maps.step.mean())
             note.paths.append(path)
             note.spines.append(Spine(points, body, points[[0, -1], 0][None], zone="margin"))
-    return note, float(seen.inverted[seen.level].mean()) if note.spines else 0.0
+    return note, float(seen.inverted[seen.level].mean()) if seen.level.any() else 0.0
 
 
 def _along_the_text(maps: Maps) -> np.ndarray:

@@ -35,15 +35,16 @@ class TextArea:
     cut_off: list[Spine]
 
 
-def _between_lines(spines: list[Spine], slope: float, pitch: float) -> set[int]:
+def _between_lines(spines: list[Spine], slope: float, pitch: float, body: float) -> set[int]:
     found = set()
     for pair in neighbours(spines, slope, pitch):
         for own, other in (pair, pair[::-1]):
             a, b = spines[own], spines[other]
             nearness = abs(rise_between(a, b, slope)) / pitch
             if overlap(a, b) > min(a.length, b.length) / 2 and b.interlinear < 0:
-                squeezed = nearness < _SQUEEZED and (a.length < _SHORTER * b.length or a.body < _SMALLER * b.body)
-                squeezed |= nearness < _NO_ROOM and a.body < b.body and a.length < b.length / _SMALLER
+                size = a.body / min(b.body, body)  # a large addition does not make a gloss of the text beside it
+                squeezed = nearness < _SQUEEZED and (a.length < _SHORTER * b.length or size < _SMALLER)
+                squeezed |= nearness < _NO_ROOM and size < 1 and a.length < b.length / _SMALLER
                 found |= {own} if squeezed or (a.interlinear > 0 and nearness < _BESIDE_A_LINE) else set()
     return found
 
@@ -83,7 +84,7 @@ def _lines_of(column: list[Spine], body: float, usual_writing: float) -> list[Sp
     pitch = pitch_of(column, slope, body)
     outside = _beyond_edges(column, slope, body)
     small = {n for n, spine in enumerate(column) if spine.interlinear > 0 and spine.body < _GLOSS_SIZE * body}
-    between = (_between_lines(column, slope, pitch) | small) - outside
+    between = (_between_lines(column, slope, pitch, body) | small) - outside
     rest = [spine for index, spine in enumerate(column) if index not in outside | between]
     rows = as_lines(rest, slope, pitch)
     main = _without_strays(rows, slope, pitch, usual_writing)

@@ -1,0 +1,87 @@
+"""Fit the regression that tells glosses from other marks which a page's lines leave over.
+
+python -m models.training.glosses DATA CORPUS
+
+It takes three minutes on two cores.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+from joblib import Parallel, delayed
+from scipy.spatial import KDTree
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from scribe_cli.errors import InputError
+from scribe_cli.formats.images import read_image
+from scribe_cli.formats.layout import LayoutLine
+from scribe_cli.formats.layout_files import read_layout
+from scribe_cli.page import Known
+from scribe_cli.segmentation.glosses import LIKELY_GLOSS, candidates
+from scribe_cli.segmentation.left_over import LeftOver
+from scribe_cli.segmentation.orientation import set_upright
+from scribe_cli.segmentation.plan import plan_page
+from scribe_cli.segmentation.spines import Spine
+
+from .corpus import Listed
+from .page_reader.labels import evenly_spaced
+from .page_reader.real_pages import pages_with_baselines
+
+_NEAR = 0.5  # of the text's letter height, between a word's foot and a tagged baseline
+_GLOSSED = 3  # tagged additions, from which a page is surely taken. Of the others one in so many is:
+_EVERY = 25
+
+
+def _lies_on(word: Spine, lines: list[LayoutLine], reach: float) -> bool:
+    if not lines:
+        return False
+    tree = KDTree(np.vstack([evenly_spaced(line.baseline, reach / 2)[0] for line in lines]))
+    return bool(np.median(tree.query(word.points + np.array([0, word.body / 2]))[0]) < reach)
+
+
+def _words(page: Listed) -> list[tuple[dict[str, float], bool]]:
+    """The traits of each candidate, and whether it is a tagged addition. Parts of the main text are left out."""
+    cv2.setNumThreads(1)
+    grey = read_image(Path(page.path))
+    try:
+        plan = plan_page(grey, set_upright(grey, Known(turn=0)), Known(), None)
+    except InputError:
+        return []
+    layout = read_layout(Path(page.path).with_suffix(".xml")).fitted(*grey.shape[::-1])
+    tagged = [line for line in layout.lines if line.baseline is not None]
+    text, added = ([line for line in tagged if (line.zone == "main") == is_main] for is_main in (True, False))
+    main, reach = plan.of_zone("main"), _NEAR * plan.sheet.body
+    left_over = LeftOver.by(main + plan.cut_off + plan.showing_through, plan.sheet)
+    return [
+        (traits, _lies_on(spine, added, reach))
+        for _, spine, traits in candidates(left_over, main, plan.sheet, plan.maps)
+        if not _lies_on(spine, text, reach)
+    ]
+
+
+def _is_glossed(page: Listed) -> bool:
+    return sum(line.zone != "main" for line in read_layout(Path(page.path).with_suffix(".xml")).lines) >= _GLOSSED
+
+
+def main(data: Path, corpus: Path) -> None:
+    everything = [page for page in pages_with_baselines(data, corpus) if page.set != "registers"]
+    pages = [page for number, page in enumerate(everything) if number % _EVERY == 0 or _is_glossed(page)]
+    found = Parallel(n_jobs=-1)(delayed(_words)(page) for page in pages)
+    words = [word for on_page in found for word in on_page]
+    traits, is_gloss = np.array([list(each.values()) for each, _ in words]), np.array([tag for _, tag in words])
+    model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)
+    weights = dict(zip(words[0][0], model.fit(traits, is_gloss).coef_[0].round(3).tolist(), strict=True))
+    Path(__file__).parents[1].joinpath("glosses.json").write_text(json.dumps(weights, indent=2) + "\n")
+    hands = np.repeat([page.hand for page in pages], list(map(len, found)))
+    held_out = cross_val_predict(model, traits, is_gloss, groups=hands, cv=GroupKFold(), method="predict_proba")[:, 1]
+    kept = held_out > LIKELY_GLOSS
+    print(f"{len(pages)} pages, {len(words)} marks, {is_gloss.sum()} of them tagged additions.")
+    print(f"With their hands held out, {kept.sum()} are kept, and {is_gloss[kept].sum()} of those are tagged.")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

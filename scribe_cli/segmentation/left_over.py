@@ -1,0 +1,113 @@
+"""The ink that a page's lines leave over, and the marks in it that are shaped like words."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from .ink import ink_threshold, shrink
+from .sheet import Sheet
+from .spines import Spine, smooth_curve
+from .word_crop import BAND, BAND_IN_BODIES
+
+_BODY = 20  # pixels, at the most, to the text's letter height in the copy that is searched
+# Thicknesses of bands along a line, in letter heights: the one that all its letters cross, the one that is wholly
+# its own, the one that holds most of its ascenders and descenders, and the one in which a gloss on it may stand.
+_CORE, _OWN, _TALL, _NEAR = 0.5, 1.1, 1.9, 4.2
+_PALER = (0.45, 0.75)  # of the page's threshold of ink, since a gloss is often paler than its text
+_ABOVE_GRAIN = 2.5  # times the darkness of the ground's grain. Within those limits, that is the threshold.
+_SPECK = 0.02  # square letter heights
+_ONE_WORD = 0.45  # letter heights: the widest gap within a word
+_SHORTEST, _THINNEST, _THICKEST = 0.9, 0.25, 1.8  # letter heights
+_FEWEST_STROKES = 3  # across the middle of a word. An abbreviation's bar or the top of an ascender has one or two.
+_LEAST_STROKES_A_BODY = 1.3
+
+
+class Marks(NamedTuple):
+    """Some marks that lie side by side. `ink` is theirs alone, within `window` of the copy that is searched."""
+
+    window: tuple[slice, slice]
+    ink: np.ndarray
+
+    @property
+    def strokes(self) -> int:
+        """The most strokes that any one row of pixels crosses."""
+        return int(np.count_nonzero(np.diff(self.ink, prepend=False, append=False), axis=1).max()) // 2
+
+
+def _band(shape: tuple[int, ...], lines: list[Spine], scale: float, thickness: float) -> np.ndarray:
+    drawn = np.zeros(shape, np.uint8)
+    for line in lines:
+        path = np.rint((line.points + 0.5) * scale * 8 - 4).astype(np.int32)
+        cv2.polylines(drawn, [path], False, (1,), max(1, round(thickness * line.body * scale)), shift=3)
+    return drawn.view(bool)
+
+
+def side_by_side(ink: np.ndarray, gap: float) -> list[Marks]:
+    """Each run of marks that lie within `gap` pixels of the next."""
+    closed = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, int(gap) // 2 * 2 + 1), np.uint8))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(closed)
+    windows = [np.s_[y : y + height, x : x + width] for x, y, width, height, _ in stats[1:].tolist()]
+    return [Marks(window, ink[window] & (labels[window] == n)) for n, window in enumerate(windows, 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOver:
+    """A copy of the page's darkness, `scale` times the size of the level image, with letters `body` pixels high.
+
+    `ink` is what no line took, and `beside_text` marks the places where a gloss on a main line may stand.
+    """
+
+    dark: np.ndarray
+    ink: np.ndarray
+    beside_text: np.ndarray
+    scale: float
+    body: float
+
+    @classmethod
+    def by(cls, lines: list[Spine], sheet: Sheet) -> "LeftOver":
+        reduction = min(1, _BODY / (sheet.body * sheet.factor))
+        dark, scale = shrink(sheet.dark, reduction), reduction * sheet.factor
+        body, own = sheet.body * scale, _band(dark.shape, lines, scale, _OWN)
+        beside_text = _band(dark.shape, [line for line in lines if line.zone == "main"], scale, _NEAR)
+        grain = np.quantile(np.r_[0, dark[::3, ::3][(beside_text & ~own)[::3, ::3]]], 0.7)
+        ink = dark > np.clip(_ABOVE_GRAIN * grain, *np.multiply(_PALER, ink_threshold(dark)))
+        count, blots = cv2.connectedComponents(ink.view(np.uint8))
+        in_a_line = np.bincount(blots[_band(dark.shape, lines, scale, _CORE)], minlength=count) > 0
+        ink &= ~(own | (in_a_line.take(blots.astype(int)) & _band(dark.shape, lines, scale, _TALL)))
+        _, blots, stats, _ = cv2.connectedComponentsWithStats(ink.view(np.uint8))
+        ink &= (stats[:, cv2.CC_STAT_AREA] >= _SPECK * body**2).take(blots.astype(int))
+        return cls(dark, ink, beside_text, scale, body)
+
+    def _is_word(self, marks: Marks) -> bool:
+        height, width = (side / self.body for side in marks.ink.shape)
+        if width < _SHORTEST or not _THINNEST < height < _THICKEST:
+            return False
+        return bool(marks.strokes >= max(_FEWEST_STROKES, _LEAST_STROKES_A_BODY * min(width, 4)))
+
+    def words(self) -> list[Marks]:
+        return [marks for marks in side_by_side(self.ink, _ONE_WORD * self.body) if self._is_word(marks)]
+
+    def _height(self, depths: np.ndarray) -> float:
+        """The letter height, in the level image, of ink that lies at these distances from its spine."""
+        return max(float(np.ptp(np.quantile(depths, BAND))) / BAND_IN_BODIES, _THINNEST * self.body) / self.scale
+
+    def spine_of(self, marks: Marks) -> Spine:
+        """In the pixels of the level image. It is interlinear if most of its ink is beside the text."""
+        columns, rows = np.nonzero(marks.ink.T)
+        points = np.c_[columns + marks.window[1].start, rows + marks.window[0].start].astype(float)
+        curve = smooth_curve(points[::3], np.ones(len(points[::3])), self.body)
+        height = self._height(points[:, 1] - np.interp(points[:, 0], *curve.T))
+        curve = (curve + 0.5) / self.scale - 0.5
+        beside_text = self.beside_text[marks.window][marks.ink].mean() > 0.5
+        return Spine(curve, height, curve[[0, -1], 0][None], zone="interlinear" if beside_text else "margin")
+
+    def height_along(self, gloss: Spine) -> float:
+        """Of the ink along a traced gloss, if that is less. The reader gives a gloss much of its text's height."""
+        reach = int(_TALL * self.body / 2)
+        xs = np.arange(gloss.left * self.scale, gloss.right * self.scale).astype(int).clip(0, self.ink.shape[1] - 1)
+        depths = np.arange(-reach, reach + 1)
+        ys = np.rint(np.interp(xs / self.scale, *gloss.points.T) * self.scale + depths[:, None]).astype(int)
+        inked = np.repeat(depths, self.ink[ys.clip(0, len(self.ink) - 1), xs].sum(1))
+        return min(gloss.body, self._height(inked)) if len(inked) > self.body else gloss.body
