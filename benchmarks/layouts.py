@@ -8,6 +8,9 @@ import cv2
 import numpy as np
 
 import scribe_cli
+from models.training.corpus import Listed
+from models.training.page_reader.labels import pitch_of
+from models.training.page_reader.real_pages import picture_outlines
 from scribe_cli.api.workers import Batch, each_page
 from scribe_cli.choices import Writing
 from scribe_cli.errors import InputError
@@ -15,12 +18,16 @@ from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout_files import read_layout
 from scribe_cli.formats.sources import Source
 from scribe_cli.reading.pages import read_page
+from scribe_cli.segmentation.ink import shrink
 from scribe_cli.segmentation.sizing import letter_height, read_at_its_size
 
 from .common import DATA, share, show
-from .lines import FOUND, reach_of, shares_near
+from .lines import FOUND, matched, reach_of, see, shares_near, show_lines
 from .measuring import as_hands, isaiah_folds, measured
 from .speed import SCRIBE, timed
+
+_SMALL_PITCH = 25  # pixels
+_ILLUSTRATED = 0.05  # the share of an image that its pictures, borders and initials cover
 
 CAMERAS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "the red channel": lambda rgb, _: rgb[..., 0],
@@ -97,6 +104,31 @@ def sheets(held_out: list, profile: Path, folder: Path) -> None:
         show(f"Columns {order}, claimed for A", f"{result.verdict}; odd lines {result.odd_parts}")
 
 
+def _illustrated(source: Source) -> tuple[np.ndarray, np.ndarray]:
+    """Lines found, and lines that are real, in a copy whose lines are `_SMALL_PITCH` apart."""
+    grey = read_image(source.file)
+    given = read_layout(source.file.with_suffix(".xml")).fitted(*grey.shape[::-1]).lines
+    given = [line for line in given if line.baseline is not None and line.zone == "main"]
+    factor = _SMALL_PITCH / pitch_of([line.baseline for line in given], reach_of(given))
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            lines = see(Source("", _saved(shrink(grey, factor), Path(folder, "small.bmp")))).baselines
+        except InputError:
+            lines = []
+    return matched(source.file, [line / factor for line in lines])
+
+
+def _has_pictures(page: Listed) -> bool:
+    layout = Path(page.path).with_suffix(".xml")
+    area = sum(cv2.contourArea(outline.astype(np.float32)) for outline in picture_outlines(layout))
+    return area > _ILLUSTRATED * np.prod(read_layout(layout).size)
+
+
+def illustrated() -> None:
+    paths = [page.path for page in measured("books") + measured("medieval") if _has_pictures(page)]
+    show_lines(f"{len(paths)} illustrated pages at a pitch of {_SMALL_PITCH} pixels", _each(_illustrated, paths))
+
+
 def _glosses(source: Source) -> dict[str, list[bool]]:
     """For each tagged gloss of a page: whether `--zone` finds it in its own zone, in either, and as main text."""
     found = {}
@@ -154,5 +186,6 @@ def main() -> None:
             scribe_cli.enroll(references, profile := folder / f"{script}.scribe")
             turned_pages(script, [pages[-1] for pages in hands], profile, folder)
     heights_under_cameras()
+    illustrated()
     glosses([page.path for page in measured("eutyches")])
     additions()

@@ -71,10 +71,10 @@ def reach_of(given: list[LayoutLine]) -> float:
     return _NEAR * max(float(np.median(areas / lengths)), 15)
 
 
-def matched(page: Listed, baselines: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+def matched(image: Path, baselines: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Whether each of the page's own main lines was found, and whether each of `baselines` is real."""
-    size = cv2.imread(page.path, cv2.IMREAD_REDUCED_GRAYSCALE_8).shape[::-1]
-    layout = read_layout(Path(page.path).with_suffix(".xml"))
+    size = cv2.imread(str(image), cv2.IMREAD_REDUCED_GRAYSCALE_8).shape[::-1]
+    layout = read_layout(image.with_suffix(".xml"))
     given = [line for line in layout.lines if line.baseline is not None]
     if layout.size and abs(layout.size[0] / 8 - size[0]) > 2:
         given = [line.mapped(np.eye(2, 3) * 8 * size[0] / layout.size[0]) for line in given]
@@ -110,7 +110,7 @@ def _beside_kraken(
 ) -> None:
     files = {page: file for page in ours if (file := folder / f"{page.set}-{Path(page.path).stem}.xml").exists()}
     theirs = [
-        matched(page, [n.baseline for n in read_layout(file).lines if n.baseline is not None])
+        matched(Path(page.path), [n.baseline for n in read_layout(file).lines if n.baseline is not None])
         for page, file in files.items()
     ]
     show_lines("kraken", theirs)
@@ -120,7 +120,7 @@ def _beside_kraken(
 
 def report(seen: dict[Listed, Seen | None], kraken: str | None = None) -> None:
     lined = {
-        page: matched(page, each.baselines if each else [])
+        page: matched(Path(page.path), each.baselines if each else [])
         for page, each in seen.items()
         if page.set not in WITHOUT and Path(page.path).with_suffix(".xml").exists()
     }

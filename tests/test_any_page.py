@@ -130,9 +130,23 @@ def test_a_sheet_in_two_rows_loses_no_column(tmp_path):
     assert page.coverage.read > 0.98
 
 
-def test_a_long_sheet_is_not_taken_for_a_negative_or_for_huge_letters(data):
+def test_a_long_sheet_is_not_taken_for_a_negative(data):
     columns = [read_image(file) for file in sorted((data / "isaiah").glob("*.jpg"))[2:20]]
     assert letter_height(read_at_its_size(dark_on_light(np.hstack(columns)))) == pytest.approx(25, rel=0.15)
+
+
+@pytest.mark.parametrize("between", ["a gutter that leans", "a seam that shows the backdrop"])
+def test_lines_do_not_run_on_into_the_next_column(tmp_path, between):
+    left, right = (grey(column(seed=seed).image) for seed in (30, 31))
+    inked_columns = np.flatnonzero((left < 0.6 * np.median(left)).sum(0) > 8)
+    left, right = left[:, : inked_columns[-1] + 30], right[:, inked_columns[0] - 30 :]
+    if "seam" in between:
+        page = np.hstack([left, np.zeros((len(left), 30), np.uint8), right])
+    else:
+        shear = np.array([[1, 0.07, -0.035 * len(left)], [0, 1, 0]])
+        page = np.hstack([left, right])
+        page = cv2.warpAffine(page, shear, page.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    assert [line.block for line in read(saved(page, tmp_path / "sheet.png")).lines] == [1] * 14 + [2] * 14
 
 
 def test_a_column_in_another_hand_is_named_and_the_sheet_is_not_supported(tmp_path, profile):
@@ -180,6 +194,14 @@ def test_additions_are_listed_and_chosen_by_their_zone_and_number(tmp_path):
     assert 205 < gloss.box[1] < gloss.box[3] < 265
     assert (note.turn, note.box[0] > 860) == (270, True)
     assert len(note.characters) == pytest.approx(len(column("B", 4, body=18, length=420).letters), abs=4)
+
+
+def test_a_small_note_in_the_margin_is_found_and_a_blot_is_not(tmp_path):
+    page = with_margin(grey(column().image), right=400)
+    inked(page, one_line(3, 11, 220), 950, 300)
+    cv2.circle(page, (1020, 600), 14, 40, -1)
+    (note,) = read(saved(page, tmp_path / "noted.png")).coverage.additions
+    assert (note.zone, note.box[0] > 930, 280 < note.box[1] < note.box[3] < 360) == ("margin", True, True)
 
 
 def test_writing_too_small_to_judge_is_undecided_and_smaller_still_is_refused(tmp_path, profile):

@@ -70,7 +70,14 @@ def test_the_evidence_model_was_fitted_for_the_models_that_ship():
     fitted_for = evidence_model().fitted_for
     assert fitted_for == {
         name: model_hash(name)
-        for name in ("page-reader.onnx", "cutter.onnx", "encoder.onnx", "background.npz", "style.npz")
+        for name in (
+            "page-reader.onnx",
+            "cutter.onnx",
+            "encoder.onnx",
+            "background.npz",
+            "style.npz",
+            "letter-style.npz",
+        )
     }
 
 

@@ -2,11 +2,12 @@
 
 python -m models.training.evidence FOLDER
 
-FOLDER is what `pages`, `style` and `letters` wrote. Delete its `trials.npy` after any of those is run again.
+FOLDER is what the steps before it wrote. Delete its `trials.npy` after any of those is run again.
 """
 
 import sys
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import numpy as np
@@ -24,7 +25,7 @@ from .pages import AS_FOUND
 from .style import OTHER_SCRIPTS, PERSONAL_SETS
 from .trials import trial_table
 
-MODELS = ("page-reader.onnx", "cutter.onnx", "encoder.onnx", "background.npz", "style.npz")
+MODELS = ("page-reader.onnx", "cutter.onnx", "encoder.onnx", "background.npz", "style.npz", "letter-style.npz")
 _RIDGE = 1e-3
 _SCALE = np.sqrt(3) / np.pi  # of a logistic distribution whose standard deviation is 1
 
@@ -85,7 +86,7 @@ def fit_stream(stream: Stream, table: np.ndarray) -> StreamModel:
 def as_trials(table: np.ndarray) -> Trials:
     """A row with a misfit is a claim on an enrolled hand, and one without is a pair of pages."""
     shapes = np.where(np.isnan(table["misfit"]), table["shapes"], np.nan)
-    streams: dict[Stream, np.ndarray] = {"style": table["style"], "shapes": shapes, "misfit": table["misfit"]}
+    streams: dict[Stream, np.ndarray] = {stream: table[stream] for stream in get_args(Stream)} | {"shapes": shapes}
     return Trials(streams, table["questioned"], table["reference"], "unknown", table["too_short"], table["mirrored"])
 
 
@@ -110,7 +111,7 @@ def fit_bounds(decision: Decision, table: np.ndarray) -> dict:
         for setting in SETTINGS:
             own = table["same_hand"] & (rows & table["same_document"] if setting == "same" else ~table["same_document"])
             # Trials that may not be rejected cannot mislead that way.
-            sides = own & ~decision.unlike_photographs & ~table["too_short"], rows & ~table["same_hand"]
+            sides = own & ~decision.poor_photographs & ~table["too_short"], rows & ~table["same_hand"]
             pages = [len(set(table["page"][side])) for side in sides]
             lower, upper = empirical_bounds(*(decision.settings[setting].unbounded[side] for side in sides), *pages)
             bounds.setdefault(material, {})[setting] = Bounds(round(lower, 2), round(upper, 2), *pages)
@@ -155,7 +156,7 @@ def report(model: EvidenceModel, table: np.ndarray) -> None:
 def main(folder: Path) -> None:
     table = trial_table(folder)
     table = table[~(table["same_hand"] & np.vectorize(mixes_writers)(table["hand"]))]
-    streams = {stream: fit_stream(stream, table) for stream in ("style", "shapes", "misfit")}
+    streams = {stream: fit_stream(stream, table) for stream in get_args(Stream)}
     wide = {
         material: dict.fromkeys(SETTINGS, Bounds(-9, 9, 0, 0)) for material in ("personal", "schooled", "unfamiliar")
     }

@@ -55,7 +55,9 @@ def _words(page: Listed) -> list[tuple[dict[str, float], bool]]:
     tagged = [line for line in layout.lines if line.baseline is not None]
     text, added = ([line for line in tagged if (line.zone == "main") == is_main] for is_main in (True, False))
     main, reach = plan.of_zone("main"), _NEAR * plan.sheet.body
-    left_over = LeftOver.by(main + plan.cut_off + plan.showing_through, plan.sheet)
+    # The reader has said something of each note that it traced, and the search of the ink passes those over.
+    traced = [line for line in plan.of_zone("margin") if np.isfinite(line.interlinear)]
+    left_over = LeftOver.by(main + traced + plan.cut_off + plan.showing_through, plan.sheet)
     return [
         (traits, _lies_on(spine, added, reach))
         for _, spine, traits in candidates(left_over, main, plan.sheet, plan.maps)

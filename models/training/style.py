@@ -17,7 +17,6 @@ from joblib import Parallel, delayed
 from scipy.linalg import eigh
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils.extmath import randomized_svd
 
 from scribe_cli.descriptors.line_style import (
     DESCRIPTOR_WIDTH,
@@ -31,10 +30,10 @@ from scribe_cli.descriptors.line_style import (
 from scribe_cli.scoring.style import Strokes, StyleModel, page_strokes, strokes_of, undamped
 
 from .corpus import Listed, mixes_writers
+from .damping import fit_damping
 from .pages import AS_FOUND, Read
 
 CENTRES, VALUES, AXES = 160, 32, 400
-WITHIN_WEIGHT = 5  # how much more the variation within a hand is damped than that between hands
 PERSONAL_SETS = ("cursive", "wills", "modern", "autographs")
 # The corpus holds one manuscript of Candide under two names.
 _ONE_HAND = {"modern-roman-languages:bnf-ms-3160": "candide"}
@@ -61,9 +60,18 @@ class Described:
         return "candide" if "candide" in self.listed.hand else _ONE_HAND.get(self.listed.hand, self.listed.hand)
 
     @property
+    def writer(self) -> str:
+        """Where a hand is a folder of several writers, each page counts as by its own."""
+        return str(self.number) if mixes_writers(self.hand) else self.hand
+
+    @property
     def fold(self) -> int:
         """Colleagues share a fold."""
         return zlib.crc32((self.listed.document if self.listed.set == "generated" else self.hand).encode()) % 3
+
+
+def in_latin_script(pages: list[Described]) -> list[Described]:
+    return [page for page in pages if page.listed.set not in (*OTHER_SCRIPTS, *TURNS)]
 
 
 def _inked_otherwise(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -154,32 +162,20 @@ def fit_model(pages: list[Described], codebook: Codebook) -> StyleModel:
     familiar while all its real hands still looked alike.
     """
     foreign = fit_foreign(pages)
-    pages = [page for page in pages if page.listed.set not in (*OTHER_SCRIPTS, *TURNS)]
-    writers = [str(page.number) if mixes_writers(page.hand) else page.hand for page in pages]
-    sums = [(writer, page.strokes.lines.sum(0)) for writer, page in zip(writers, pages, strict=True)]
-    sums += [(writer, p.rescaled) for writer, p in zip(writers, pages, strict=True) if p.rescaled is not None]
-    vectors = undamped(np.array([each for _, each in sums]))
-    _, hand, counts = np.unique([name for name, _ in sums], return_inverse=True, return_counts=True)
-    weights = counts[hand] ** -0.5  # a hand with many pages counts for more, but not in proportion
-    weights = (weights / weights.sum()).astype(np.float32)
-    mean = weights @ vectors
-    hand_means = (np.eye(len(counts), dtype=np.float32)[hand].T @ vectors / counts[:, None])[hand]
-    rows = ((vectors - hand_means) * np.sqrt(1 + WITHIN_WEIGHT) + hand_means - mean) * np.sqrt(weights)[:, None]
-    _, extents, axes = randomized_svd(rows.astype(np.float32), AXES, n_oversamples=60, n_iter=4, random_state=0)
-    return StyleModel(codebook, mean, axes, 1 - extents[-1] / extents, _classifier(pages, PERSONAL_SETS), foreign)
+    pages = in_latin_script(pages)
+    sums = [(page.writer, page.strokes.lines.sum(0)) for page in pages]
+    sums += [(page.writer, page.rescaled) for page in pages if page.rescaled is not None]
+    damping = fit_damping(undamped(np.array([each for _, each in sums])), [writer for writer, _ in sums], AXES)
+    return StyleModel(codebook, damping, _classifier(pages, PERSONAL_SETS), foreign)
 
 
 def save(model: StyleModel, file: Path) -> None:
-    scales = np.abs(model.axes).max(1) / 127
     np.savez(
         file,
         patch_mean=model.codebook.mean,
         projection=model.codebook.projection,
         centres=model.codebook.centres,
-        mean=model.mean,
-        axes=np.rint(model.axes / scales[:, None]).astype(np.int8),
-        axis_scales=scales,
-        damping=model.damping,
+        **model.damping.as_stored(),
         personal=model.personal,
         foreign=model.foreign,
     )

@@ -14,10 +14,11 @@ import numpy as np
 
 from scribe_cli.decision.pairs import Signature, pair_trials
 from scribe_cli.decision.samples import Sample, Sampled
-from scribe_cli.profiles.signatures import sampled
+from scribe_cli.scoring.damping import Damping
 from scribe_cli.scoring.style import CONDITIONS, LineStyle, StyleModel, conditions_of, style_model
 
-from .letters import MISFITS_FILE, features_file, passage
+from .letter_style import fit_letter_damping, letters_of
+from .letters import MISFITS_FILE, passage
 from .pages import AS_FOUND
 from .style import OTHER_SCRIPTS, PERSONAL_SETS, STROKES_FILE, TURNS, Described, fit_foreign, fit_model
 
@@ -27,6 +28,7 @@ _STRANGERS = 14  # for each photograph of each page, and as many of its own hand
 TRIAL = np.dtype(
     [
         ("style", float),
+        ("letter_style", float),
         ("shapes", float),
         ("misfit", float),
         ("mirrored", bool),  # whether it was taken for a mirror image, which none is
@@ -50,21 +52,19 @@ TRIAL = np.dtype(
 class _Photograph:
     about: Described
     sampled: Sampled
-    model: StyleModel
+    models: tuple[StyleModel, Damping]
 
 
 def _photographs(folder: Path) -> dict[int, list[_Photograph]]:
     """By the fold whose model described them. What is left out whole is in every fold."""
     pages: list[Described] = pickle.loads((folder / STROKES_FILE).read_bytes())
-    letters = {}
-    for number in {page.number for page in pages}:
-        for camera, described in pickle.loads(features_file(folder, number).read_bytes()).items():
-            letters[number, camera] = sampled(described, style=LineStyle(*[np.zeros(0)] * 4))
+    letters = letters_of(pages, folder)
     folds = defaultdict(list)
     for fold in range(3):
         held = [page for page in pages if page.fold == fold or page.listed.set in LEFT_OUT_WHOLE]
         seen = [page for page in pages if page.fold != fold and page.listed.set != "autographs"]
         model = fit_model(seen, style_model().codebook)
+        models = model, fit_letter_damping(seen, letters)
         # Whether a script is foreign is judged by a classifier that was shown only the others.
         without = {
             name: replace(model, foreign=fit_foreign([page for page in seen if page.listed.set != name]))
@@ -74,15 +74,16 @@ def _photographs(folder: Path) -> dict[int, list[_Photograph]]:
             strokes = page.strokes
             conditions = conditions_of(strokes, page.body, page.joined, without.get(page.listed.set, model))
             style = LineStyle(strokes.lines, strokes.mirrored, strokes.writing, conditions)
-            folds[fold].append(_Photograph(page, replace(letters[page.number, page.camera], style=style), model))
+            folds[fold].append(_Photograph(page, replace(letters[page.number, page.camera], style=style), models))
     return folds
 
 
 def _row(questioned: Described, reference: Described, one: Signature, other: Signature, whole: bool) -> tuple:
     trial = pair_trials(one, other)
-    shapes = np.nan if questioned.listed.set in TURNS else trial.streams["shapes"]  # only the lines were turned
+    only_lines_turned = questioned.listed.set in TURNS
+    letter_style, shapes = (np.nan if only_lines_turned else trial.streams[name] for name in ("letter_style", "shapes"))
     return (
-        trial.streams["style"], shapes, np.nan, trial.mirrored, trial.too_short,
+        trial.streams["style"], letter_style, shapes, np.nan, trial.mirrored, trial.too_short,
         one.conditions, other.conditions, questioned.hand == reference.hand,
         questioned.listed.document == reference.listed.document or questioned.hand == "candide" == reference.hand,
         questioned.listed.set, questioned.hand, questioned.number, questioned.camera, reference.camera, whole,
@@ -95,8 +96,8 @@ def _kin(name: str) -> str:
 
 
 def _pair_rows(fold: int, photographs: list[_Photograph]) -> Iterator[tuple]:
-    rng, model = np.random.default_rng(fold), photographs[0].model
-    whole = [each.sampled.sample().signature(model) for each in photographs]
+    rng, models = np.random.default_rng(fold), photographs[0].models
+    whole = [each.sampled.sample().signature(*models) for each in photographs]
     hand, name, camera = (
         np.array(column)
         for column in zip(*((p.about.hand, p.about.listed.set, p.about.camera) for p in photographs), strict=True)
@@ -107,7 +108,7 @@ def _pair_rows(fold: int, photographs: list[_Photograph]) -> Iterator[tuple]:
         if each.about.fold != fold and name[n] != "autographs":
             continue
         lines = passage(len(each.sampled.words), rng)
-        part = each.sampled.sample(*lines).signature(model)
+        part = each.sampled.sample(*lines).signature(*models)
         # Most references are sound, but some are poor, and then often through the same camera.
         odds = np.where(sound, 1, np.where(camera == camera[n], 0.8, 0.1)) * np.where(name == name[n], 3, 1)
         for candidates in ((hand == hand[n]) & (number != number[n]), (hand != hand[n]) & (kin == kin[n])):
@@ -130,16 +131,16 @@ def _hand_rows(folder: Path, folds: dict[int, list[_Photograph]]) -> Iterator[tu
     for trial in pickle.loads((folder / MISFITS_FILE).read_bytes()):
         reference = anywhere[trial.references[0], AS_FOUND].about
         held, key = by_fold[reference.fold], (trial.number, trial.camera)
-        model, questioned = held[reference.number, AS_FOUND].model, held.get(key) or anywhere[key]
+        models, questioned = held[reference.number, AS_FOUND].models, held.get(key) or anywhere[key]
         if trial.references not in pooled:
             samples = [held[number, AS_FOUND].sampled.sample() for number in trial.references]
-            pooled[trial.references] = Sample.pooled(samples).signature(model)
+            pooled[trial.references] = Sample.pooled(samples).signature(*models)
         one, whole = (
-            questioned.sampled.sample(*trial.lines).signature(model),
+            questioned.sampled.sample(*trial.lines).signature(*models),
             trial.lines == (0, len(questioned.sampled.words)),
         )
-        style, shapes, _, *rest = _row(questioned.about, reference, one, pooled[trial.references], whole)
-        yield style if key in held else np.nan, shapes, trial.misfit, *rest
+        style, _, shapes, _, *rest = _row(questioned.about, reference, one, pooled[trial.references], whole)
+        yield style if key in held else np.nan, np.nan, shapes, trial.misfit, *rest
 
 
 def trial_table(folder: Path) -> np.ndarray:

@@ -94,6 +94,10 @@ class Conventions:
     unlike_height: float = 1.4
     """Nor is one rejected between a bilevel scan and a photograph, or where small letters are this many times as
     high on one side. Training pages lose little by either, but real microfilm and thumbnails may lose more."""
+    most_blur: float = 1.5
+    most_softness: float = 1.8
+    """Nor where either side is beyond one of these, as one sound training page in a hundred is. Two images that are
+    as blurred as each other may still be blurred in unlike ways."""
     mirrored_excess: float = 0.12
     """A page is taken for a mirror image if flipping it raises its similarity by this much. Chance seldom does."""
 

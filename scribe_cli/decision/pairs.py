@@ -21,11 +21,13 @@ _PAIR_VERDICTS = {"supported": "same", "rejected": "different", "inconclusive": 
 class Signature:
     """Some writing, boiled down so that it can be compared with any other. Each field may have a leading axis.
 
-    `forms` are its forms of the shipped shapes, and `code` the direction of the encoder's mean code. `style` is
-    its line style, and `mirrored` that of its mirror image. `conditions` are CONDITIONS.
+    `forms` are its forms of the shipped shapes, `letter_style` is those as one damped vector, and `code` the direction
+    of the encoder's mean code. `style` is its line style, and `mirrored` that of its mirror image. `conditions` are
+    CONDITIONS.
     """
 
     forms: Forms
+    letter_style: np.ndarray
     code: np.ndarray
     style: np.ndarray
     mirrored: np.ndarray
@@ -50,7 +52,7 @@ def pair_trials(one: Signature, others: Signature, setting: np.ndarray | Setting
     by_forms, by_code = distance(one.forms, others.forms), 1 - np.vecdot(others.code, one.code)
     shapes = np.where(comparable(one.forms, others.forms), (by_forms + by_code) / 2, np.nan)
     return Trials(
-        {"style": style, "shapes": shapes},
+        {"style": style, "letter_style": np.vecdot(others.letter_style, one.letter_style), "shapes": shapes},
         one.conditions,
         others.conditions,
         setting,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .conventions import CHOSEN
-from .trials import unlike_in_flatness, unlike_in_height
+from .trials import is_blurred, unlike_in_flatness, unlike_in_height
 from .verdicts import Decision
 
 TOO_SHORT = (
@@ -13,6 +13,9 @@ TOO_SHORT = (
 TOO_SMALL = (
     f"The writing is too small to judge. Letters such as a or o must be at least {CHOSEN.smallest_letters:g} pixels "
     "high on both sides of the comparison, and 20 is better."
+)
+BOTH_BLURRED = (
+    "The images on both sides are blurred, and that alone can make one hand look like two. Sharper ones would help."
 )
 MIRRORED = "This looks like a mirror image of the writing, as an offset or a reversed film is. Flip it and try again."
 
@@ -31,10 +34,13 @@ def unlike_in(one: np.ndarray, other: np.ndarray) -> tuple[str, bool]:
 
 
 def _of_photographs(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
-    if not decision.unlike_photographs[index]:
+    if not decision.poor_photographs[index]:
         return None
     trials = decision.trials
-    fault, first = unlike_in(_at(trials.questioned, decision, index), _at(trials.reference, decision, index))
+    questioned, reference = _at(trials.questioned, decision, index), _at(trials.reference, decision, index)
+    if is_blurred(questioned) and is_blurred(reference):
+        return BOTH_BLURRED
+    fault, first = unlike_in(questioned, reference)
     sides = ("This image is", "the references") if first else ("The references are", "this image")
     poorer, better = sides if enrolled else (f"The {'first' if first else 'second'} image is", "the other")
     return (

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..scoring.damping import Damping
+from ..scoring.letter_style import letter_damping, letter_style
 from ..scoring.style import LineStyle, StyleModel, pooled_conditions, style_model
 from .conventions import CHOSEN
 from .distances import Forms
@@ -38,16 +40,23 @@ class Sample:
             words=sum(part.words for part in parts),
         )
 
-    def signature(self, model: StyleModel | None = None) -> Signature:
+    def signature(self, model: StyleModel | None = None, damping: Damping | None = None) -> Signature:
+        """Under the shipped models, unless another of the line style, and `damping` of the letters', are given."""
         count = float(self.forms.counts.sum())
         mean = self.codes / count
         # The squared length that the mean would have without its sampling noise.
         noise = (self.code_squares / count - mean @ mean) / max(count - 1, 1)
         length = max(mean @ mean - noise, (1 - CHOSEN.most_code_noise) * (mean @ mean), 1e-9) ** 0.5
         style, mirrored = (model or style_model()).vectors(np.array([self.strokes, self.mirrored]))
-        conditions = pooled_conditions(self.conditions)
         return Signature(
-            self.forms, mean / length, style, mirrored, conditions, np.array(int(count)), np.array(self.words)
+            forms=self.forms,
+            letter_style=letter_style(self.forms.sums, self.forms.counts, damping or letter_damping()),
+            code=mean / length,
+            style=style,
+            mirrored=mirrored,
+            conditions=pooled_conditions(self.conditions),
+            characters=np.array(int(count)),
+            words=np.array(self.words),
         )
 
 

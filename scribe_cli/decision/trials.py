@@ -3,6 +3,7 @@
 Each *stream* is one measure of their similarity, and any may be missing:
 
 - `style`: the cosine of their line styles.
+- `letter_style`: the cosine of two pages' letter styles, from which what commonly varies has been damped.
 - `shapes`: the distance between two pages' forms of the shipped shapes.
 - `misfit`: how steadily a page's letters depart from an enrolled hand's forms.
 """
@@ -15,7 +16,7 @@ import numpy as np
 from ..choices import Setting
 from .conventions import CHOSEN
 
-Stream = Literal["style", "shapes", "misfit"]
+Stream = Literal["style", "letter_style", "shapes", "misfit"]
 Regressors = dict[str, np.ndarray]
 
 PHOTOGRAPH_REGRESSORS = ("blur_gap", "softness_gap", "flatness_gap", "height_gap", "wear_gap")
@@ -24,7 +25,7 @@ PHOTOGRAPH_REGRESSORS = ("blur_gap", "softness_gap", "flatness_gap", "height_gap
 
 def on_model_scale(stream: Stream, values: np.ndarray) -> np.ndarray:
     """A stream's values such that more is more alike, and their spread is much the same at every level."""
-    if stream == "style":
+    if stream in ("style", "letter_style"):
         return -np.log1p(-np.minimum(values, 0.999))
     # A distance below 0 is chance. Taken as it is, it would outweigh a style that matches not at all.
     return -np.arcsinh(np.maximum(values, 0) / CHOSEN.distance_unit)
@@ -45,6 +46,10 @@ def _poorness(side: np.ndarray) -> np.ndarray:
         + (side["flatness"] - CHOSEN.ordinary_flatness).clip(0)
         + _smallness(side) / 2
     )
+
+
+def is_blurred(side: np.ndarray) -> np.ndarray:
+    return (side["blur"] > CHOSEN.most_blur) | (side["softness"] > CHOSEN.most_softness)
 
 
 def unlike_in_flatness(one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -102,6 +107,10 @@ class Trials:
     @property
     def too_small(self) -> np.ndarray:
         return np.minimum(self.questioned["letter_height"], self.reference["letter_height"]) < CHOSEN.smallest_letters
+
+    @property
+    def blurred(self) -> np.ndarray:
+        return is_blurred(self.questioned) | is_blurred(self.reference)
 
     def with_ample_writing(self) -> Regressors:
         """The regressors if there were so much questioned writing that chance played no part."""

@@ -87,6 +87,11 @@ class InSetting:
     different_hand_pages: np.ndarray
 
 
+def _poor_photographs(trials: Trials, photograph_loss: np.ndarray) -> np.ndarray:
+    """The trials that may not be rejected, since their images alone could make one hand look like two."""
+    return (photograph_loss > CHOSEN.poorer_photograph) | trials.blurred
+
+
 @dataclass(frozen=True, eq=False)
 class Decision:
     """`log10_lr` is the ratio that stands.
@@ -103,9 +108,8 @@ class Decision:
     score: np.ndarray
 
     @property
-    def unlike_photographs(self) -> np.ndarray:
-        """The trials that may not be rejected."""
-        return self.photograph_loss > CHOSEN.poorer_photograph
+    def poor_photographs(self) -> np.ndarray:
+        return _poor_photographs(self.trials, self.photograph_loss)
 
     def standing(self, index: tuple[int, ...]) -> InSetting:
         """The setting whose ratio stands in one trial."""
@@ -158,10 +162,10 @@ def decide(
     positions = {setting: positions_of(trials, columns, setting, model, experience) for setting in SETTINGS}
     unlike_in_kind = (unlike(trials.questioned, trials.reference) for unlike in (unlike_in_flatness, unlike_in_height))
     photograph_loss = np.where(np.logical_or(*unlike_in_kind), 1, model.streams["style"].lost_to_photographs(columns))
-    unlike_photographs = photograph_loss > CHOSEN.poorer_photograph
+    poor_photographs = _poor_photographs(trials, photograph_loss)
     silent = np.logical_or(withheld, trials.mirrored) | experience.incoherent
     too_little = trials.too_short | trials.too_small
-    least = np.where(silent, 0, np.where(too_little | unlike_photographs, -CHOSEN.undecided, -np.inf))
+    least = np.where(silent, 0, np.where(too_little | poor_photographs, -CHOSEN.undecided, -np.inf))
     most = np.where(silent, 0, np.where(too_little, CHOSEN.undecided, np.inf))
 
     def in_setting(setting: KnownSetting) -> InSetting:

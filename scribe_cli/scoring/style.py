@@ -18,6 +18,7 @@ from ..descriptors.line_style import (
 from ..descriptors.quality import ORDINARY, Quality, quality_of
 from ..page import Page
 from ..shipped import shipped
+from .damping import Damping, unit_length
 
 _DENSEST = 3  # one edge pixel in so many is described
 _FULL_DENSITY_UP_TO = 600  # letters; more are sampled thinly, since one page then holds more than enough
@@ -63,10 +64,6 @@ def pooled_conditions(pages: np.ndarray) -> np.ndarray:
     return pooled
 
 
-def unit_length(rows: np.ndarray) -> np.ndarray:
-    return rows / (np.sqrt(np.vecdot(rows, rows))[..., None] + 1e-9)
-
-
 def undamped(sums: np.ndarray) -> np.ndarray:
     """Sums of ... x centres x (values + 1) as vectors of length 1: each centre's mean difference, power-normalised."""
     sums = sums.astype(np.float32, copy=False)
@@ -76,23 +73,17 @@ def undamped(sums: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class StyleModel:
-    """`axes` (directions x values) are those along which pages of one hand, and photographs of one page, vary most.
-
-    A vector loses the share `damping` of its extent along each. `personal` has the weights, and last the
-    intercept, of a logistic regression that tells personal hands from schooled ones. `foreign` is another, which tells
-    other scripts from Latin.
+    """`personal` has the weights, and last the intercept, of a logistic regression that tells personal hands from
+    schooled ones. `foreign` is another, which tells other scripts from Latin.
     """
 
     codebook: Codebook
-    mean: np.ndarray
-    axes: np.ndarray
-    damping: np.ndarray
+    damping: Damping
     personal: np.ndarray
     foreign: np.ndarray
 
     def damped(self, sums: np.ndarray) -> np.ndarray:
-        centred = undamped(sums) - self.mean
-        return centred - (centred @ self.axes.T * self.damping) @ self.axes
+        return self.damping.applied(undamped(sums))
 
     def vectors(self, sums: np.ndarray) -> np.ndarray:
         """Of length 1, so that the product of two is their cosine: the similarity of their styles."""
@@ -103,8 +94,7 @@ class StyleModel:
 def style_model() -> StyleModel:
     with np.load(shipped("models/style.npz")) as stored:
         codebook = Codebook(stored["patch_mean"], stored["projection"], stored["centres"])
-        axes = stored["axes"] * stored["axis_scales"][:, None]  # stored in 8 bits
-        return StyleModel(codebook, stored["mean"], axes, stored["damping"], stored["personal"], stored["foreign"])
+        return StyleModel(codebook, Damping.from_stored(stored), stored["personal"], stored["foreign"])
 
 
 @dataclass(frozen=True, eq=False)

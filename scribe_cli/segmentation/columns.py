@@ -11,7 +11,7 @@ import numpy as np
 from .page_reader import READING_BODY, Maps
 from .spines import CLEAR, Spine
 
-FULL_COLUMN = 30
+FULL_COLUMN = 24
 """Letter heights. Writing so wide is a column in its own right, and no sliver, note or half of a torn one."""
 
 _PLACES = 2  # to a letter height, in the count of lines across the page

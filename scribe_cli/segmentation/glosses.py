@@ -21,7 +21,7 @@ LIKELY_GLOSS = 0.25  # under a half, since the collections that it was fitted on
 _ONE_GLOSS = 1.6  # letter heights: the widest gap between the words of a gloss
 _SAME_GLOSS = 0.6  # letter heights apart, and the share of a length
 _AT_THE_EDGE = 2.5  # letter heights from the image's edge, where captions, rulers and the facing page are
-_WORTH_A_LOOK = 0.03  # the reader's probability of writing, below which a mark in the margin is passed over
+_WORTH_A_LOOK = 0.03  # the reader's probability of writing, below which a mark is passed over
 _GLOSS_SIZE, _SURROUNDINGS = 0.6, 2  # of the text's letter height
 # Beyond these, more or less says nothing further: the reader's log odds of a gloss, strokes, and the share inked.
 _LEAST_INTERLINEAR, _MOST_STROKES, _MOST_INKED = -3, 10, 0.4
@@ -57,17 +57,20 @@ def candidates(
     """Each mark that is shaped like a word, its spine, and the traits by which it is judged."""
     text_ink, found = float(np.median([ink_strength(line, sheet) for line in main[::3]])), []
     for word in left_over.words():
+        if maps.at(maps.writing, word.middle_row / left_over.scale).mean() < _WORTH_A_LOOK:
+            continue
         spine = left_over.spine_of(word)
         writing, interlinear, sideways = (
             float(maps.at(plane, spine.points).mean()) for plane in (maps.writing, maps.interlinear, maps.sideways)
         )
         in_margin = spine.zone == "margin"
-        if in_margin and (sideways > 0 or writing < _WORTH_A_LOOK or _is_at_the_edge(word, left_over)):
+        if in_margin and (sideways > 0 or _is_at_the_edge(word, left_over)):
             continue
         traits = {
             "constant": 1.0,
             "in_margin": float(in_margin),
-            "root_of_writing": writing**0.5,
+            "root_of_writing": 0.0 if in_margin else writing**0.5,
+            "root_of_writing_in_margin": writing**0.5 if in_margin else 0.0,
             "writing_when_enlarged": _writing_when_enlarged(word, left_over) if in_margin else 0.0,
             "interlinear": 0.0 if in_margin else max(interlinear, _LEAST_INTERLINEAR),
             "share_of_text_ink": min(ink_strength(spine, sheet) / max(text_ink, 1), 1),
@@ -83,7 +86,8 @@ def _from_ink(left_over: LeftOver, main: list[Spine], sheet: Sheet, maps: Maps) 
     for word, _, traits in candidates(left_over, main, sheet, maps):
         if probability(np.dot([_weights()[name] for name in traits], list(traits.values()))) > LIKELY_GLOSS:
             words[word.window] |= word.ink
-    return [left_over.spine_of(gloss) for gloss in side_by_side(words, _ONE_GLOSS * left_over.body)]
+    glosses = side_by_side(words, _ONE_GLOSS * left_over.body) if words.any() else []
+    return list(map(left_over.spine_of, glosses))
 
 
 def _shared_length(one: Spine, other: Spine, body: float) -> float:

@@ -35,6 +35,13 @@ class Marks(NamedTuple):
         """The most strokes that any one row of pixels crosses."""
         return int(np.count_nonzero(np.diff(self.ink, prepend=False, append=False), axis=1).max()) // 2
 
+    @property
+    def middle_row(self) -> np.ndarray:
+        """Rows of x, y across the window."""
+        rows, columns = self.window
+        xs = np.arange(columns.start, columns.stop)
+        return np.c_[xs, np.full(len(xs), (rows.start + rows.stop) / 2)]
+
 
 def _band(shape: tuple[int, ...], lines: list[Spine], scale: float, thickness: float) -> np.ndarray:
     drawn = np.zeros(shape, np.uint8)
@@ -44,12 +51,16 @@ def _band(shape: tuple[int, ...], lines: list[Spine], scale: float, thickness: f
     return drawn.view(bool)
 
 
-def side_by_side(ink: np.ndarray, gap: float) -> list[Marks]:
-    """Each run of marks that lie within `gap` pixels of the next."""
+def side_by_side(ink: np.ndarray, gap: float, shortest: float = 0) -> list[Marks]:
+    """Each run of marks that lie within `gap` pixels of the next, if it is at least `shortest` pixels long."""
     closed = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, int(gap) // 2 * 2 + 1), np.uint8))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(closed)
-    windows = [np.s_[y : y + height, x : x + width] for x, y, width, height, _ in stats[1:].tolist()]
-    return [Marks(window, ink[window] & (labels[window] == n)) for n, window in enumerate(windows, 1)]
+    windows = {
+        n: np.s_[y : y + height, x : x + width]
+        for n, (x, y, width, height, _) in enumerate(stats.tolist())
+        if n and width >= shortest
+    }
+    return [Marks(window, ink[window] & (labels[window] == n)) for n, window in windows.items()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,20 +85,22 @@ class LeftOver:
         grain = np.quantile(np.r_[0, dark[::3, ::3][(beside_text & ~own)[::3, ::3]]], 0.7)
         ink = dark > np.clip(_ABOVE_GRAIN * grain, *np.multiply(_PALER, ink_threshold(dark)))
         count, blots = cv2.connectedComponents(ink.view(np.uint8))
-        in_a_line = np.bincount(blots[_band(dark.shape, lines, scale, _CORE)], minlength=count) > 0
-        ink &= ~(own | (in_a_line.take(blots.astype(int)) & _band(dark.shape, lines, scale, _TALL)))
+        in_a_line = np.bincount(blots[ink & _band(dark.shape, lines, scale, _CORE)], minlength=count) > 0
+        ink &= ~own
+        ascending = ink & _band(dark.shape, lines, scale, _TALL)
+        ink[ascending] = ~in_a_line[blots[ascending]]
         _, blots, stats, _ = cv2.connectedComponentsWithStats(ink.view(np.uint8))
-        ink &= (stats[:, cv2.CC_STAT_AREA] >= _SPECK * body**2).take(blots.astype(int))
+        ink[ink] = stats[blots[ink], cv2.CC_STAT_AREA] >= _SPECK * body**2
         return cls(dark, ink, beside_text, scale, body)
 
     def _is_word(self, marks: Marks) -> bool:
         height, width = (side / self.body for side in marks.ink.shape)
-        if width < _SHORTEST or not _THINNEST < height < _THICKEST:
+        if not _THINNEST < height < _THICKEST:
             return False
         return bool(marks.strokes >= max(_FEWEST_STROKES, _LEAST_STROKES_A_BODY * min(width, 4)))
 
     def words(self) -> list[Marks]:
-        return [marks for marks in side_by_side(self.ink, _ONE_WORD * self.body) if self._is_word(marks)]
+        return list(filter(self._is_word, side_by_side(self.ink, _ONE_WORD * self.body, _SHORTEST * self.body)))
 
     def _height(self, depths: np.ndarray) -> float:
         """The letter height, in the level image, of ink that lies at these distances from its spine."""

@@ -57,6 +57,12 @@ class Maps:
         """The cells of writing that runs across the image."""
         return self.written & (self.sideways < 0)
 
+    @cached_property
+    def contrast(self) -> np.ndarray:
+        """In each cell, the grey levels between the lightest and the darkest pixel nearby."""
+        ranges = cv2.morphologyEx(self.reduced, cv2.MORPH_GRADIENT, np.ones((2 * CELL - 1,) * 2, np.uint8))
+        return cv2.resize(ranges, self.writing.shape[::-1], interpolation=cv2.INTER_NEAREST)
+
     @property
     def sees_plainly(self) -> bool:
         """Whether the reader is sure of much of what it takes for writing. Of grain and stains it never is."""

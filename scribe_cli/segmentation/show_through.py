@@ -8,7 +8,7 @@ import numpy as np
 from .sheet import Sheet
 from .spines import Spine
 
-_PALEST = 0.4  # of the page's ink. Red and faded inks are stronger than this.
+PALEST = 0.4  # of the page's ink. Red and faded inks are stronger than this.
 _SURELY_WRITING = 0.9  # the reader's probability, from which pale writing is kept, since it may be another hand's
 _DEPTHS = np.linspace(-0.4, 0.4, 5)  # letter heights from the spine, at which the ink is sampled
 _SAMPLES = 8  # to a letter height along it
@@ -28,7 +28,7 @@ def without_show_through(spines: list[Spine], sheet: Sheet) -> tuple[list[Spine]
     """The stretches that are on this side of the leaf, and those that are far paler than its writing."""
     inks, lengths = np.array([(ink_strength(spine, sheet), spine.length) for spine in spines]).T
     pale = np.array([spine.writing < _SURELY_WRITING for spine in spines])
-    pale &= inks < _PALEST * np.quantile(inks, 0.75, weights=lengths, method="inverted_cdf")
+    pale &= inks < PALEST * np.quantile(inks, 0.75, weights=lengths, method="inverted_cdf")
     return [s for s, out in zip(spines, pale, strict=True) if not out], [
         s for s, out in zip(spines, pale, strict=True) if out
     ]

@@ -8,6 +8,7 @@ import numpy as np
 from ..formats.layout import mapped
 from .page_reader import CELL, READING_BODY, Maps, read_maps
 from .rows import in_rows
+from .show_through import PALEST
 from .spines import Spine, trace
 from .view import turned_view
 
@@ -19,7 +20,8 @@ _SURROUNDINGS = (101, 3)  # cells by which a note is enlarged, since where it to
 _SHORTEST_BAND, _BESIDE = 17, 5  # cells
 _UNBROKEN, _BLANK = 0.38, 0.25  # probabilities of writing
 _BLANKS_IN_TEXT, _BLANKS_IN_MARGIN = 0.28, 0.75  # of their height
-_UPRIGHT = -1.0  # log odds
+_UPRIGHT, _SURELY_LEVEL = -1.0, -6.0  # log odds of being upside down, and of lying sideways
+_STRONG_STROKES = 0.75  # the quantile of contrast by which two inks are compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,14 @@ def _turned(size: np.ndarray, turn: int, points: np.ndarray) -> np.ndarray:
     """Points of an image of `size` (width, height) after a clockwise turn of 90 or 270 degrees."""
     x, y = points.T
     return np.c_[size[1] - 1 - y, x] if turn == 90 else np.c_[y, size[0] - 1 - x]
+
+
+def _may_be_a_note(maps: Maps, path: np.ndarray) -> bool:
+    """Not if it runs through the first letters of lines that are surely level, or is far paler than the text."""
+    if maps.at(maps.sideways, path).mean() < _SURELY_LEVEL:
+        return False
+    text = np.quantile(maps.contrast[maps.level], _STRONG_STROKES) if maps.level.any() else 0
+    return bool(np.quantile(maps.at(maps.contrast, path), _STRONG_STROKES) > PALEST * text)
 
 
 def _read_note(maps: Maps, cells: np.ndarray, box: np.ndarray) -> tuple[Note, float]:
@@ -59,6 +69,8 @@ def _read_note(maps: Maps, cells: np.ndarray, box: np.ndarray) -> tuple[Note, fl
         run = max(runs, key=lambda each: maps.at(cells, path[each]).sum())
         if len(run) >= _FEWEST_LETTERS and maps.at(cells, path[run]).sum() >= _FEWEST_LETTERS - 1:
             path = path[max(run[0] - 1, 0) : run[-1] + 2]
+            if not _may_be_a_note(maps, path):
+                continue
             points, body = _turned(size, note.turn, path), line.body * float(maps.step.mean())
             note.paths.append(path)
             note.spines.append(Spine(points, body, points[[0, -1], 0][None], zone="margin"))

@@ -63,19 +63,10 @@ def _at_height_found(grey: np.ndarray, maps: Maps) -> Maps:
 
 
 def read_at_its_size(grey: np.ndarray) -> Maps:
-    """The maps at the reduction that suits the page's own writing.
-
-    From far off, a sheet of many columns can pass for a few lines of huge letters. So a size stands only if the
-    reader, at that size, plainly sees a text.
-    """
-    best: Maps | None = None
-    first_text: Maps | None = None
+    """The maps at the reduction that suits the page's own writing, as shown by the look that sees most of it."""
+    looks = []
     for look in _looks(grey):
+        looks.append(look)
         if _letters_in_sight(look) >= _AMPLE_LETTERS:
-            look = _at_height_found(grey, look)
-            if look.sees_plainly and _letters_in_sight(look) >= _AMPLE_LETTERS:
-                return look
-            first_text = first_text or look
-        best = max(best or look, look, key=_letters_in_sight)
-    assert best
-    return first_text or _at_height_found(grey, best)
+            break
+    return _at_height_found(grey, max(looks, key=_letters_in_sight))

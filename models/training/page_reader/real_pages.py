@@ -42,7 +42,7 @@ def pages_with_baselines(data: Path, corpus: Path) -> list[Listed]:
     return [page for page in pages if Path(page.path).with_suffix(".xml").exists()]
 
 
-def _picture_outlines(file: Path) -> list[np.ndarray]:
+def picture_outlines(file: Path) -> list[np.ndarray]:
     tree = etree.parse(file)
     tags = {tag.get("ID") for tag in tree.iter("{*}OtherTag") if tag.get("LABEL", "").startswith(_PICTURES)}
     blocks = [block for block in tree.iter("{*}TextBlock") if block.get("TAGREFS") in tags]
@@ -98,7 +98,7 @@ def gather(listed: Listed) -> Gathered | None:
     lines = tuple(LabelledLine((n.spine + 0.5) * fine - 0.5, n.body * fine, n.interlinear) for n in lines)
 
     to_stored = stored.shape[1] / (as_drawn.size[0] if as_drawn.size else grey.shape[1])
-    outlines = [(outline * to_stored).astype(np.int32).clip(0) for outline in _picture_outlines(file)]
+    outlines = [(outline * to_stored).astype(np.int32).clip(0) for outline in picture_outlines(file)]
     in_picture = np.zeros_like(stored)
     for outline in outlines:
         cv2.fillPoly(in_picture, [outline], (1,))
