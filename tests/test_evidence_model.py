@@ -10,6 +10,7 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics import log_loss
 
+from models.training.damping import fit_damping
 from models.training.evidence import fit_stream
 from models.training.trials import TRIAL
 from scribe_cli.decision.distances import Forms, distance
@@ -22,10 +23,12 @@ from scribe_cli.decision.evidence_model import (
 )
 from scribe_cli.decision.experience import learn_experience, shrunk_mean
 from scribe_cli.decision.fusion import combined_spread
+from scribe_cli.decision.reasons import of_conditions
 from scribe_cli.decision.rivalry import HeldOutMargins, Rivalry, learn_rivalry
 from scribe_cli.decision.trials import PHOTOGRAPH_REGRESSORS, Trials, setting_between
 from scribe_cli.decision.verdicts import decide, for_setting, mixed_llr, open_set_llr, position_llr
 from scribe_cli.evaluation.metrics import cllr, empirical_bounds
+from scribe_cli.scoring.damping import Damping
 from scribe_cli.scoring.style import plain_conditions
 
 
@@ -239,6 +242,24 @@ def test_unlike_photographs_allow_support_but_no_rejection():
     unlike, alike = decide(replace(trials, questioned=blurred), model=small_model()).log10_lr
     assert unlike == approx(-0.9)
     assert alike > 1
+
+
+@pytest.mark.parametrize("fault", [{"blur": 1.6}, {"softness": 1.9}])
+def test_two_images_that_are_equally_blurred_allow_no_rejection(fault):
+    sharp, blurred = (decide(style_trials([0.1, 2], **each), model=small_model()) for each in ({}, fault))
+    assert sharp.log10_lr[0] < -1
+    assert blurred.log10_lr == approx([-0.9, sharp.log10_lr[1]])
+    assert "both sides are blurred" in of_conditions(blurred, (0,), enrolled=False)
+
+
+def test_damping_evens_out_the_strongest_directions_and_most_of_all_those_within_a_hand():
+    rng, hand = np.random.default_rng(0), np.arange(6000) // 60
+    between, within = rng.normal(size=(100, 1))[hand] * [4, 0, 0, 0], rng.normal(size=(6000, 4)) * [0, 4, 1, 0.1]
+    vectors = (between + within + 7).astype(np.float32)
+    damping = Damping.from_stored(fit_damping(vectors, hand.tolist(), 3).as_stored())
+    # Variation within a hand counts six times, so the third direction has the extent sqrt(6), and the others get it.
+    assert damping.applied(vectors).std(0) == approx([6**0.5, 1, 1, 0.1], rel=0.05)
+    assert damping.applied(vectors).mean(0) == approx(0, abs=1e-3)
 
 
 # What enrolment adds.
