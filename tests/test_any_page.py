@@ -1,15 +1,17 @@
 """Pages that are turned, illustrated, captioned, glossed, tiny or pasted together."""
 
+import re
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
-from helpers import QUESTIONED, column, manifest, matches, read, records, references, saved
+from helpers import QUESTIONED, column, manifest, matches, read, records, references, saved, scribe
 from PIL import Image, ImageDraw, ImageFont
 
 import scribe_cli
 from models.training.page_reader import clutter
+from scribe_cli.descriptors.measures import measure
 from scribe_cli.formats.images import read_image
 from scribe_cli.page import Doubt, Known
 from scribe_cli.scoring.bearings import Bearing, in_accord
@@ -56,6 +58,17 @@ def test_a_turned_page_gets_the_upright_result_with_boxes_in_its_own_pixels(tmp_
     mask[y1:y2, x1:x2] = 1
     x, y, width, height = cv2.boundingRect(np.ascontiguousarray(np.rot90(mask, quarters)))
     assert result.sentences[0].words[0].box == (x, y, x + width, y + height)
+
+
+def test_the_report_of_a_turned_page_shows_and_measures_it_upright(tmp_path, profile, upright):
+    files, shown = (upright[0], turned(upright[0], 1, tmp_path)), []
+    for file in files:
+        scribe("verify", file, "--hands", profile, "--claim", "A", "--report", tmp_path / f"{file.stem}.html")
+        html = (tmp_path / f"{file.stem}.html").read_text(encoding="utf-8")
+        shown.append(re.findall(r'"box": ?(\[[\d, ]+\])', html))
+    assert shown[0] == shown[1]
+    assert len(shown[0]) == sum(len(sentence.words) for sentence in upright[1].sentences)
+    assert measure(read(files[1])) == measure(read(files[0]))
 
 
 @pytest.fixture

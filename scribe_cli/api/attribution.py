@@ -148,7 +148,7 @@ class Question:
         whole = Source(" + ".join(paths), Path())
         if len({r.fold for piece in pieces for r in profile.references_shown(piece.page)}) > 1:
             yield failure(
-                whole, "reference", "These pieces are references from different folds, so no model is free of them all."
+                whole, "reference", "These pieces are several of the reference pages, and cannot be judged together."
             )
         elif pieces:
             labels = {piece.page.label for piece in pieces}

@@ -57,9 +57,10 @@ def measure(page: Page) -> dict[str, list[float]]:
         for name, found in (("letter_spacing", steps), ("word_spacing", gaps)):
             if found:
                 values[name].append(float(np.median(found)) / unit)
-    across = 0 if page.direction.startswith("ttb") else 1
     for a, b in pairwise(page.lines):
         if a.block == b.block and b.number == a.number + 1:
+            on_its_side = round(a.turn / 90) % 2 == 1
+            across = 0 if page.direction.startswith("ttb") != on_its_side else 1
             middles = [np.median([c.box[across] + c.box[across + 2] for c in line.characters]) / 2 for line in (a, b)]
             values["line_spacing"].append(float(abs(middles[1] - middles[0]) / page.body))
     return values

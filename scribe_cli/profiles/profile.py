@@ -151,7 +151,9 @@ class Profile:
         shown = [reference for described in pages for reference in self.references_shown(described.page)]
         if len({reference.fold for reference in shown}) > 1:
             raise InputError(
-                "This shows references from different folds, so no model is free of them all.", "reference"
+                "This image shows several of the reference pages, and cannot be judged without them all. "
+                "Question each by itself, or enrol again without them.",
+                "reference",
             )
         copy_of = shown[0].pixels if shown else None
         variant = self.variant(copy_of)

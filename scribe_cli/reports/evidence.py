@@ -8,6 +8,7 @@ from ..page import Page
 from ..profiles.gallery import typical_first
 from ..results import Record
 from ..scoring.training_set import by_kind
+from ..segmentation.view import turned_view
 from .document import Cell, Document
 from .exhibit import OPACITY, Exhibit, difference, paled, side_by_side, text_area
 from .plots import AGAINST, FOR
@@ -166,13 +167,15 @@ def explorer(document: Document, record: Record, exhibit: Exhibit, even: float) 
     tiles = np.zeros(((len(sprites) // _SPRITES_ACROSS + 1) * _SPRITES_ACROSS, SIDE, SIDE), np.uint8)
     tiles[: len(sprites)] = list(sprites.values()) or 0
     sheet = 255 - tiles.reshape(-1, _SPRITES_ACROSS, SIDE, SIDE).swapaxes(1, 2).reshape(-1, _SPRITES_ACROSS * SIDE)
-    picture, (x1, y1, x2, y2) = text_area(exhibit.page, exhibit.image)
+    picture, frame = text_area(exhibit.page, exhibit.image)
+    upright = turned_view(exhibit.image, record.get("turned", 0))
+    (x1, y1, x2, y2), *boxes = upright.in_view([frame, *(word["box"] for word in words)])
     document.explorer = {
-        "image": document.store(paled(picture), "jpeg"),
+        "image": document.store(paled(picture).rotate(-upright.turn, expand=True), "jpeg"),
         "frame": [x1, y1, x2 - x1, y2 - y1],
         "sprites": document.store(sheet, "jpeg"),
         "across": _SPRITES_ACROSS,
-        "words": words,
+        "words": [word | {"box": box} for word, box in zip(words, boxes, strict=True)],
         "hands": exhibit.names[: 1 + exhibit.shows_rival],
         "vote": record["vote"],
         "votes": {vote: record[vote] for vote in ("soft", "majority", "weighted")},

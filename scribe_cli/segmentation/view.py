@@ -13,6 +13,12 @@ from .outcome import Segmentation
 _SMALLEST_REGION = 4  # pixels a side
 
 
+def _mapped_boxes(boxes: list[Box], matrix: np.ndarray, size: tuple[int, int]) -> list[Box]:
+    corners = np.array(boxes).reshape(-1, 4)[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2)
+    corners = np.rint(mapped(corners, matrix)).clip(0, size).reshape(-1, 4, 2).astype(int)
+    return [tuple(box) for box in np.hstack([corners.min(1), corners.max(1)]).tolist()]
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     """`from_image` is the 2 x 3 affine matrix that takes a point of the image, of `size`, to `grey`."""
@@ -28,9 +34,11 @@ class View:
         return cv2.invertAffineTransform(self.from_image)
 
     def _boxes(self, boxes: list[Box]) -> list[Box]:
-        corners = np.array(boxes).reshape(-1, 4)[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2)
-        corners = np.rint(mapped(corners, self._to_image)).clip(0, self.size).reshape(-1, 4, 2).astype(int)
-        return [tuple(box) for box in np.hstack([corners.min(1), corners.max(1)]).tolist()]
+        return _mapped_boxes(boxes, self._to_image, self.size)
+
+    def in_view(self, boxes: list[Box]) -> list[Box]:
+        """Boxes of the image in the pixels of `grey`."""
+        return _mapped_boxes(boxes, self.from_image, (self.grey.shape[1], self.grey.shape[0]))
 
     def in_image(self, characters: list[Character]) -> list[Character]:
         """The characters with their boxes in the image's pixels."""

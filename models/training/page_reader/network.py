@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from scribe_cli.networks.layers import convolution
 
-from .scenes import UNKNOWN, Label
+from .scene_labels import UNKNOWN, Label
 
 _WEIGHTS = {
     Label.MIDDLE: 4.0,

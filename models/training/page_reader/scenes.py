@@ -1,30 +1,26 @@
 """Compose a training scene: a piece of a page under any turn, scale and camera, with what the reader should say.
 
 A scene is drawn at twice the reader's resolution, so that a camera's faults act before the reduction, as they do in
-use. Its labels are on the grid of the reader's finest output.
+use.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from scribe_cli.segmentation.ink import shrink
-from scribe_cli.segmentation.page_reader import READING_BODY, WRITING_BAND, as_input
+from scribe_cli.segmentation.page_reader import READING_BODY, as_input
 
 from ..cameras import photographed_again
 from .clutter import SIDE, damage, mottle
 from .labels import LabelledLine, LabelledPage, evenly_spaced
 from .material import Material
+from .scene_labels import CELL, FINEST_BODY, GRID, OVERSAMPLE, Label, forget_the_invisible, labels_of, no_writing
 
 T = TypeVar("T")
-
-OVERSAMPLE = 2
-CELL = 4  # pixels of a scene to one of its labels
-UNKNOWN = -100.0
 
 _SHARES = {
     "books": 0.29,
@@ -38,27 +34,6 @@ _SHARES = {
     "arabic words": 0.05,
     "arabic paragraphs": 0.05,
 }
-_FINEST_BODY = 2.2 * OVERSAMPLE  # smaller writing has a height to learn, but no line that could be followed
-_FAINTEST_VISIBLE = 0.1  # in the reader's input
-_GRID = (SIDE // CELL, SIDE // CELL)
-
-
-class Label(IntEnum):
-    """The planes of a scene's labels. Each is from 0 to 1 or UNKNOWN, except the logarithm of the height."""
-
-    MIDDLE = 0
-    WRITING = 1
-    LOG_HEIGHT = 2
-    INTERLINEAR = 3
-    SIDEWAYS = 4
-    INVERTED = 5
-    RIGHT_TO_LEFT = 6
-
-
-def _no_writing() -> np.ndarray:
-    labels = np.full((len(Label), *_GRID), UNKNOWN, np.float32)
-    labels[[Label.MIDDLE, Label.WRITING]] = 0
-    return labels
 
 
 @dataclass(eq=False)
@@ -71,14 +46,14 @@ class Scene:
 
     def ground(self) -> np.ndarray:
         """The scene with its strokes closed over."""
-        small, side = cv2.resize(self.grey, _GRID, interpolation=cv2.INTER_AREA), int(self.body / CELL) * 2 + 3
+        small, side = cv2.resize(self.grey, GRID, interpolation=cv2.INTER_AREA), int(self.body / CELL) * 2 + 3
         closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
         return cv2.resize(cv2.blur(closed, (side, side)), (SIDE, SIDE)).clip(8)
 
     def cover(self, other: "Scene", where: np.ndarray) -> None:
         """Put `other` in the place of this scene, as far as `where` (0 to 1) says."""
         self.grey += (other.grey - self.grey) * where
-        np.copyto(self.labels, other.labels, where=cv2.resize(where, _GRID, interpolation=cv2.INTER_AREA) > 0.5)
+        np.copyto(self.labels, other.labels, where=cv2.resize(where, GRID, interpolation=cv2.INTER_AREA) > 0.5)
 
 
 def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
@@ -101,46 +76,6 @@ def _warped(image: np.ndarray, matrix: np.ndarray, beyond: float) -> np.ndarray:
     return cv2.warpAffine(image, matrix, (SIDE, SIDE), borderValue=(beyond,)).astype(np.float32)
 
 
-def _labels(page: LabelledPage, matrix: np.ndarray) -> np.ndarray:
-    labels, scale, mirrored = _no_writing(), np.hypot(*matrix[:, 1]), np.linalg.det(matrix[:, :2]) < 0
-    if page.unlabelled is not None:
-        unknown = cv2.warpAffine(page.unlabelled, matrix / CELL, _GRID, flags=cv2.INTER_NEAREST) > 0
-        labels[:, unknown] = UNKNOWN
-    middles, drawn = np.zeros((SIDE, SIDE), np.uint8), np.zeros((SIDE, SIDE), np.uint16)
-    said = [np.zeros(len(Label))]
-    for line in sorted(page.lines, key=lambda line: line.interlinear):
-        spine, body = line.spine @ matrix[:, :2].T + matrix[:, 2], line.body * scale
-        if (spine.max(0) < -body).any() or (spine.min(0) > SIDE + body).any():
-            continue
-        across, down = (spine[-1] - spine[0]) * (-1 if mirrored else 1)
-        sideways, points = abs(down) > abs(across), [np.rint(spine * 8).astype(np.int32)]
-        if not sideways:
-            cv2.polylines(middles, points, False, (255,), max(4, round(0.36 * body)), cv2.LINE_8, 3)
-        cv2.polylines(drawn, points, False, (len(said),), max(2 * CELL, round(WRITING_BAND * body)), cv2.LINE_8, 3)
-        legible = body > _FINEST_BODY and not sideways
-        # An invented script teaches the reader to withhold its opinion on writing that it does not know.
-        inverted = across < 0 if page.shows_up else 0.5
-        right_to_left = page.direction == "rtl" if page.direction else UNKNOWN
-        said.append(
-            np.array(
-                [
-                    0 if body > _FINEST_BODY else UNKNOWN,
-                    1,
-                    np.log(body / OVERSAMPLE / READING_BODY),
-                    line.interlinear if legible else UNKNOWN,
-                    sideways,
-                    inverted if legible else UNKNOWN,
-                    right_to_left if legible and across > 0 and not mirrored else UNKNOWN,
-                ]
-            )
-        )
-    owner = drawn[CELL // 2 :: CELL, CELL // 2 :: CELL]
-    labels[:, owner > 0] = np.array(said)[owner[owner > 0]].T
-    ridge = cv2.resize(cv2.blur(middles, (3, 3)), _GRID, interpolation=cv2.INTER_AREA) / 255
-    np.copyto(labels[Label.MIDDLE], ridge, where=labels[Label.MIDDLE] != UNKNOWN, casting="unsafe")
-    return labels
-
-
 def _random_angle(rng: np.random.Generator) -> float:
     slant = rng.normal(0, 2) if rng.random() < 0.85 else rng.uniform(-40, 40)
     return float(rng.choice([0, 180, 90, 270], p=[0.52, 0.37, 0.055, 0.055]) + slant)
@@ -149,12 +84,6 @@ def _random_angle(rng: np.random.Generator) -> float:
 def _point_on(line: LabelledLine, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     points, down = evenly_spaced(line.spine, line.body)
     return points[rng.integers(len(points))], down
-
-
-def _forget_the_invisible(labels: np.ndarray, image: np.ndarray) -> None:
-    """A camera may lose faint writing altogether. Its labels would then teach the reader to imagine lines."""
-    strongest = cv2.dilate(cv2.resize(image.clip(0), _GRID, interpolation=cv2.INTER_AREA), np.ones((5, 17), np.uint8))
-    np.copyto(labels, _no_writing(), where=(labels[Label.WRITING] > 0) & (strongest < _FAINTEST_VISIBLE))
 
 
 class Composer:
@@ -184,7 +113,7 @@ class Composer:
             ).clip(0, 1)
             load = (rng.uniform(0.6, 1.15) + 0.12 * mottle(rng, grey.shape, 25)) * (1 - flaked)
             grey = self._bare_ground() * (1 - (1 - grey / 255) * load).clip(0.03)
-        return Scene(grey, _labels(page, matrix), body)
+        return Scene(grey, labels_of(page, matrix), body)
 
     def _view_of(self, page: LabelledPage, body: float, angle: float) -> np.ndarray:
         """The matrix of a view: mostly of the writing, sometimes of any place on the page."""
@@ -209,9 +138,9 @@ class Composer:
         stretch = points[np.hypot(*(points - source).T) < line.body * _log_uniform(rng, 1.5 if interlinear else 4, 25)]
         if len(stretch) < 4 or page.pitch < 2 * line.body:
             return
-        gloss = Scene(_warped(page.grey, matrix, 255), _no_writing(), body)
+        gloss = Scene(_warped(page.grey, matrix, 255), no_writing(), body)
         alone = replace(page, lines=(LabelledLine(stretch[1:-1], line.body, interlinear),), unlabelled=None)
-        where, labels = np.zeros((SIDE, SIDE), np.uint8), _labels(alone, matrix)
+        where, labels = np.zeros((SIDE, SIDE), np.uint8), labels_of(alone, matrix)
         path = (stretch[1:-1] @ matrix[:, :2].T + matrix[:, 2]).astype(np.int32)
         cv2.polylines(where, [path], False, (255,), int(min(page.pitch / line.body, 3) * body))
         ink = (0.97 - gloss.grey / gloss.ground()).clip(0) * (cv2.blur(where, (3, 3)) * (rng.uniform(0.5, 1.2) / 255))
@@ -261,7 +190,7 @@ class Composer:
     def _clear(self, scene: Scene, where: np.ndarray) -> None:
         bare = self._bare_ground()
         grain = bare / cv2.blur(bare, (31, 31))
-        scene.cover(Scene(scene.ground() * grain, _no_writing(), scene.body), cv2.blur(where, (5, 5)))
+        scene.cover(Scene(scene.ground() * grain, no_writing(), scene.body), cv2.blur(where, (5, 5)))
 
     def _replace_part(self, scene: Scene, angle: float) -> None:
         """Clear part of the scene, and put there a note, clutter, other writing, or the backdrop behind a tear."""
@@ -285,7 +214,7 @@ class Composer:
             rim = cv2.blur(where, (int(rng.integers(5, 40)),) * 2)
             scene.grey *= 1 - rim * (rng.uniform(0, 1) + 0.4 * mottle(rng, rim.shape, 6)).clip(0, 0.95)
             backdrop = rng.choice([15, 60, 150, 250]) * (1 + rng.uniform(0, 0.1) * mottle(rng, rim.shape, 3))
-            scene.cover(Scene(backdrop.astype(np.float32), _no_writing(), scene.body), cv2.blur(where, (2, 2)))
+            scene.cover(Scene(backdrop.astype(np.float32), no_writing(), scene.body), cv2.blur(where, (2, 2)))
 
     def _add_show_through(self, scene: Scene, angle: float) -> None:
         rng, (page, _) = self.rng, self._page()
@@ -326,7 +255,7 @@ class Composer:
         rng = self.rng
         height = max(2.2 * body, pitch * rng.choice([1, 1, 1.3, 2.5])) * rng.uniform(0.9, 1.3)
         reach = np.array([height, body * _log_uniform(rng, 2.5, 40)])[:: -1 if sideways else 1] / 2 / CELL
-        rows, columns = (slice(max(0, int(_GRID[0] / 2 - half)), int(_GRID[0] / 2 + half) + 2) for half in reach)
+        rows, columns = (slice(max(0, int(GRID[0] / 2 - half)), int(GRID[0] / 2 + half) + 2) for half in reach)
         return rows, columns
 
     def compose(self) -> tuple[np.ndarray, np.ndarray]:
@@ -341,7 +270,7 @@ class Composer:
             middle = SIDE / 2 + rng.normal(0, 0.25 * body, 2)
             matrix = _placing(_point_on(self._any(page.lines), rng)[0], middle, body / page.body, angle)
         scene = self._written(page, on_white, matrix)
-        if page.pitch > 2.2 * page.body and body > 3 * _FINEST_BODY and rng.random() < 0.45:
+        if page.pitch > 2.2 * page.body and body > 3 * FINEST_BODY and rng.random() < 0.45:
             self._add_glosses(scene, page, matrix)
         if not is_crop and rng.random() < 0.5:
             self._replace_part(scene, angle)
@@ -355,11 +284,11 @@ class Composer:
         if rng.random() < 0.1:
             scene.grey *= damage(rng) / np.float32(255)
         grey = self._photographed(scene)
-        _forget_the_invisible(scene.labels, as_input(grey))
+        forget_the_invisible(scene.labels, as_input(grey))
         if not is_crop:
             return as_input(grey), scene.labels
         cells = self._window(body, page.pitch * body / page.body, abs(angle % 180 - 90) < 45)
         pixels = tuple(slice(each.start * CELL // OVERSAMPLE, each.stop * CELL // OVERSAMPLE) for each in cells)
-        image, labels = np.zeros(grey.shape, np.float32), _no_writing()
+        image, labels = np.zeros(grey.shape, np.float32), no_writing()
         image[pixels], labels[:, *cells] = as_input(grey[pixels]), scene.labels[:, *cells]
         return image, labels

@@ -19,7 +19,8 @@ from scribe_cli.networks.devices import choose_device
 from ..export import export
 from .material import Material
 from .network import PageReader, losses
-from .scenes import Composer, Label
+from .scene_labels import Label
+from .scenes import Composer
 
 BATCH = 8
 _RATE, _MOMENTUM, _DECAY = 3e-3, 0.95, 0.05

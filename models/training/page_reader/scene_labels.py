@@ -1,0 +1,83 @@
+"""What the reader should say of a scene, on the grid of its finest output."""
+
+from enum import IntEnum
+
+import cv2
+import numpy as np
+
+from scribe_cli.segmentation.page_reader import READING_BODY, WRITING_BAND
+
+from .clutter import SIDE
+from .labels import LabelledPage
+
+OVERSAMPLE = 2
+CELL = 4  # pixels of a scene to one of its labels
+UNKNOWN = -100.0
+
+FINEST_BODY = 2.2 * OVERSAMPLE  # smaller writing has a height to learn, but no line that could be followed
+_FAINTEST_VISIBLE = 0.1  # in the reader's input
+GRID = (SIDE // CELL, SIDE // CELL)
+
+
+class Label(IntEnum):
+    """The planes of a scene's labels. Each is from 0 to 1 or UNKNOWN, except the logarithm of the height."""
+
+    MIDDLE = 0
+    WRITING = 1
+    LOG_HEIGHT = 2
+    INTERLINEAR = 3
+    SIDEWAYS = 4
+    INVERTED = 5
+    RIGHT_TO_LEFT = 6
+
+
+def no_writing() -> np.ndarray:
+    labels = np.full((len(Label), *GRID), UNKNOWN, np.float32)
+    labels[[Label.MIDDLE, Label.WRITING]] = 0
+    return labels
+
+
+def labels_of(page: LabelledPage, matrix: np.ndarray) -> np.ndarray:
+    labels, scale, mirrored = no_writing(), np.hypot(*matrix[:, 1]), np.linalg.det(matrix[:, :2]) < 0
+    if page.unlabelled is not None:
+        unknown = cv2.warpAffine(page.unlabelled, matrix / CELL, GRID, flags=cv2.INTER_NEAREST) > 0
+        labels[:, unknown] = UNKNOWN
+    middles, drawn = np.zeros((SIDE, SIDE), np.uint8), np.zeros((SIDE, SIDE), np.uint16)
+    said = [np.zeros(len(Label))]
+    for line in sorted(page.lines, key=lambda line: line.interlinear):
+        spine, body = line.spine @ matrix[:, :2].T + matrix[:, 2], line.body * scale
+        if (spine.max(0) < -body).any() or (spine.min(0) > SIDE + body).any():
+            continue
+        across, down = (spine[-1] - spine[0]) * (-1 if mirrored else 1)
+        sideways, points = abs(down) > abs(across), [np.rint(spine * 8).astype(np.int32)]
+        if not sideways:
+            cv2.polylines(middles, points, False, (255,), max(4, round(0.36 * body)), cv2.LINE_8, 3)
+        cv2.polylines(drawn, points, False, (len(said),), max(2 * CELL, round(WRITING_BAND * body)), cv2.LINE_8, 3)
+        legible = body > FINEST_BODY and not sideways
+        # An invented script teaches the reader to withhold its opinion on writing that it does not know.
+        inverted = across < 0 if page.shows_up else 0.5
+        right_to_left = page.direction == "rtl" if page.direction else UNKNOWN
+        said.append(
+            np.array(
+                [
+                    0 if body > FINEST_BODY else UNKNOWN,
+                    1,
+                    np.log(body / OVERSAMPLE / READING_BODY),
+                    line.interlinear if legible else UNKNOWN,
+                    sideways,
+                    inverted if legible else UNKNOWN,
+                    right_to_left if legible and across > 0 and not mirrored else UNKNOWN,
+                ]
+            )
+        )
+    owner = drawn[CELL // 2 :: CELL, CELL // 2 :: CELL]
+    labels[:, owner > 0] = np.array(said)[owner[owner > 0]].T
+    ridge = cv2.resize(cv2.blur(middles, (3, 3)), GRID, interpolation=cv2.INTER_AREA) / 255
+    np.copyto(labels[Label.MIDDLE], ridge, where=labels[Label.MIDDLE] != UNKNOWN, casting="unsafe")
+    return labels
+
+
+def forget_the_invisible(labels: np.ndarray, image: np.ndarray) -> None:
+    """A camera may lose faint writing altogether. Its labels would then teach the reader to imagine lines."""
+    strongest = cv2.dilate(cv2.resize(image.clip(0), GRID, interpolation=cv2.INTER_AREA), np.ones((5, 17), np.uint8))
+    np.copyto(labels, no_writing(), where=(labels[Label.WRITING] > 0) & (strongest < _FAINTEST_VISIBLE))
