@@ -1,6 +1,7 @@
 """Where the hand changes, and where it does not: `survey`, and one scribe's halves enrolled as two."""
 
 import tempfile
+from collections import Counter
 from dataclasses import replace
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -40,6 +41,9 @@ def joins(name: str) -> None:
         f"{len(found.changes) - len(true & at_tops)} false changes in {len(order)} pages; "
         f"returning hands given their old number {share([hand.get(r[0]) == hand.get(r[-1]) for r in returning])}",
     )
+    within = [change for change in found.changes if change.path not in true or change.line > _TOP_LINES]
+    show("  false changes in each book", dict(Counter(order[index[change.path]].hand for change in within)))
+    show("  joins missed", [Path(path).stem for path in sorted(true - at_tops)])
 
 
 def shuffled() -> None:

@@ -25,7 +25,7 @@ from scribe_cli.decision.experience import learn_experience, shrunk_mean
 from scribe_cli.decision.fusion import combined_spread
 from scribe_cli.decision.reasons import of_conditions
 from scribe_cli.decision.rivalry import HeldOutMargins, Rivalry, learn_rivalry
-from scribe_cli.decision.trials import PHOTOGRAPH_REGRESSORS, Trials, setting_between
+from scribe_cli.decision.trials import PHOTOGRAPH_REGRESSORS, Trials, regressors, setting_between
 from scribe_cli.decision.verdicts import decide, for_setting, mixed_llr, open_set_llr, position_llr
 from scribe_cli.evaluation.metrics import cllr, empirical_bounds
 from scribe_cli.scoring.damping import Damping
@@ -215,6 +215,17 @@ def test_a_missing_stream_leaves_the_ratio_to_the_other():
 def test_an_enrolled_rival_is_half_of_the_alternative():
     expected = np.log10(stats.hmean([style_ratio(1.2, 1.1, 0.6, 0.2, 0.5), 10]))
     assert decide(style_trials(1.2), rival_llr=np.array(1.0), model=small_model()).log10_lr == approx(expected)
+
+
+def test_a_margin_counts_for_less_in_another_manuscript():
+    # The gap is halved there, and a schooled hand's spread gains a fifth of that gap in quadrature.
+    home = small_model().streams["style"].expect(regressors(conditions(), conditions()), "same")
+    growth = 1 + (0.2 * 0.5 * home.gap / home.same_hand_spread) ** 2
+    model = small_model()
+    model.streams["misfit"] = model.streams["style"]
+    settings = decide(style_trials([1]), rival_llr=np.array([3.0]), model=model).settings
+    assert settings["same"].against_enrolled == approx(3)
+    assert settings["other"].against_enrolled == approx(3 * 0.5 / growth)
 
 
 def test_a_ratio_stops_at_its_bounds_and_is_marked_as_there():

@@ -15,7 +15,7 @@ import numpy as np
 
 from ..results import Verdict
 from .conventions import CHOSEN
-from .evidence_model import EvidenceModel, KnownSetting, evidence_model, log10_logistic_density
+from .evidence_model import EvidenceModel, Expectation, KnownSetting, evidence_model, log10_logistic_density
 from .experience import NO_EXPERIENCE, SETTINGS, Experience
 from .fusion import Fused, Positions, positions_of
 from .trials import PHOTOGRAPH_REGRESSORS, Regressors, Trials, regressors, unlike_in_flatness, unlike_in_height
@@ -119,21 +119,27 @@ class Decision:
         return min(self.settings.values(), key=lambda each: abs(each.ratio[index]))
 
 
+def _share_kept(home: Expectation, elsewhere: Expectation) -> np.ndarray:
+    return elsewhere.gap / home.gap / np.maximum(elsewhere.same_hand_spread / home.same_hand_spread, 1) ** 2
+
+
 def _against_enrolled(
     rival_llr: np.ndarray, columns: Regressors, setting: KnownSetting, model: EvidenceModel
 ) -> np.ndarray:
     """Margins were learnt at home: in the references' manuscript, under their camera.
 
-    A normal log ratio goes inversely as the variance. Elsewhere the margins' variance is taken to grow as that of
-    a hand's positions does in the shipped model, and their log ratio shrinks by as much.
+    Their log ratio goes as their mean over their variance: see `rivalry`. Elsewhere the mean is taken to shrink as
+    the gap between a hand and strangers does in the shipped model, and the variance to grow as that of a hand's own
+    pages does. It is never taken to fall. The margins of generated colleagues on poorer photographs bear this out.
     """
-
-    def variance(columns: Regressors, setting: KnownSetting) -> np.ndarray:
-        expected = (model.streams[stream].expect(columns, setting) for stream in ("style", "misfit"))
-        return np.mean([(each.same_hand_spread / each.gap) ** 2 for each in expected], 0)
-
     at_home = columns | dict.fromkeys(PHOTOGRAPH_REGRESSORS, 0 * columns["constant"])
-    return rival_llr * np.minimum(1, variance(at_home, "same") / variance(columns, setting))
+    shares = []
+    for stream in (model.streams["style"], model.streams["misfit"]):
+        home = stream.expect(at_home, "same")
+        # Each change has its own cost, so that a poor photograph never makes up for another manuscript.
+        changes = stream.expect(at_home, setting), stream.expect(columns, "same")
+        shares.append(np.prod([_share_kept(home, changed) for changed in changes], 0))
+    return rival_llr * np.mean(shares, 0)
 
 
 def _ranking_score(positions: Positions, personal: np.ndarray) -> np.ndarray:
