@@ -22,7 +22,7 @@ _FEWEST_FOR_EDGES = 6  # lines. Fewer do not show where the margins are.
 _NARROW, _SLIGHT = 0.6, 0.4  # a column with less of the main one's width, and of its writing, is in the margin
 _SAME_SIZE, _OTHER_SIZE = 0.05, 0.25  # as log ratios: a column beyond the first, or a line beyond the second, differs
 _COLUMN_WITH_OWN_SIZE = 200  # letter heights of writing
-_GLOSS_SIZE, _FULL_SIZE = 0.7, 0.88  # of the letter height of the text
+_GLOSS_SIZE, _FULL_SIZE = 0.7, 0.91  # of the letter height of the text
 _AT_THE_EDGE = 2  # letter heights from the side of the image
 _FOLIO_NUMBER, _SET_APART = 7, 1.6  # a first or last line of fewer letter heights, at more pitches, is no text
 
@@ -112,10 +112,10 @@ def with_cutting_heights(lines: list[Spine], body: float) -> list[Spine]:
     return [replace(line, body=height) for line, height in zip(lines, heights, strict=True)]
 
 
-def _is_list(column: list[Spine], main: list[Spine], body: float) -> bool:
-    """A narrow column is text, as in a table, if it is written at the text's size beside many of its lines."""
+def _is_list(column: list[Spine], body: float) -> bool:
+    """A narrow column is text, as in a table, if it has many lines and is written at the text's size."""
     at_full_size = np.median([line.body for line in column]) > _FULL_SIZE * body
-    return bool(at_full_size) and len(column) >= max(_FEWEST_FOR_EDGES, _SLIGHT * len(main))
+    return bool(at_full_size) and len(column) >= _FEWEST_FOR_EDGES
 
 
 def arrange(spines: list[Spine], maps: Maps, body: float, right_to_left: bool) -> TextArea:
@@ -126,14 +126,13 @@ def arrange(spines: list[Spine], maps: Maps, body: float, right_to_left: bool) -
     columns = [column for column in columns if column]
     widths = [np.quantile([line.right - line.left for line in column], 0.8) for column in columns]
     amounts = [sum(line.length for line in column) for column in columns]
-    main = columns[int(np.argmax(amounts))]
-    main_width, image_width = widths[columns.index(main)], maps.reduced.shape[1] * maps.step[0]
+    main_width, image_width = widths[int(np.argmax(amounts))], maps.reduced.shape[1] * maps.step[0]
     area = TextArea([], [])
     for number, (column, width, amount) in enumerate(zip(columns, widths, amounts, strict=True)):
         narrow = width < min(_NARROW * main_width, FULL_COLUMN * body)
         if narrow and np.median([min(line.left, image_width - line.right) for line in column]) < _AT_THE_EDGE * body:
             area.cut_off.extend(column)
-        elif narrow and amount < _SLIGHT * max(amounts) and not _is_list(column, main, body):
+        elif narrow and amount < _SLIGHT * max(amounts) and not _is_list(column, body):
             area.lines.extend(replace(line, block=number, zone="margin") for line in column)
         else:
             area.lines.extend(replace(line, block=number) for line in column)
