@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import records, scribe
+from helpers import QUESTIONED, records, scribe
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -42,6 +42,15 @@ def test_bad_scores_name_their_line(tmp_path, old, new, cause):
     message = scribe("vote", tmp_path / "scores.csv", "--claim", "A", code=3).stderr
     assert cause in message
     assert "line" in message
+
+
+def test_scores_with_their_headings_in_capitals_give_the_same_ratio(tmp_path, profile):
+    scribe("crop", QUESTIONED, "--select", "1-3", "-o", tmp_path / "crops")
+    scribe("score", tmp_path / "crops", "--hands", profile, "-o", saved := tmp_path / "scores.csv")
+    header, rows = saved.read_text(encoding="utf-8-sig").split("\n", 1)
+    (retyped := tmp_path / "retyped.csv").write_text(f"{header.upper()}\n{rows}", encoding="utf-8")
+    (before,), (after,) = (records("vote", file, "--hands", profile, "--claim", "A") for file in (saved, retyped))
+    assert after["log10_lr"] == before["log10_lr"] > 1
 
 
 def test_other_tools_scores_can_reject_but_not_rule_out_a_stranger(tmp_path, profile):

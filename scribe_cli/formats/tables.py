@@ -23,10 +23,13 @@ _HEADER_WITHIN = 20  # rows, which leaves room for a title and some notes
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
+_NO_SCRIBE_FOLLOWS = ("letter",)  # as in `letter_height`
+
+
 def _heading(cell: str) -> str:
     """Headings are read in any case, but for a scribe's name after `p_` and the like."""
     prefix, bar, name = unicodedata.normalize("NFC", cell).strip().partition("_")
-    return prefix.lower() + bar + name
+    return prefix.lower() + bar + (name.lower() if prefix.lower() in _NO_SCRIBE_FOLLOWS else name)
 
 
 def _find_header(rows: Iterator[NumberedCells], required: Sequence[str]) -> list[str] | None:
