@@ -46,9 +46,8 @@ def _writing_when_enlarged(word: Marks, left_over: LeftOver) -> float:
     top, left = max(rows.start - reach, 0), max(columns.start - reach, 0)
     around = left_over.dark[top : rows.stop + reach, left : columns.stop + reach]
     maps = read_maps(255 - around, _GLOSS_SIZE * left_over.body)
-    return float(
-        maps.at(maps.writing, np.argwhere(word.ink)[:, ::-1] + (columns.start - left, rows.start - top)).mean()
-    )
+    inked = np.argwhere(word.ink)[:, ::-1] + (columns.start - left, rows.start - top)
+    return float(maps.at(maps.writing, inked).mean())
 
 
 def candidates(
@@ -118,7 +117,8 @@ def with_glosses(lines: list[Spine], aside: list[Spine], sheet: Sheet, maps: Map
 
     The ink along the spines that were set `aside` is passed over.
     """
-    main, others = ([line for line in lines if line.zone in zones] for zones in (("main",), ("main", "margin")))
+    main = [line for line in lines if line.zone == "main"]
+    others = [line for line in lines if line.zone != "interlinear"]
     if not main:
         return lines
     left_over = LeftOver.by(others + aside, sheet)

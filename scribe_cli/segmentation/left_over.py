@@ -17,11 +17,13 @@ _BODY = 20  # pixels, at the most, to the text's letter height in the copy that 
 _CORE, _OWN, _TALL, _NEAR = 0.5, 1.1, 1.9, 4.2
 _PALER = (0.45, 0.75)  # of the page's threshold of ink, since a gloss is often paler than its text
 _ABOVE_GRAIN = 2.5  # times the darkness of the ground's grain. Within those limits, that is the threshold.
+_GRAIN = 0.7  # the quantile of the darkness between the lines that is taken for the grain
 _SPECK = 0.02  # square letter heights
 _ONE_WORD = 0.45  # letter heights: the widest gap within a word
 _SHORTEST, _THINNEST, _THICKEST = 0.9, 0.25, 1.8  # letter heights
 _FEWEST_STROKES = 3  # across the middle of a word. An abbreviation's bar or the top of an ascender has one or two.
 _LEAST_STROKES_A_BODY = 1.3
+_STROKES_COUNTED_OVER = 4  # letter heights. A longer word may slope, so no more strokes are asked of one row of it.
 
 
 class Marks(NamedTuple):
@@ -82,7 +84,7 @@ class LeftOver:
         dark, scale = shrink(sheet.dark, reduction), reduction * sheet.factor
         body, own = sheet.body * scale, _band(dark.shape, lines, scale, _OWN)
         beside_text = _band(dark.shape, [line for line in lines if line.zone == "main"], scale, _NEAR)
-        grain = np.quantile(np.r_[0, dark[::3, ::3][(beside_text & ~own)[::3, ::3]]], 0.7)
+        grain = np.quantile(np.r_[0, dark[::3, ::3][(beside_text & ~own)[::3, ::3]]], _GRAIN)
         ink = dark > np.clip(_ABOVE_GRAIN * grain, *np.multiply(_PALER, ink_threshold(dark)))
         count, blots = cv2.connectedComponents(ink.view(np.uint8))
         in_a_line = np.bincount(blots[ink & _band(dark.shape, lines, scale, _CORE)], minlength=count) > 0
@@ -97,7 +99,7 @@ class LeftOver:
         height, width = (side / self.body for side in marks.ink.shape)
         if not _THINNEST < height < _THICKEST:
             return False
-        return bool(marks.strokes >= max(_FEWEST_STROKES, _LEAST_STROKES_A_BODY * min(width, 4)))
+        return bool(marks.strokes >= max(_FEWEST_STROKES, _LEAST_STROKES_A_BODY * min(width, _STROKES_COUNTED_OVER)))
 
     def words(self) -> list[Marks]:
         return list(filter(self._is_word, side_by_side(self.ink, _ONE_WORD * self.body, _SHORTEST * self.body)))
