@@ -9,7 +9,7 @@ import numpy as np
 from models.training.corpus import SETS, seen_hands
 from scribe_cli.api.references import Material, read_material
 from scribe_cli.api.workers import Batch
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.evaluation.protocols import Split, by_folds
 from scribe_cli.formats.manifest import read_hands
 from scribe_cli.results import Evaluation
@@ -32,7 +32,7 @@ def _material(name: str, recipe: str, unseen: bool) -> Material:
     if name in SETS and unseen:
         seen = seen_hands(DATA, name)
         references = [reference for reference in references if reference.scribe not in seen]
-    return read_material(references, load_recipe(recipe), Writing(sidecars=name == "isaiah"), Batch(), both=True)
+    return read_material(references, load_recipe(recipe), ReadingOptions(sidecars=name == "isaiah"), Batch(), both=True)
 
 
 def column(specimen: Specimen) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.decision.voting import vote_runs
 from scribe_cli.evaluation.protocols import Tested
 from scribe_cli.evaluation.summary import evaluate_splits
@@ -60,7 +60,7 @@ def altered(page: Tested, change: object) -> float:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "altered.bmp"
         change(Image.open(DATA / "isaiah" / page.specimen.described.page.path)).save(file)
-        described = describe(read_page(Source("", file), Writing()))
+        described = describe(read_page(Source("", file), ReadingOptions()))
     return float(vote_runs(page.profile.score([described])).soft[0, 0])
 
 

@@ -12,14 +12,14 @@ from models.training.corpus import Listed
 from models.training.page_reader.labels import pitch_of
 from models.training.page_reader.real_pages import picture_outlines
 from scribe_cli.api.workers import Batch, each_page
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.errors import InputError
 from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout_files import read_layout
 from scribe_cli.formats.sources import Source
 from scribe_cli.reading.pages import read_page
 from scribe_cli.segmentation.ink import shrink
-from scribe_cli.segmentation.sizing import letter_height, read_at_its_size
+from scribe_cli.segmentation.sizing import main_letter_height, read_at_its_size
 
 from .common import DATA, share, show
 from .lines import FOUND, matched, reach_of, see, shares_near, show_lines
@@ -32,7 +32,9 @@ _ILLUSTRATED = 0.05  # the share of an image that its pictures, borders and init
 CAMERAS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "the red channel": lambda rgb, _: rgb[..., 0],
     "the blue channel": lambda rgb, _: rgb[..., 2],
-    "a blur of a twentieth of a letter": lambda rgb, body: cv2.GaussianBlur(_grey(rgb), (0, 0), body / 20),
+    "a blur of a twentieth of a letter": lambda rgb, letter_height: cv2.GaussianBlur(
+        _grey(rgb), (0, 0), letter_height / 20
+    ),
     "two thirds of the resolution": lambda rgb, _: cv2.resize(
         _grey(rgb), None, fx=2 / 3, fy=2 / 3, interpolation=cv2.INTER_AREA
     ),
@@ -44,7 +46,7 @@ def _grey(rgb: np.ndarray) -> np.ndarray:
 
 
 def _relative_height(grey: np.ndarray) -> float:
-    return (letter_height(read_at_its_size(np.ascontiguousarray(grey))) or np.nan) / len(grey)
+    return (main_letter_height(read_at_its_size(np.ascontiguousarray(grey))) or np.nan) / len(grey)
 
 
 def _moves(source: Source) -> list[float]:
@@ -88,9 +90,11 @@ def _sheet(pages: list, file: Path) -> Path:
 
 def sheets(held_out: list, profile: Path, folder: Path) -> None:
     columns = measured("isaiah")[2:20]
-    apart = sum(len(read_page(Source("", Path(page.path)), Writing(sidecars=False)).characters) for page in columns)
+    apart = sum(
+        len(read_page(Source("", Path(page.path)), ReadingOptions(sidecars=False)).characters) for page in columns
+    )
     file = _sheet(columns, folder / "sheet.bmp")
-    together = len(read_page(Source("", file), Writing()).characters)
+    together = len(read_page(Source("", file), ReadingOptions()).characters)
     show("A sheet of 18 columns", f"{together:,} characters, {together / apart:.1%} of those of its columns apart")
     by_hand = {hand: [page for page in held_out if page.hand == hand] for hand in "AB"}
     file = _sheet((by_hand["A"] * 18)[:18], file)
@@ -134,7 +138,7 @@ def _glosses(source: Source) -> dict[str, list[bool]]:
     found = {}
     for zone in ("main", "interlinear", "margin"):
         try:
-            page = read_page(source, Writing(sidecars=False, zone=zone))
+            page = read_page(source, ReadingOptions(sidecars=False, zone=zone))
             found[zone] = [line.baseline for line in page.lines]
         except InputError:
             found[zone] = []
@@ -164,7 +168,7 @@ def glosses(paths: list[str]) -> None:
 
 def additions() -> None:
     for column in (28, 33):
-        page = read_page(Source("", DATA / "isaiah" / f"col{column}.jpg"), Writing(sidecars=False))
+        page = read_page(Source("", DATA / "isaiah" / f"col{column}.jpg"), ReadingOptions(sidecars=False))
         show(
             f"Additions in Isaiah {column}",
             "; ".join(f"{a.zone} {a.number} at {a.box}" for a in page.coverage.additions),

@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 from models.training.corpus import Listed
 from models.training.page_reader.labels import evenly_spaced
 from scribe_cli.api.workers import Batch, each_page
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.formats.layout import LayoutLine
 from scribe_cli.formats.layout_files import read_layout
 from scribe_cli.formats.sources import Source
@@ -37,7 +37,7 @@ FOUND, _REAL, _NEAR = 0.7, 0.5, 1 / 3
 class Seen:
     baselines: list[np.ndarray]
     size: tuple[int, int]
-    body: float
+    letter_height: float
     direction: str
     turned: int
     read: float
@@ -46,10 +46,12 @@ class Seen:
 
 def see(source: Source) -> Seen:
     start = time.process_time()
-    page = read_page(source, Writing(sidecars=False))
+    page = read_page(source, ReadingOptions(sidecars=False))
     baselines = [line.baseline for line in page.lines if line.baseline is not None]
     read = page.coverage.read if page.coverage else 1
-    return Seen(baselines, page.size, page.body, page.direction, page.turned, read, time.process_time() - start)
+    return Seen(
+        baselines, page.size, page.letter_height, page.script.direction, page.turned, read, time.process_time() - start
+    )
 
 
 def see_all(pages: list[Listed]) -> dict[Listed, Seen | None]:
@@ -97,11 +99,13 @@ def steady_heights(seen: dict[Listed, Seen | None]) -> list[bool]:
     manuscripts = defaultdict(list)
     for page, each in seen.items():
         if each and page.set in ONE_HAND_AND_CAMERA:
-            manuscripts[page.hand].append((each.body, each.size[1]))
+            manuscripts[page.hand].append((each.letter_height, each.size[1]))
     steady = []
-    for bodies, sides in (np.transpose(pages) for pages in manuscripts.values()):
-        bodies = bodies[np.abs(sides / np.median(sides) - 1) < 0.1]
-        steady += (np.abs(bodies / np.median(bodies) - 1) <= 0.1).tolist() if len(bodies) >= 3 else []
+    for letter_heights, sides in (np.transpose(pages) for pages in manuscripts.values()):
+        letter_heights = letter_heights[np.abs(sides / np.median(sides) - 1) < 0.1]
+        steady += (
+            (np.abs(letter_heights / np.median(letter_heights) - 1) <= 0.1).tolist() if len(letter_heights) >= 3 else []
+        )
     return steady
 
 

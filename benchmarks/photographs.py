@@ -10,7 +10,7 @@ import numpy as np
 
 import scribe_cli
 from models.training.corpus import Listed
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.evaluation.metrics import cllr
 from scribe_cli.formats.images import read_image
 from scribe_cli.formats.sources import Source
@@ -24,20 +24,24 @@ Change = Callable[[np.ndarray, float], np.ndarray]
 """A grey page and the height of its letters in pixels, to another photograph of it."""
 
 
-def blurred(bodies: float) -> Change:
-    return lambda grey, body: cv2.GaussianBlur(grey, (0, 0), bodies * body)
+def blurred(letter_heights: float) -> Change:
+    return lambda grey, letter_height: cv2.GaussianBlur(grey, (0, 0), letter_heights * letter_height)
 
 
-def shaken(bodies: float) -> Change:
-    return lambda grey, body: cv2.blur(grey, (max(2, round(bodies * body)), 1))
+def shaken(letter_heights: float) -> Change:
+    return lambda grey, letter_height: cv2.blur(grey, (max(2, round(letter_heights * letter_height)), 1))
 
 
 def shrunk_to(pixels: float) -> Change:
-    return lambda grey, body: cv2.resize(grey, None, fx=pixels / body, fy=pixels / body, interpolation=cv2.INTER_AREA)
+    return lambda grey, letter_height: cv2.resize(
+        grey, None, fx=pixels / letter_height, fy=pixels / letter_height, interpolation=cv2.INTER_AREA
+    )
 
 
-def bilevel(grey: np.ndarray, body: float) -> np.ndarray:
-    return cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, int(1.5 * body) * 2 + 1, 20)
+def bilevel(grey: np.ndarray, letter_height: float) -> np.ndarray:
+    return cv2.adaptiveThreshold(
+        grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, int(1.5 * letter_height) * 2 + 1, 20
+    )
 
 
 LEGIBLE = {
@@ -58,10 +62,10 @@ CHANGES = LEGIBLE | POOR
 def photographed(page: Listed, folder: Path) -> dict[str, Path]:
     """The page under each change."""
     grey = read_image(Path(page.path))
-    body = read_page(Source("", Path(page.path)), Writing(sidecars=False)).body
+    letter_height = read_page(Source("", Path(page.path)), ReadingOptions(sidecars=False)).letter_height
     files = {name: folder / f"{Path(page.path).stem} {name}.png" for name in CHANGES}
     for name, file in files.items():
-        cv2.imwrite(str(file), CHANGES[name](grey, body))
+        cv2.imwrite(str(file), CHANGES[name](grey, letter_height))
     return files
 
 

@@ -8,7 +8,7 @@ import time
 
 from scribe_cli.api.references import read_material
 from scribe_cli.api.workers import Batch
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.evaluation.protocols import splits, uncalibrated
 from scribe_cli.evaluation.summary import evaluate_splits
 from scribe_cli.formats.manifest import read_hands
@@ -43,7 +43,7 @@ def scoring_time(name: str) -> None:
     recipe = load_recipe(name)
     recipe = load_recipe(name, 1) if recipe.is_network else recipe
     references = read_hands(DATA / "isaiah" / "hands.csv")
-    pages = read_material([references[n] for n in (10, 30, 19, 20)], recipe, Writing(), Batch(1), both=True)
+    pages = read_material([references[n] for n in (10, 30, 19, 20)], recipe, ReadingOptions(), Batch(1), both=True)
     model = fit_model(recipe, [divide(specimen, 8)[0] for specimen in pages.labelled[:2]], 2, 2, Run())
     for specimen in divide(pages.bare[2], 8)[0], pages.bare[3]:  # the first warms up
         started = time.perf_counter()

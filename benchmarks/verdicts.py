@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from models.training.corpus import seen_hands
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.decision.records import identification, verification
 from scribe_cli.formats.sources import Source
 from scribe_cli.profiles.enrolment import enrol
@@ -88,7 +88,7 @@ def half_size() -> None:
             profile = enrolled(split.training)
             for specimen in split.test:
                 Image.open(DATA / "isaiah" / specimen.described.page.path).reduce(2).save(file)
-                _sample(profile, describe(read_page(Source("", file), Writing())), specimen.hand, found, rng)
+                _sample(profile, describe(read_page(Source("", file), ReadingOptions())), specimen.hand, found, rng)
     _show("Half-size passages", found)
 
 

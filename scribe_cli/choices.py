@@ -17,7 +17,7 @@ DirectionChoice = Literal["auto", "rtl", "ltr", "ttb-lr", "ttb-rl"]
 
 
 @dataclass(frozen=True)
-class Writing:
+class ReadingOptions:
     """Which writing on a page to read, and how."""
 
     direction: DirectionChoice = "auto"

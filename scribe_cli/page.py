@@ -22,11 +22,36 @@ Zone = Literal["main", "interlinear", "margin"]
 OTHER = "_other"
 """The name of the background: all hands that are not enrolled, as one rival."""
 
-BODY = 20
-"""Pixels to a letter body's height in a crop, whatever the image's resolution. Joined scripts get twice this."""
+CROP_LETTER_HEIGHT = 20
+"""The letter height in a crop, in pixels, whatever the image's resolution. Joined scripts get twice this."""
 
 
 _WORTH_A_WARNING = 0.95  # the share read. Flourishes and stray words leave most pages a little short of all.
+
+
+@dataclass(frozen=True)
+class Script:
+    """How a page is written. A `joined` script, such as Arabic, is cut into pieces of words and not into letters."""
+
+    direction: Direction
+    joined: bool = False
+
+    @property
+    def vertical(self) -> bool:
+        return runs_downwards(self.direction)
+
+    @property
+    def right_to_left(self) -> bool:
+        return self.direction == "rtl"
+
+    @property
+    def crop_scale(self) -> int:
+        """Joined scripts are cropped at twice CROP_LETTER_HEIGHT, since their strokes are thin for their height."""
+        return 2 if self.joined else 1
+
+
+def runs_downwards(direction: Direction | None) -> bool:
+    return direction in ("ttb-lr", "ttb-rl")
 
 
 class LeftOut(StrEnum):
@@ -51,12 +76,12 @@ def left_out_warning(left_out: Mapping[str, int]) -> str:
 class Straightening:
     """How one line was drawn out into a strip.
 
-    `spine` runs through the middle of its letters, as rows of x, y, and `body` is their height, both in
+    `spine` runs through the middle of its letters, as rows of x, y, and `letter_height` is their height, both in
     pixels. `ground` and `ink` are the darkness, 0 to 255, of bare parchment and of a well-inked stroke.
     """
 
     spine: np.ndarray
-    body: float
+    letter_height: float
     ground: float
     ink: float
 
@@ -66,7 +91,7 @@ class Cutting:
     """All that is needed to draw the same strips from an image again.
 
     The image was cut down to `region`, if any, and turned clockwise by `turn` degrees; the strips are
-    measured in what that left. `vertical` is a script that runs downwards, `body` the letter height by which
+    measured in what that left. `vertical` is a script that runs downwards, `letter_height` the letter height by which
     ink was told from ground, and `blur` the smoothing in pixels before sampling.
     No `strips` means that the image was taken whole, as one character.
     """
@@ -74,7 +99,7 @@ class Cutting:
     turn: float
     region: np.ndarray | None
     vertical: bool
-    body: float
+    letter_height: float
     blur: float
     strips: tuple[Straightening, ...]
 
@@ -117,8 +142,11 @@ class Doubt(StrEnum):
 
 
 @dataclass(frozen=True)
-class Known:
-    """What is known of a page from outside its image, and overrules the look of it. `turn` is as in Line."""
+class ReadingOverrides:
+    """What is known of a page from outside its image, and overrules how it looks. None leaves it to the ink.
+
+    `turn` is the clockwise rotation, in degrees, that sets the page upright.
+    """
 
     direction: Direction | None = None
     joined: bool | None = None
@@ -181,9 +209,9 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """`digest` is a hash of the pixels, and `body` the height of a letter's body in them.
+    """`digest` is a hash of the pixels, and `letter_height` is in those pixels.
 
-    A `joined` script's characters are pieces of words. The characters of a `settled` page came from
+    The characters of a `settled` page came from
     a layout file, and are not cut again. `unaligned` warns of transcribed text that did not fit, and
     `left_out` counts, by cause, the layout's lines that were not used. `fingerprint` is that of the page
     before any part of it was chosen, by which its copies are known. Only a page that was read from its ink
@@ -194,10 +222,9 @@ class Page:
     number: int
     size: tuple[int, int]
     digest: str
-    direction: Direction
-    body: float
+    script: Script
+    letter_height: float
     lines: tuple[Line, ...]
-    joined: bool = False
     settled: bool = False
     label: str | None = None
     warnings: tuple[str, ...] = ()

@@ -5,8 +5,8 @@ from typing import Any, Literal
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from .choices import Sentences, Setting, Vote, Writing
-from .page import Box, Coverage, Known
+from .choices import ReadingOptions, Sentences, Setting, Vote
+from .page import Box, Coverage, ReadingOverrides
 
 Verdict = Literal["supported", "rejected", "inconclusive"]
 Record = dict[str, Any]
@@ -47,7 +47,7 @@ class Provenance(Struct, kw_only=True):
     recipe: str
     profile: str
     profile_sha256: str
-    writing: Writing
+    writing: ReadingOptions
     sentences: Sentences
     command: list[str]
     image: str | None = None
@@ -56,7 +56,7 @@ class Provenance(Struct, kw_only=True):
     only: str | None = None
     text: str | None = None
     passage: str | None = None
-    known: Known | None = None
+    known: ReadingOverrides | None = None
 
 
 class CharacterScore(Struct, kw_only=True):
@@ -231,7 +231,7 @@ class Survey(Result, kw_only=True):
     errors: list[Failure]
     pages: list[SurveyedPage]
     similarity: list[list[float]]
-    writing: Writing
+    writing: ReadingOptions
     warnings: list[str] = []
 
 

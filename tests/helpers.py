@@ -9,7 +9,7 @@ from PIL import Image
 
 from sample_manuscripts.generator.column import write_column
 from sample_manuscripts.generator.samples import in_mid_career
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.descriptors.measures import overlaps
 from scribe_cli.formats.sources import expand
 from scribe_cli.reading.pages import read_page
@@ -44,7 +44,7 @@ def saved(image, file, **options):
 
 
 def read(file, **writing):
-    return read_page(expand(file)[0], Writing(**writing))
+    return read_page(expand(file)[0], ReadingOptions(**writing))
 
 
 def references(*numbers):

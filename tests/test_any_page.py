@@ -13,11 +13,11 @@ import scribe_cli
 from models.training.page_reader import clutter
 from scribe_cli.descriptors.measures import measure
 from scribe_cli.formats.images import read_image
-from scribe_cli.page import Doubt, Known
+from scribe_cli.page import Doubt, ReadingOverrides
 from scribe_cli.scoring.bearings import Bearing, in_accord
 from scribe_cli.segmentation import orientation, page_reader
 from scribe_cli.segmentation.ink import dark_on_light
-from scribe_cli.segmentation.sizing import letter_height, read_at_its_size
+from scribe_cli.segmentation.sizing import main_letter_height, read_at_its_size
 
 
 def grey(image):
@@ -34,8 +34,10 @@ def inked(page, picture, x, y):
     patch[:] = patch * (picture / np.percentile(picture, 60)).clip(0, 1)
 
 
-def one_line(seed, body, length):
-    return grey(column("B", seed, body=body, length=length).image)[3 * body : -3 * body, 2 * body : -2 * body]
+def one_line(seed, letter_height, length):
+    return grey(column("B", seed, letter_height=letter_height, length=length).image)[
+        3 * letter_height : -3 * letter_height, 2 * letter_height : -2 * letter_height
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +101,7 @@ def test_a_doubtful_page_follows_its_run_and_a_plain_one_does_not():
     plain, doubtful = Bearing("rtl", True, 0, frozenset(), None), frozenset([Doubt.DIRECTION])
     latin = replace(plain, direction="ltr", joined=False)
     run = [plain, plain, plain, latin, replace(latin, doubts=doubtful)]
-    assert in_accord(run) == [Known()] * 4 + [Known("rtl", True)]
+    assert in_accord(run) == [ReadingOverrides()] * 4 + [ReadingOverrides("rtl", True)]
 
 
 def test_crops_of_a_turned_page_give_its_scores(tmp_path, profile, upright):
@@ -118,7 +120,9 @@ def test_plants_a_stamp_and_a_printed_caption_are_not_writing(tmp_path):
     ImageDraw.Draw(captioned).text((70, len(page) - 70), caption, 20, ImageFont.load_default(26))
     found = read(saved(captioned, tmp_path / "herbal.png"))
     assert len(found.lines) == 14
-    assert found.body == pytest.approx(read(saved(known.image, tmp_path / "plain.png")).body, rel=0.02)
+    assert found.letter_height == pytest.approx(
+        read(saved(known.image, tmp_path / "plain.png")).letter_height, rel=0.02
+    )
     assert max(c.box[2] for c in found.characters) < known.image.shape[1]
     assert np.mean([each is not None for each in matches(known.letters, found.characters)]) > 0.95
 
@@ -145,7 +149,7 @@ def test_a_sheet_in_two_rows_loses_no_column(tmp_path):
 
 def test_a_long_sheet_is_not_taken_for_a_negative(data):
     columns = [read_image(file) for file in sorted((data / "isaiah").glob("*.jpg"))[2:20]]
-    assert letter_height(read_at_its_size(dark_on_light(np.hstack(columns)))) == pytest.approx(25, rel=0.15)
+    assert main_letter_height(read_at_its_size(dark_on_light(np.hstack(columns)))) == pytest.approx(25, rel=0.15)
 
 
 @pytest.mark.parametrize("between", ["a gutter that leans", "a seam that shows the backdrop"])
@@ -206,7 +210,7 @@ def test_additions_are_listed_and_chosen_by_their_zone_and_number(tmp_path):
     (gloss,), (note,) = read(file, zone="interlinear", select="1").lines, read(file, zone="margin").lines
     assert 205 < gloss.box[1] < gloss.box[3] < 265
     assert (note.turn, note.box[0] > 860) == (270, True)
-    assert len(note.characters) == pytest.approx(len(column("B", 4, body=18, length=420).letters), abs=4)
+    assert len(note.characters) == pytest.approx(len(column("B", 4, letter_height=18, length=420).letters), abs=4)
 
 
 def test_a_small_note_in_the_margin_is_found_and_a_blot_is_not(tmp_path):
@@ -228,6 +232,6 @@ def test_writing_too_small_to_judge_is_undecided_and_smaller_still_is_refused(tm
 
 def test_cursive_latin_and_arabic_are_read_in_their_own_directions(data):
     latin = sorted((data / "medieval").glob("*/*.jpg"))[::25]
-    assert {read(file, sidecars=False).direction for file in latin} == {"ltr"}
+    assert {read(file, sidecars=False).script.direction for file in latin} == {"ltr"}
     arabic = [read(file, sidecars=False) for file in sorted((data / "muharaf-pages").glob("*.jpg"))]
-    assert {(page.direction, page.joined, page.turned) for page in arabic} == {("rtl", True, 0)}
+    assert {(page.script.direction, page.script.joined, page.turned) for page in arabic} == {("rtl", True, 0)}

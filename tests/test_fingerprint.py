@@ -10,7 +10,7 @@ import pytest
 from helpers import column, read, saved
 
 from scribe_cli.descriptors.fingerprint import Fingerprints, Match, fingerprint
-from scribe_cli.page import Box, Character, Line, Page, Word
+from scribe_cli.page import Box, Character, Line, Page, Script, Word
 
 Cut = Callable[..., Page]
 
@@ -50,7 +50,7 @@ def random_lines(seed: int, count: int, top: int = 0) -> list[list[Box]]:
 def page_of(lines: list[list[Box]], size: tuple[int, int] = (1500, 1000)) -> Page:
     ink = np.zeros((1, 1), np.uint8)
     words = [tuple(Word(n, (Character(1, box, ink, (0, 0)),)) for n, box in enumerate(line, 1)) for line in lines]
-    return Page("page", 1, size, "", "ltr", 20, tuple(Line(n, each) for n, each in enumerate(words, 1)))
+    return Page("page", 1, size, "", Script("ltr"), 20, tuple(Line(n, each) for n, each in enumerate(words, 1)))
 
 
 def shared(query: Page, *stored: Page) -> list[Match]:
@@ -118,7 +118,7 @@ def test_parts_of_a_page_match_only_if_they_overlap(cut: Cut) -> None:
 def test_the_measured_body_and_the_direction_do_not_matter(stored: list[Page], factor: float) -> None:
     page = stored[ORIGINAL]
     backwards = tuple(replace(line, words=line.words[::-1]) for line in page.lines)
-    misread = replace(page, body=page.body * factor, direction="ltr", joined=True, lines=backwards)
+    misread = replace(page, letter_height=page.letter_height * factor, direction="ltr", joined=True, lines=backwards)
     assert shared(misread, *stored) == [Match(ORIGINAL, 1, 1)]
 
 

@@ -43,7 +43,7 @@ def test_isaiahs_scribes_are_told_apart_and_other_scrolls_are_neither(data, tmp_
 )
 def test_the_script_is_recognised(data, file, direction, joined):
     page = read(data / file, sidecars=False)
-    assert (page.direction, page.joined) == (direction, joined)
+    assert (page.script.direction, page.script.joined) == (direction, joined)
 
 
 def test_layouts_of_seven_producers(data):
@@ -92,7 +92,7 @@ def test_joined_hands_are_identified_by_their_strokes_too(data, tmp_path):
 
 def test_a_region_is_read_in_its_pages_direction_and_without_its_corners(data):
     page = read(data / "isaiah" / "col33.jpg", region="300,528,500,522,725,518,725,556,500,556,300,566")
-    assert page.direction == "rtl"
+    assert page.script.direction == "rtl"
     assert max(c.box[3] for c in page.characters if c.box[0] > 510) <= 558
 
 

@@ -7,14 +7,14 @@ from scribe_cli.descriptors.canvas import canvases
 from scribe_cli.descriptors.contours import edge_direction, hinge, trace_contours
 from scribe_cli.descriptors.measures import measure
 from scribe_cli.descriptors.shape import gradient_maps
-from scribe_cli.page import Character, Line, Page, Word
+from scribe_cli.page import Character, Line, Page, Script, Word
 
 
-@pytest.mark.parametrize("body", [14, 22, 50])
-def test_known_lines_words_and_letters_are_found_at_any_size(tmp_path, body):
-    known = column(body=body, length=34 * body)
+@pytest.mark.parametrize("letter_height", [14, 22, 50])
+def test_known_lines_words_and_letters_are_found_at_any_size(tmp_path, letter_height):
+    known = column(letter_height=letter_height, length=34 * letter_height)
     page = read(saved(known.image, tmp_path / "page.png"))
-    assert (page.direction, len(page.lines)) == ("rtl", 14)
+    assert (page.script.direction, len(page.lines)) == ("rtl", 14)
     assert sum(len(line.words) for line in page.lines) == pytest.approx(len(" ".join(known.text).split()), rel=0.1)
     found = matches(known.letters, page.characters)
     assert np.mean([each is not None for each in found]) > 0.95
@@ -77,7 +77,7 @@ def test_slant_and_stroke_width_are_measured():
     image = Image.new("L", (40, 62))
     ImageDraw.Draw(image).polygon([(5, 60), (9, 60), (25, 1), (21, 1)], 200)
     line = Line(1, (Word(1, (Character(1, (0, 0, 40, 62), np.asarray(image), (0, 0)),)),))
-    found = measure(Page("", 1, (40, 62), "", "ltr", 20, (line,)))
+    found = measure(Page("", 1, (40, 62), "", Script("ltr"), 20, (line,)))
     assert found["slant"][0] == pytest.approx(15, abs=2)
     assert found["stroke"][0] == pytest.approx(0.25, abs=0.05)
 

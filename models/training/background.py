@@ -10,10 +10,11 @@ import numpy as np
 from sample_manuscripts.generator.alphabets import HEBREW
 from sample_manuscripts.generator.column import write_column
 from sample_manuscripts.generator.hand import new_hand
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.formats.sources import Source
-from scribe_cli.letters.recognition import class_means, learn_kinds
-from scribe_cli.page import Known, Page
+from scribe_cli.letters.recognition import learn_kinds
+from scribe_cli.numerics import class_means
+from scribe_cli.page import Page, ReadingOverrides, Script
 from scribe_cli.profiles.background import GREY_STEP
 from scribe_cli.reading.pages import read_page
 from scribe_cli.scoring.features import Described, describe, widen
@@ -29,7 +30,8 @@ EXCERPT = 110  # characters of each generated page that ship
 def real(data: Path, name: str) -> Pages:
     listed = rows(data, name, seen=True)
     return [
-        (r["scribe"], describe(read_page(Source(r["path"], Path(r["path"])), Writing(sidecars=False)))) for r in listed
+        (r["scribe"], describe(read_page(Source(r["path"], Path(r["path"])), ReadingOptions(sidecars=False))))
+        for r in listed
     ]
 
 
@@ -40,8 +42,13 @@ def generated() -> Pages:
         hand = replace(hand, letter_gap=max(hand.letter_gap, 0.03))
         for page in range(2):
             column = write_column([hand.varied(rng, 0.01)] * 14, seed=1000 + 2 * number + page)
-            found = segment(cv2.cvtColor(column.image, cv2.COLOR_RGB2GRAY), Known("rtl"))
-            pages.append((f"generated-{number + 1}", describe(Page("", 1, (0, 0), "", "rtl", found.body, found.lines))))
+            found = segment(cv2.cvtColor(column.image, cv2.COLOR_RGB2GRAY), ReadingOverrides("rtl"))
+            pages.append(
+                (
+                    f"generated-{number + 1}",
+                    describe(Page("", 1, (0, 0), "", Script("rtl"), found.letter_height, found.lines)),
+                )
+            )
     return pages
 
 

@@ -37,13 +37,13 @@ def _fullest_pages(folder: Path) -> list[Page]:
 
 def _features(page: Page) -> np.ndarray:
     inks = Inks([page.characters[n * len(page.characters) // CHARACTERS].ink for n in range(CHARACTERS)])
-    return np.hstack([widen(inks.rows(each)) for each in ((STANDARD, JOINED) if page.joined else (STANDARD,))])
+    return np.hstack([widen(inks.rows(each)) for each in ((STANDARD, JOINED) if page.script.joined else (STANDARD,))])
 
 
 def main(folder: Path) -> None:
     pages, arrays = _fullest_pages(folder), {}
     for part, joined in (("letters", False), ("joined", True)):
-        rows = np.array([_features(page) for page in pages if page.joined == joined])
+        rows = np.array([_features(page) for page in pages if page.script.joined == joined])
         steps = STEP * rows.std((0, 1)).clip(1e-4)
         arrays |= {f"{part}_levels": np.rint(rows / steps).clip(-127, 127).astype(np.int8), f"{part}_steps": steps}
         print(f"{len(rows)} hands cut into {part}")

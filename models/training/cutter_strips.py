@@ -11,7 +11,7 @@ import numpy as np
 
 from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout_files import read_layout
-from scribe_cli.page import Known
+from scribe_cli.page import ReadingOverrides
 from scribe_cli.segmentation.cutting import CutStrips
 from scribe_cli.segmentation.following import Follower
 from scribe_cli.segmentation.segment import segment
@@ -32,7 +32,7 @@ def _stems(band: np.ndarray) -> bool:
 
 def strips_of(grey: np.ndarray) -> list[Strip]:
     """The lines of an upright page."""
-    return CutStrips.again(grey, segment(grey, Known(turn=0)).cuttings[0], joined=False).strips
+    return CutStrips.again(grey, segment(grey, ReadingOverrides(turn=0)).cuttings[0], joined=False).strips
 
 
 def latin(file: Path) -> Iterator[Sample]:
@@ -40,15 +40,18 @@ def latin(file: Path) -> Iterator[Sample]:
     grey = read_image(file)
     layout = read_layout(file.with_suffix(".xml"))
     lines = layout.fitted(*grey.shape[::-1]).lines
-    sheet = prepare(grey, segment(grey, Known(turn=0)).body, vertical=False)
-    follower, body = Follower(sheet, list(lines)), sheet.body * sheet.factor
+    sheet = prepare(grey, segment(grey, ReadingOverrides(turn=0)).letter_height, vertical=False)
+    follower, letter_height = Follower(sheet, list(lines)), sheet.letter_height * sheet.factor
     transcribed = [line for line in lines if line.zone == "main" and line.text]
     main = [(line, spine) for line in transcribed if (spine := follower.spine(line)) is not None]
     if not main:
         return
-    across = [np.array([[0, y], [sheet.dark.shape[1], y]]) for y in np.arange(body, len(sheet.dark), 3 * body)]
+    across = [
+        np.array([[0, y], [sheet.dark.shape[1], y]])
+        for y in np.arange(letter_height, len(sheet.dark), 3 * letter_height)
+    ]
     spines = [spine for _, spine in main] + across
-    strips = straighten(sheet.dark, spines, [body] * len(spines))
+    strips = straighten(sheet.dark, spines, [letter_height] * len(spines))
     for (line, _), strip in zip(main, strips, strict=False):
         yield "latin", line.text or "", strip.ink
     written = np.zeros_like(sheet.dark)

@@ -20,7 +20,7 @@ from scribe_cli.errors import InputError
 from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout import LayoutLine
 from scribe_cli.formats.layout_files import read_layout
-from scribe_cli.page import Known
+from scribe_cli.page import ReadingOverrides
 from scribe_cli.segmentation.glosses import LIKELY_GLOSS, candidates
 from scribe_cli.segmentation.left_over import LeftOver
 from scribe_cli.segmentation.orientation import set_upright
@@ -40,7 +40,7 @@ def _lies_on(word: Spine, lines: list[LayoutLine], reach: float) -> bool:
     if not lines:
         return False
     tree = KDTree(np.vstack([evenly_spaced(line.baseline, reach / 2)[0] for line in lines]))
-    return bool(np.median(tree.query(word.points + np.array([0, word.body / 2]))[0]) < reach)
+    return bool(np.median(tree.query(word.points + np.array([0, word.letter_height / 2]))[0]) < reach)
 
 
 def _words(page: Listed) -> list[tuple[dict[str, float], bool]]:
@@ -48,13 +48,13 @@ def _words(page: Listed) -> list[tuple[dict[str, float], bool]]:
     cv2.setNumThreads(1)
     grey = read_image(Path(page.path))
     try:
-        plan = plan_page(grey, set_upright(grey, Known(turn=0)), Known(), None)
+        plan = plan_page(grey, set_upright(grey, ReadingOverrides(turn=0)), ReadingOverrides(), None)
     except InputError:
         return []
     layout = read_layout(Path(page.path).with_suffix(".xml")).fitted(*grey.shape[::-1])
     tagged = [line for line in layout.lines if line.baseline is not None]
     text, added = ([line for line in tagged if (line.zone == "main") == is_main] for is_main in (True, False))
-    main, reach = plan.of_zone("main"), _NEAR * plan.sheet.body
+    main, reach = plan.of_zone("main"), _NEAR * plan.sheet.letter_height
     # The reader has said something of each note that it traced, and the search of the ink passes those over.
     traced = [line for line in plan.of_zone("margin") if np.isfinite(line.interlinear)]
     left_over = LeftOver.by(main + traced + plan.cut_off + plan.showing_through, plan.sheet)

@@ -21,7 +21,7 @@ from joblib import Parallel, delayed
 from sample_manuscripts.generator.alphabets import HEBREW
 from sample_manuscripts.generator.column import write_column
 from sample_manuscripts.generator.hand import new_hand
-from scribe_cli.choices import Writing
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.errors import InputError
 from scribe_cli.formats.files import write_bytes
 from scribe_cli.formats.images import read_image
@@ -35,7 +35,7 @@ from .corpus import Listed, training_pages
 
 SCHOOLS, COLLEAGUES, PAGES_A_COLLEAGUE = 24, 2, 4
 AS_FOUND = "as found"
-_AMPLE_BODY = 40  # pixels. Reading reduces larger letters anyway, so a copy need not have them.
+_AMPLE_LETTER_HEIGHT = 40  # pixels. Reading reduces larger letters anyway, so a copy need not have them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Read:
 def _read(grey: np.ndarray) -> Page:
     with tempfile.TemporaryDirectory() as folder:
         cv2.imwrite(file := f"{folder}/page.bmp", grey)
-        return read_page(Source("", Path(file)), Writing(sidecars=False))
+        return read_page(Source("", Path(file)), ReadingOptions(sidecars=False))
 
 
 def _generated(listed: Listed) -> np.ndarray:
@@ -62,7 +62,7 @@ def _generated(listed: Listed) -> np.ndarray:
     hand = hand.varied(np.random.default_rng([7, school, colleague + 1]), likeness)
     rng = np.random.default_rng([7, school, colleague + 1, page + 1])
     hand = replace(hand.varied(rng, 0.012), pen=hand.pen * np.exp(rng.normal(0, 0.08)))
-    column = write_column([hand] * 20, seed=int(rng.integers(1 << 30)), body=rng.uniform(18, 28), length=900)
+    column = write_column([hand] * 20, seed=int(rng.integers(1 << 30)), letter_height=rng.uniform(18, 28), length=900)
     return cv2.cvtColor(column.image, cv2.COLOR_RGB2GRAY)
 
 
@@ -72,9 +72,9 @@ def _save(number: int, listed: Listed, folder: Path) -> None:
     found = []
     with suppress(InputError):
         found.append(Read(listed, AS_FOUND, _read(grey)))
-        factor = min(1, _AMPLE_BODY / found[0].page.body)
+        factor = min(1, _AMPLE_LETTER_HEIGHT / found[0].page.letter_height)
         camera, copy = photographed_again(
-            shrink(grey, factor), factor * found[0].page.body, np.random.default_rng(number)
+            shrink(grey, factor), factor * found[0].page.letter_height, np.random.default_rng(number)
         )
         found.append(Read(listed, camera, _read(copy)))
     write_bytes(folder / f"{number:04}.pickle", pickle.dumps(found))

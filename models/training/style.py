@@ -50,7 +50,7 @@ class Described:
     number: int
     listed: Listed
     camera: str
-    body: float
+    letter_height: float
     joined: bool
     strokes: Strokes
     rescaled: np.ndarray | None
@@ -91,7 +91,7 @@ def fit_codebook(files: list[Path]) -> Codebook:
     for file in files[::4]:
         for read in pickle.loads(file.read_bytes())[:1]:
             lines = read.page.lines[len(read.page.lines) // 2 :][:3]
-            image = np.hstack([line_image(line, read.page.joined) for line in lines])
+            image = np.hstack([line_image(line, read.page.script.joined) for line in lines])
             planes, strength = orientation_planes(image)
             points = edge_points(strength, 13)
             patches.append(descriptors_at(planes, *points))
@@ -113,9 +113,9 @@ def fit_codebook(files: list[Path]) -> Codebook:
 def _rescaled(read: Read, codebook: Codebook, rng: np.random.Generator) -> np.ndarray:
     factor = np.exp(rng.choice([-1, 1]) * rng.uniform(0.1, 0.28))
     lines = read.page.lines[:: 1 + len(read.page.characters) // 900]
-    images = [cv2.resize(line_image(line, read.page.joined), None, fx=factor, fy=factor) for line in lines]
+    images = [cv2.resize(line_image(line, read.page.script.joined), None, fx=factor, fy=factor) for line in lines]
     images = [image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2] for image in images]
-    writing = np.array([amount_of_writing(line, read.page.joined) for line in lines])
+    writing = np.array([amount_of_writing(line, read.page.script.joined) for line in lines])
     return strokes_of(images, writing, codebook).lines.sum(0)
 
 
@@ -123,12 +123,12 @@ def turned(number: int, read: Read, codebook: Codebook) -> list[Described]:
     page, listed = read.page, read.listed
     if read.camera != AS_FOUND or listed.set not in ("books", "medieval"):
         return []
-    images = [line_image(line, page.joined) for line in page.lines]
-    writing, found = np.array([amount_of_writing(line, page.joined) for line in page.lines]), []
+    images = [line_image(line, page.script.joined) for line in page.lines]
+    writing, found = np.array([amount_of_writing(line, page.script.joined) for line in page.lines]), []
     for name, turn in TURNS.items():
         strokes = strokes_of([np.ascontiguousarray(turn(image)) for image in images], writing, codebook)
         about = replace(listed, set=name, hand=f"{listed.hand}, {name}")
-        found.append(Described(number, about, AS_FOUND, page.body, page.joined, strokes, None))
+        found.append(Described(number, about, AS_FOUND, page.letter_height, page.script.joined, strokes, None))
     return found
 
 
@@ -138,7 +138,11 @@ def _describe(file: Path, codebook: Codebook) -> list[Described]:
     for read in pickle.loads(file.read_bytes()):
         rescaled = _rescaled(read, codebook, np.random.default_rng(number)) if read.camera == AS_FOUND else None
         strokes = page_strokes(read.page, codebook)
-        found.append(Described(number, read.listed, read.camera, read.page.body, read.page.joined, strokes, rescaled))
+        found.append(
+            Described(
+                number, read.listed, read.camera, read.page.letter_height, read.page.script.joined, strokes, rescaled
+            )
+        )
         found += turned(number, read, codebook)
     return found
 

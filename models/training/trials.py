@@ -72,7 +72,7 @@ def _photographs(folder: Path) -> dict[int, list[_Photograph]]:
         }
         for page in held:
             strokes = page.strokes
-            conditions = conditions_of(strokes, page.body, page.joined, without.get(page.listed.set, model))
+            conditions = conditions_of(strokes, page.letter_height, page.joined, without.get(page.listed.set, model))
             style = LineStyle(strokes.lines, strokes.mirrored, strokes.writing, conditions)
             folds[fold].append(_Photograph(page, replace(letters[page.number, page.camera], style=style), models))
     return folds

@@ -87,26 +87,28 @@ class Glyph:
     ink: np.ndarray
 
 
-def _draw(hand: Hand, strokes: Form, body: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _draw(hand: Hand, strokes: Form, letter_height: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     points = np.vstack(strokes)
-    corner = np.floor((points.min(0) - hand.pen - hand.nib) * body)
-    size = np.ceil((points.max(0) + hand.pen + hand.nib) * body - corner).astype(int)
+    corner = np.floor((points.min(0) - hand.pen - hand.nib) * letter_height)
+    size = np.ceil((points.max(0) + hand.pen + hand.nib) * letter_height - corner).astype(int)
     image = Image.new("L", (size[0] * OVERSAMPLE, size[1] * OVERSAMPLE))
     pen = ImageDraw.Draw(image)
     edge = np.array([np.cos(hand.nib_angle), np.sin(hand.nib_angle)]) * hand.nib / 2
     for stroke in strokes:
-        radius = hand.pen * body * OVERSAMPLE / 2 * rng.uniform(0.8, 1.2)
+        radius = hand.pen * letter_height * OVERSAMPLE / 2 * rng.uniform(0.8, 1.2)
         load = int(rng.uniform(200, 255))
         for side in (-edge, edge):
-            path = (((stroke + side) * body - corner) * OVERSAMPLE).tolist()
+            path = (((stroke + side) * letter_height - corner) * OVERSAMPLE).tolist()
             pen.line([(x, y) for x, y in path], load, max(1, round(2 * radius)))
             for x, y in path[::3] + path[-1:]:
                 pen.ellipse((x - radius, y - radius, x + radius, y + radius), load)
     return np.asarray(image.reduce(OVERSAMPLE)), corner
 
 
-def write_line(hand: Hand, words: list[str], body: float, length: float, rng: np.random.Generator) -> list[Glyph]:
-    """Write as many of `words` as fit in `length` pixels, with letters `body` pixels high."""
+def write_line(
+    hand: Hand, words: list[str], letter_height: float, length: float, rng: np.random.Generator
+) -> list[Glyph]:
+    """Write as many of `words` as fit in `length` pixels, with letters `letter_height` pixels high."""
     sign = -1 if hand.right_to_left else 1
     glyphs: list[Glyph] = []
     cursor = 0.0
@@ -122,11 +124,11 @@ def write_line(hand: Hand, words: list[str], body: float, length: float, rng: np
             shift = cursor - (high if hand.right_to_left else low)
             slant, drop = hand.slant + rng.normal(0, hand.tremor), lift + rng.normal(0, hand.tremor) - 0.5
             placed = [np.c_[s[:, 0] + shift - slant * (s[:, 1] - 0.5), s[:, 1] + drop] for s in strokes]
-            ink, corner = _draw(hand, placed, body, rng)
+            ink, corner = _draw(hand, placed, letter_height, rng)
             written.append(Glyph(letter, number, int(corner[0]), int(corner[1]), ink))
             gap = hand.pen + hand.nib / 2 + hand.letter_gap + rng.normal(0, 0.05)
             cursor += sign * (high - low + gap)
-        if abs(cursor) * body > length:
+        if abs(cursor) * letter_height > length:
             break
         glyphs += written
         cursor += sign * hand.word_gap * rng.uniform(0.65, 1.35)

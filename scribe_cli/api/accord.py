@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from ..formats.sources import Source
-from ..page import Known
+from ..page import ReadingOverrides
 from ..results import Failure
 from ..scoring.bearings import Bearing, in_accord
 from .workers import Batch, each_page
@@ -31,7 +31,7 @@ def each_page_in_accord(
         number: replace(sources[number], known=known)
         for group in groups.values()
         for number, known in zip(group, in_accord(list(group.values())), strict=True)
-        if known != Known()
+        if known != ReadingOverrides()
     }
     if again:
         for number, each in zip(again, each_page(work, list(again.values()), batch, "Reading again"), strict=True):

@@ -10,14 +10,14 @@ from typing import Any, get_args
 from msgspec import UNSET
 
 from .. import __version__
-from ..choices import Device, Sentences, Setting, Vote, Writing
+from ..choices import Device, ReadingOptions, Sentences, Setting, Vote
 from ..decision.records import identification, verification
 from ..decision.scores import Scores
 from ..errors import UsageError
 from ..formats.manifest import read_hands, scribe_name
 from ..formats.paths import PathLike
 from ..formats.sources import Source, expand
-from ..page import Known, Page
+from ..page import Page, ReadingOverrides
 from ..profiles.archive import open_profile, trusting
 from ..profiles.copies import without_repeats
 from ..profiles.profile import Profile, check_claim
@@ -36,18 +36,18 @@ REST = "the rest of the page"
 Answer = Verification | Identification
 
 
-def rest_of_page(source: Source, writing: Writing, chosen: Page, gallery: bool = False) -> Profile:
+def rest_of_page(source: Source, reading: ReadingOptions, chosen: Page, gallery: bool = False) -> Profile:
     """The main text of a page, less the chosen writing, enrolled as one hand."""
     from ..profiles.enrolment import enrol
 
-    whole = read_page(replace(source, passage=None), Writing(writing.direction, writing.sidecars))
-    if writing.passage or listed_passage(source, writing):
+    whole = read_page(replace(source, passage=None), ReadingOptions(reading.direction, reading.sidecars))
+    if reading.passage or listed_passage(source, reading):
         boxes = [word.box for line in chosen.lines for word in line.words]
         whole = selection.keep(whole, lambda _, __, character: not selection.in_any(boxes, character))
-    elif writing.region:
-        outline = selection.parse_region(writing.region)
+    elif reading.region:
+        outline = selection.parse_region(reading.region)
         whole = selection.keep(whole, lambda _, __, character: not selection.within(outline, character))
-    elif writing.zone == "main":
+    elif reading.zone == "main":
         taken = {(line.number, word.number) for line, word, _ in chosen.walk()}
         whole = selection.keep(whole, lambda line, word, _: (line.number, word.number) not in taken)
     recipe = load_recipe("default")
@@ -68,7 +68,7 @@ class Question:
     claim: str | None
     vote: Vote | None
     sentences: Sentences
-    writing: Writing
+    reading: ReadingOptions
     device: str
     job: str
     options: tuple[str, ...]
@@ -81,7 +81,7 @@ class Question:
             result: Answer = identification(scores, vote, judge, circular, self.setting)
         else:
             result = verification(
-                scores, self.claim, vote, None if self.writing.select else self.sentences, judge, circular, self.setting
+                scores, self.claim, vote, None if self.reading.select else self.sentences, judge, circular, self.setting
             )
         result.reference, result.notes = reference is not None, profile.notes(self.claim, scores.copy_of)
         result.coverage = scores.coverage or UNSET
@@ -91,7 +91,7 @@ class Question:
             recipe=profile.contents.recipe.name,
             profile=profile.path,
             profile_sha256=profile.sha256,
-            writing=self.writing,
+            writing=self.reading,
             sentences=self.sentences,
             command=[
                 "scribe",
@@ -106,23 +106,23 @@ class Question:
                 str(source.file),
                 str(source.layout) if source.layout else None,
             )
-            result.provenance.known = None if source.known == Known() else source.known
+            result.provenance.known = None if source.known == ReadingOverrides() else source.known
             result.provenance.only, result.provenance.text = source.only, source.text
-            result.provenance.passage = listed_passage(source, self.writing)
+            result.provenance.passage = listed_passage(source, self.reading)
         return result
 
     def score(self, profile: Profile, pages: list[Described]) -> Scores:
-        letters = selection.parse_letters(self.writing.letters) if self.writing.letters else None
+        letters = selection.parse_letters(self.reading.letters) if self.reading.letters else None
         with trusting(profile.path):
             return profile.score(pages, self.device, letters)
 
     def read(self, source: Source) -> tuple[Answer, Described]:
-        page = read_page(source, self.writing)
-        profile = open_profile(Path(self.profile)) if self.profile else rest_of_page(source, self.writing, page)
+        page = read_page(source, self.reading)
+        profile = open_profile(Path(self.profile)) if self.profile else rest_of_page(source, self.reading, page)
         described = describe(page, profile.contents.recipe.features)
-        if self.profile and (known := profile.reading_for(described)) != Known():
+        if self.profile and (known := profile.reading_for(described)) != ReadingOverrides():
             source = replace(source, known=known)
-            page = read_page(source, self.writing)
+            page = read_page(source, self.reading)
             described = describe(page, profile.contents.recipe.features)
         result = self.answer(self.score(profile, [described]), profile, source)
         result.warnings, result.turned = page.cautions(), page.turned
@@ -163,15 +163,17 @@ class Question:
             yield result
 
 
-def command_options(writing: Writing, setting: Setting, **named: object) -> tuple[str, ...]:
+def command_options(reading: ReadingOptions, setting: Setting, **named: object) -> tuple[str, ...]:
     """The options that reproduce a result."""
     chosen = {
-        name: value for name, value in vars(writing).items() if value != getattr(Writing, name) and name != "sidecars"
+        name: value
+        for name, value in vars(reading).items()
+        if value != getattr(ReadingOptions, name) and name != "sidecars"
     }
     given = [
         part for name, value in (named | chosen).items() if value is not None for part in (f"--{name}", str(value))
     ]
-    return (*given, *["--no-sidecars"] * (not writing.sidecars), *[f"--{setting}-manuscript"] * (setting != "unknown"))
+    return (*given, *["--no-sidecars"] * (not reading.sidecars), *[f"--{setting}-manuscript"] * (setting != "unknown"))
 
 
 def attribute(
@@ -187,11 +189,11 @@ def attribute(
     recipe: PathLike | None = None,
     others: PathLike | None = None,
     device: Device = "auto",
-    writing: Writing = Writing(),
+    reading: ReadingOptions = ReadingOptions(),
     batch: Batch = Batch(),
 ) -> Job[Answer | Failure]:
     """`verify`, or without a claim `identify`, as a stream: for more pages than are wanted in memory."""
-    selection.check(writing)
+    selection.check(reading)
     check_setting(setting)
     if vote not in (None, *get_args(Vote)) or sentences not in get_args(Sentences):
         raise UsageError(f"Unknown vote or kind of sentence: {vote}, {sentences}.")
@@ -202,8 +204,8 @@ def attribute(
     inputs = [*map(Path, named), *input_files(sources)]
     spoken = {"vote": vote, "sentences": None if sentences == "lines" else sentences}
     if against_rest:
-        passages = writing.passage or all(listed_passage(source, writing) for source in sources)
-        chooses_part = writing.select or writing.region or passages or writing.zone != "main"
+        passages = reading.passage or all(listed_passage(source, reading) for source in sources)
+        chooses_part = reading.select or reading.region or passages or reading.zone != "main"
         if hands or claim or together or not chooses_part:
             raise UsageError(
                 "--against-rest needs --select, --region, --passage or --zone, "
@@ -213,7 +215,7 @@ def attribute(
             None,
             "",
             REST,
-            ("--against-rest", *command_options(writing, "unknown", **spoken)),
+            ("--against-rest", *command_options(reading, "unknown", **spoken)),
             [],
         )
         setting = "same"
@@ -221,18 +223,18 @@ def attribute(
         if hands is None:
             raise UsageError("Give the reference hands with --hands: a profile, a CSV or a folder.")
         claim = claim and scribe_name(claim)
-        profile = profile_for(hands, batch, claim=claim, recipe=recipe, others=others, writing=writing, device=device)
+        profile = profile_for(hands, batch, claim=claim, recipe=recipe, others=others, reading=reading, device=device)
         if claim is not None:
             check_claim(claim, profile.contents.hands)
         file, sha256, warnings = profile.path, profile.sha256, [] if is_profile(hands) else profile.contents.warnings
         options = command_options(
-            writing, setting, hands=os.fspath(hands), claim=claim, recipe=recipe, others=others, **spoken
+            reading, setting, hands=os.fspath(hands), claim=claim, recipe=recipe, others=others, **spoken
         )
         inputs += [Path(hands), *([] if is_profile(hands) else input_files(r.source for r in read_hands(Path(hands))))]
         if profile.contents.recipe.is_network and device != "cpu" and batch.jobs is None:
             batch = replace(batch, jobs=1)  # torch spreads one page over the GPU or the cores itself
-    job = identity(sha256, claim, vote, sentences, writing, together, setting)
-    question = Question(file, claim, vote, sentences, writing, device, job, options, setting)
+    job = identity(sha256, claim, vote, sentences, reading, together, setting)
+    question = Question(file, claim, vote, sentences, reading, device, job, options, setting)
 
     def results(skip: int) -> Iterator[Answer | Failure]:
         if together:
@@ -254,7 +256,7 @@ def attribute(
 def verify(
     pages: PathLike | Iterable[PathLike], hands: PathLike | None = None, claim: str | None = None, **options: Any
 ) -> list[Verification | Failure]:
-    """Did this scribe write these pages? `options` are those of `attribute`, `Writing` and `Batch`."""
+    """Did this scribe write these pages? `options` are those of `attribute`, `ReadingOptions` and `Batch`."""
     if claim is None and not options.get("against_rest"):
         raise UsageError("Name the scribe with --claim, or use identify.")
     return list(attribute(pages, hands, claim, **grouped(options)).results(0))  # type: ignore[arg-type]

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..choices import Device, Sentences, Setting, Vote, Writing
+from ..choices import Device, ReadingOptions, Sentences, Setting, Vote
 from ..decision.records import verification
 from ..errors import InputError, UsageError
 from ..formats import checksums, crops
@@ -41,7 +41,7 @@ def _cropped_pages(folder: PathLike) -> Iterator[tuple[Page, Path]]:
     if not sources:
         raise InputError(f"{folder} holds no character crops.", "no_writing")
     for source in sources:
-        yield read_page(source, Writing()), source.file
+        yield read_page(source, ReadingOptions()), source.file
 
 
 def features(
@@ -112,9 +112,9 @@ def score(
     **options: Any,
 ) -> list[Written]:
     """Block 3, layer 0: each character's probability for each hand, and what else a verdict needs."""
-    writing, batch = split_options(options)
+    reading, batch = split_options(options)
     protect([Path(folder) / crops.TABLE, hands], output)
-    letters = selection.parse_letters(writing.letters) if writing.letters else None
+    letters = selection.parse_letters(reading.letters) if reading.letters else None
     results = []
     with claimed(output, is_results, force):
         profile = profile_for(hands, batch, recipe=recipe, others=others, device=device)
@@ -160,8 +160,10 @@ def vote(
             continue
         job = identity(profile.sha256, claim, vote, sentences, setting)
         named = {"vote": vote, "sentences": None if sentences == "lines" else sentences}
-        options = command_options(Writing(), setting, hands=hands, claim=claim, recipe=recipe, others=others, **named)
-        question = Question(profile.path, claim, vote, sentences, Writing(), "cpu", job, options, setting)
+        options = command_options(
+            ReadingOptions(), setting, hands=hands, claim=claim, recipe=recipe, others=others, **named
+        )
+        question = Question(profile.path, claim, vote, sentences, ReadingOptions(), "cpu", job, options, setting)
         result = question.answer(table, profile, Source(rows.path, Path(rows.texts("image")[0] or rows.path)))
         assert isinstance(result, Verification) and result.provenance
         result.provenance.command[1:3] = ["vote", os.fspath(scores)]

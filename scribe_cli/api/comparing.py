@@ -6,7 +6,7 @@ from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
-from ..choices import Setting, Writing
+from ..choices import ReadingOptions, Setting
 from ..decision.pairs import Signature, findings
 from ..decision.trials import setting_between
 from ..errors import UsageError
@@ -22,9 +22,9 @@ from .outputs import Job, as_list, identity, input_files, input_hash, stamped
 from .workers import Batch, check_setting, split_options
 
 
-def _sign(writing: Writing, source: Source) -> tuple[tuple[Signature, list[str]], Bearing]:
+def _sign(reading: ReadingOptions, source: Source) -> tuple[tuple[Signature, list[str]], Bearing]:
     # A transcription would cut one page's letters better than the other's, which is no sign of a hand.
-    described = describe(read_page(source, writing, transcribed=False))
+    described = describe(read_page(source, reading, transcribed=False))
     return (sampled(described).sample().signature(), named_cautions(described.page)), Bearing.of(described)
 
 
@@ -40,7 +40,7 @@ def _pairs(
 
 
 def comparisons(
-    pages: PathLike | Iterable[PathLike], writing: Writing, batch: Batch, setting: Setting = "unknown"
+    pages: PathLike | Iterable[PathLike], reading: ReadingOptions, batch: Batch, setting: Setting = "unknown"
 ) -> Job[Comparison | Failure]:
     """`compare` as a stream. Each page is read once; a shard takes its share of the pairs."""
     check_setting(setting)
@@ -48,10 +48,10 @@ def comparisons(
     sources = expand(named)
     if len(sources) < 2 and not any(source.problem for source in sources):
         raise UsageError("compare needs at least two pages.")
-    job = identity(writing, setting, batch.shard, [(source.path, source.page) for source in sources])
+    job = identity(reading, setting, batch.shard, [(source.path, source.page) for source in sources])
 
     def everything() -> Iterator[Comparison | Failure]:
-        found = each_page_in_accord(partial(_sign, writing), sources, batch, "Reading")
+        found = each_page_in_accord(partial(_sign, reading), sources, batch, "Reading")
         yield from (batch.share([each for each in found if isinstance(each, Failure)]))
         read = [(source, each[0]) for source, each in zip(sources, found, strict=True) if isinstance(each, tuple)]
         warnings = [warning for each in found if isinstance(each, tuple) for warning in each[1]]

@@ -16,7 +16,7 @@ from typing import Any, get_args
 
 from PIL import Image
 
-from ..choices import Writing
+from ..choices import ReadingOptions
 from ..errors import InputError, UsageError
 from ..formats import crops, sidecars
 from ..formats.crop_folder import CropFolder, Staged, is_copy
@@ -85,46 +85,48 @@ def _stage_image(source: _Planned, page: Page, rgb: Image.Image, root: Path, sta
     return link
 
 
-def _layout(page: Page, source: Source, writing: Writing, image: str, root: Path) -> Layout:
+def _layout(page: Page, source: Source, reading: ReadingOptions, image: str, root: Path) -> Layout:
     """The page's lines, and with them whatever its own layout listed in the other zones."""
     lines = [layout_line(line, page) for line in page.lines]
     zones, passages = tuple(dict.fromkeys(line.zone for line in lines)), {}
-    only_part = writing.region or writing.passage or listed_passage(source, writing)
-    layouts = () if only_part else layouts_of(source, writing)
+    only_part = reading.region or reading.passage or listed_passage(source, reading)
+    layouts = () if only_part else layouts_of(source, reading)
     if given := next((layout for layout in layouts if speaks_for(layout, zones[0])), None):
         given = given.fitted(*page.size)
         lines += [line for line in given.lines if line.zone not in zones]
         zones, passages = tuple(zone for zone in get_args(Zone) if speaks_for(given, zone)), given.empty_passages
     source_file = _relative(source.file, root)
-    record = CropRecord(source_file, page.number, page.digest, page.body, page.joined, zones, page.cuttings)
+    record = CropRecord(
+        source_file, page.number, page.digest, page.letter_height, page.script.joined, zones, page.cuttings
+    )
     return Layout(root, image, page.size, tuple(lines), empty_passages=passages, crop_record=record)
 
 
-def _corrections_followed(source: Source, writing: Writing) -> str:
+def _corrections_followed(source: Source, reading: ReadingOptions) -> str:
     """The hash of the sidecar of corrections that the page is cut by. Empty if there is none."""
-    beside = sidecars.corrections_file(source.file, source.page, source.pages) if writing.sidecars else None
-    layout = None if writing.region else source.layout or beside
+    beside = sidecars.corrections_file(source.file, source.page, source.pages) if reading.sidecars else None
+    layout = None if reading.region else source.layout or beside
     return file_sha256(layout) if layout and sidecars.holds_corrections(layout) else ""
 
 
-def _cut_page(root: Path, staging: Path, writing: Writing, source: Source) -> tuple[Written, Staged, list[Any]]:
+def _cut_page(root: Path, staging: Path, reading: ReadingOptions, source: Source) -> tuple[Written, Staged, list[Any]]:
     if source.problem:
         raise InputError(source.problem[1], source.problem[0])
     assert isinstance(source, _Planned)
     if source.from_crops and source.cropped:  # cropping a crop folder cuts its pages again by their XML
         ledger = source.cropped.ledger()
-        writing = replace(writing, zone=ledger.zone) if ledger and writing.zone == "main" else writing
+        reading = replace(reading, zone=ledger.zone) if ledger and reading.zone == "main" else reading
         source = replace(source, from_crops=False)
-    page = without_boxes(read_page(source, writing), source.dropped)
-    if writing.letters:
-        wanted = selection.parse_letters(writing.letters)
+    page = without_boxes(read_page(source, reading), source.dropped)
+    if reading.letters:
+        wanted = selection.parse_letters(reading.letters)
         page = selection.keep(page, lambda _, __, character: character.letter in wanted)
     page = replace(page, path=source.path_in_table)
     rgb = read_image(source.file, source.page, "RGB")
     try:
         cropped = crops.write_crops(page, staging, source.name, source.file)
         image = _stage_image(source, page, Image.fromarray(rgb), root, staging)
-        cropped.xml.write_bytes(page_xml(_layout(page, source, writing, image, root)))
+        cropped.xml.write_bytes(page_xml(_layout(page, source, reading, image, root)))
         overlay(rgb, page).save(staging / f"{source.name}{crops.OVERLAY}", compress_level=2)
     except OSError as error:
         raise unwritable(root / source.name, error) from error
@@ -138,11 +140,11 @@ def _cut_page(root: Path, staging: Path, writing: Writing, source: Source) -> tu
         page=source.page,
         pages=source.pages,
         pixels=page.digest,
-        zone=writing.zone,
+        zone=reading.zone,
         boxes=boxes,
         dropped=dropped,
         rows=cropped.rows_checksum(),
-        corrections=_corrections_followed(source, writing),
+        corrections=_corrections_followed(source, reading),
     )
     letters = [(character.letter, character.ink) for character in page.characters if character.letter]
     counts = {
@@ -200,7 +202,7 @@ def crop(
 
     Other pages in the folder are kept, and so are the user's files and corrections, unless `force` is given.
     """
-    writing, batch = split_options(options)
+    reading, batch = split_options(options)
     root = Path(output).absolute()
     sources = [with_its_image(source) if source.from_crops else source for source in dict.fromkeys(expand(pages))]
     _check_folder(root, sources)
@@ -211,7 +213,7 @@ def crop(
     with sole_writer(root / crops.TABLE, wait=True), CropFolder(root, force) as folder:
         planned = _planned(folder, sources)
         try:
-            for found in each_page(partial(_cut_page, root, folder.staging, writing), planned, batch, "Cropping"):
+            for found in each_page(partial(_cut_page, root, folder.staging, reading), planned, batch, "Cropping"):
                 results.append(found if isinstance(found, Failure) else found[0])
                 if not isinstance(found, Failure):
                     staged.append(found[1])

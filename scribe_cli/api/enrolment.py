@@ -32,7 +32,7 @@ def enroll(
     **options: Any,
 ) -> ProfileInfo:
     """Learn the hands in a CSV or a folder, and save them as a profile. Given a profile, learn again from its ink."""
-    writing, batch = split_options(options)
+    reading, batch = split_options(options)
     chosen, run = load_recipe(recipe or "default", epochs), training_run(seed, device, batch)
     again = Path(hands).suffix.lower() == ".scribe" and is_profile(hands)
     if again and others is not None:
@@ -43,7 +43,7 @@ def enroll(
         if again:
             save_profile(refitted(Path(hands), chosen if recipe else None, run), Path(output))
         else:
-            save_profile(build_profile(references, background, chosen, writing, run, batch), Path(output))
+            save_profile(build_profile(references, background, chosen, reading, run, batch), Path(output))
         return info(output)
 
 

@@ -45,7 +45,7 @@ def evaluate(
     `verdicts` also calibrates within each fold. That trains several times over, so networks skip it unless asked.
     `outputs` are files that the caller means to write, checked against the inputs first.
     """
-    writing, batch = split_options(options)
+    reading, batch = split_options(options)
     if protocol not in get_args(Protocol) or seeds < 1:
         raise UsageError("--protocol is blocks, pages or samples, and --seeds at least 1.")
     check_setting(setting)
@@ -57,11 +57,11 @@ def evaluate(
         raise UsageError("evaluate needs at least two hands.")
     for reference in questioned:
         check_claim(reference.scribe, names)
-    material = read_material(references, chosen, writing, batch, both=not test)
+    material = read_material(references, chosen, reading, batch, both=not test)
     if empty := set(range(len(names))) - {specimen.hand for specimen in material.labelled}:
         cause = next(failure for failure, hand in material.failures if hand in empty)
         raise InputError(f"No page of {names[min(empty)]} can be used. {cause.error.message}", cause.error.code)
-    held = read_material(questioned, chosen, writing, batch, both=True, hands=names) if test else material
+    held = read_material(questioned, chosen, reading, batch, both=True, hands=names) if test else material
     if test and (both := shared_writing(held.bare, material.labelled)):
         raise InputError(f"{both.path} is in the test set and among the references.", "bad_table")
 

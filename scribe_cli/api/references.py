@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..choices import Writing
+from ..choices import ReadingOptions
 from ..decision.conventions import CHOSEN
 from ..errors import InputError, UsageError
 from ..formats import tables
@@ -17,7 +17,7 @@ from ..formats.manifest import Reference, check_names, read_hands
 from ..formats.paths import PathLike
 from ..formats.sidecars import why_unusable
 from ..formats.sources import Source, expand, images_in
-from ..page import Page, left_out_warning
+from ..page import Page, Script, left_out_warning
 from ..profiles.archive import open_profile, open_stored, save_profile, trusting
 from ..profiles.contents import MODELS
 from ..profiles.copies import counted_once, shared_writing
@@ -78,9 +78,9 @@ def _described(page: Page, recipe: Recipe) -> Described:
 
 
 def _describe(
-    recipe: Recipe, writing: Writing, both: bool, source: Source
+    recipe: Recipe, reading: ReadingOptions, both: bool, source: Source
 ) -> tuple[tuple[Described, Described], Bearing]:
-    cut, labelled = read_both(source, writing)
+    cut, labelled = read_both(source, reading)
     described = _described(labelled, recipe)
     if not both or (cut is labelled and not any(character.letter for character in cut.characters)):
         return (described, described), Bearing.of(described)
@@ -110,18 +110,18 @@ def _reading_warnings(pages: list[Page]) -> list[str]:
 def read_material(
     references: list[Reference],
     recipe: Recipe,
-    writing: Writing,
+    reading: ReadingOptions,
     batch: Batch,
     both: bool = False,
     hands: tuple[str, ...] = (),
 ) -> Material:
-    check(writing)
+    check(reading)
     hands = hands or tuple(dict.fromkeys(reference.scribe for reference in references))
     warnings, failures = check_names(list(hands)), []
     labelled: list[Specimen] = []
     bare: list[Specimen] = []
     sources, scribes = [each.source for each in references], [each.scribe for each in references]
-    work = partial(_describe, recipe, writing, both)
+    work = partial(_describe, recipe, reading, both)
     pages = each_page_in_accord(work, sources, batch, "Reading the references", scribes)
     for reference, found in zip(references, pages, strict=True):
         hand = hands.index(reference.scribe)
@@ -161,12 +161,17 @@ def complete(material: Material) -> Material:
 
 
 def build_profile(
-    references: list[Reference], others: list[Reference], recipe: Recipe, writing: Writing, run: Run, batch: Batch
+    references: list[Reference],
+    others: list[Reference],
+    recipe: Recipe,
+    reading: ReadingOptions,
+    run: Run,
+    batch: Batch,
 ) -> Profile:
     from ..profiles.enrolment import enrol
 
-    material = complete(read_material(references, recipe, writing, batch))
-    background = complete(read_material(others, recipe, writing, batch)).labelled if others else []
+    material = complete(read_material(references, recipe, reading, batch))
+    background = complete(read_material(others, recipe, reading, batch)).labelled if others else []
     if shared := shared_writing(background, material.labelled):
         raise InputError(f"{shared.path} is both a reference and one of --others.", "bad_table")
     profile = enrol(recipe, material.labelled, material.hands, run, background)
@@ -188,7 +193,15 @@ def refitted(file: Path, recipe: Recipe | None, run: Run) -> Profile:
         fingerprints = dict(enumerate(np.split(copies["words"], copies["ends"][:-1])))
         for number, lines in unpack_ink(ink["table"], ink["pixels"], ink["letters"].tolist()):
             about = contents.stored[number]
-            page = Page(about.name, about.page, (0, 0), about.pixels, about.direction, about.body, lines, about.joined)
+            page = Page(
+                about.name,
+                about.page,
+                (0, 0),
+                about.pixels,
+                Script(about.direction, about.joined),
+                about.letter_height,
+                lines,
+            )
             page = replace(page, label=about.label, fingerprint=fingerprints.get(number))
             specimens.append(Specimen(describe(page, recipe.features), about.hand, str(about.group)))
     enrolled = [specimen for specimen in specimens if specimen.hand < len(contents.hands)]
@@ -223,7 +236,7 @@ def profile_for(
     claim: str | None = None,
     recipe: PathLike | None = None,
     others: PathLike | None = None,
-    writing: Writing = Writing(),
+    reading: ReadingOptions = ReadingOptions(),
     device: str = "auto",
 ) -> Profile:
     """The profile that `hands` is, or one enrolled from it on the spot and cached by the content of its files."""
@@ -238,12 +251,12 @@ def profile_for(
     check_names(names)
     if claim is not None:
         check_claim(claim, names)
-    writing = Writing(writing.direction, writing.sidecars)
-    file = cache_folder() / f"{_fingerprint(references + background, len(background), chosen, writing)}.scribe"
+    reading = ReadingOptions(reading.direction, reading.sidecars)
+    file = cache_folder() / f"{_fingerprint(references + background, len(background), chosen, reading)}.scribe"
     try:
         return open_profile(file)
     except InputError:
         save_profile(
-            build_profile(references, background, chosen, writing, training_run(0, device, batch), batch), file
+            build_profile(references, background, chosen, reading, training_run(0, device, batch), batch), file
         )
         return open_profile(file)

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import __version__
-from ..choices import Paper, Writing
+from ..choices import Paper, ReadingOptions
 from ..errors import InputError, UsageError
 from ..formats.files import read_text
 from ..formats.images import read_image
 from ..formats.paths import PathLike
 from ..formats.sources import Source, pages_of
 from ..limits import TABLE_BYTES
-from ..page import Box, Known, Page, union
+from ..page import Box, Page, ReadingOverrides, union
 from ..profiles.profile import Profile
 from ..reading.pages import read_page
 from ..reading.selection import keep
@@ -54,7 +54,7 @@ def _load(file: Path) -> list[Record]:
 
 
 def _find(
-    path: str, page: int, made: Record, writing: Writing, warnings: list[str], transcribed: bool = True
+    path: str, page: int, made: Record, reading: ReadingOptions, warnings: list[str], transcribed: bool = True
 ) -> tuple[Source, Page] | None:
     """The page where it was, or else where its path now leads, if its pixels are the same."""
     file = next((Path(each) for each in (made.get("image"), path) if each and os.path.isfile(each)), None)
@@ -66,7 +66,7 @@ def _find(
     given = Path(made["layout"]) if os.path.isfile(made.get("layout") or "") else file
     source = next(pages_of(Source(path, given, **extras), str(page)))
     try:
-        found = read_page(replace(source, known=Known(**made.get("known") or {})), writing, transcribed)
+        found = read_page(replace(source, known=ReadingOverrides(**made.get("known") or {})), reading, transcribed)
         if made.get("pixels_sha256") in (None, found.digest):
             return source, found
     except InputError:
@@ -140,16 +140,16 @@ def _attribution(records: list[Record], hands: PathLike | None, warnings: list[s
     profile = _profile(made, hands, warnings)
     if len(records) > 1:
         return attribution.batch(for_print(records), profile, warnings)
-    writing, exhibit = Writing(**made.get("writing", {})), None
+    reading, exhibit = ReadingOptions(**made.get("writing", {})), None
     boxed = "claim" not in first or "box" in first["sentences"][0]["words"][0]
     # Another release may have numbered the lines and words differently, so its passage is found by its boxes.
-    by_boxes = "claim" in first and writing.select and made.get("version") != __version__
-    sought = replace(writing, select=None) if by_boxes else writing
+    by_boxes = "claim" in first and reading.select and made.get("version") != __version__
+    sought = replace(reading, select=None) if by_boxes else reading
     if boxed and (found := _find(first["path"], first["page"], made, sought, warnings)):
         if by_boxes:
             found = found[0], _passage(first, found[1])
         if first.get("claim") == REST and not profile:
-            profile = rest_of_page(found[0], writing, found[1], gallery=True)
+            profile = rest_of_page(found[0], reading, found[1], gallery=True)
         exhibit = _exhibit(first, *found, profile) if profile else None
     return attribution.one_page(for_print([first])[0], profile, exhibit, warnings)
 
@@ -167,7 +167,7 @@ def _survey(found: Record, warnings: list[str]) -> "Document":
                 spot["path"],
                 spot["page"],
                 pages[spot["path"], spot["page"]],
-                Writing(**found["writing"]),
+                ReadingOptions(**found["writing"]),
                 warnings,
                 False,
             ):
@@ -176,7 +176,7 @@ def _survey(found: Record, warnings: list[str]) -> "Document":
                     line for line in page.lines if 0 <= (line.number - spot["line"]) * step < _LINES_A_SIDE
                 ] or list(page.lines)
                 box = union(line.box for line in lines if line.block == lines[min(step, 0)].block)
-                pictures.append(around(read_image(source.file, source.page, "RGB"), box, page.body / 3)[0])
+                pictures.append(around(read_image(source.file, source.page, "RGB"), box, page.letter_height / 3)[0])
         if len(pictures) == 2:
             sides[n] = pictures
     return collections.survey(for_print([found])[0], sides, warnings)
@@ -197,7 +197,7 @@ def _document(records: list[Record], hands: PathLike | None, warnings: list[str]
         return _survey(good[0], warnings)
     if kinds == {"compare"}:
         again = [
-            _find(good[0][side], good[0][f"{side}_page"], {}, Writing(), warnings, False)
+            _find(good[0][side], good[0][f"{side}_page"], {}, ReadingOptions(), warnings, False)
             for side in "ab"
             if len(good) == 1
         ]

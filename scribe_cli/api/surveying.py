@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import Setting, Writing
+from ..choices import ReadingOptions, Setting
 from ..decision.stints import Spot, divide, similarity
 from ..formats.checksums import checked_table
 from ..formats.files import write_text
@@ -28,8 +28,8 @@ from .workers import Batch, check_setting, split_options
 _LARGEST_MATRIX = 200
 
 
-def _survey_page(writing: Writing, source: Source) -> tuple[tuple[Surveyed, list[str]], Bearing]:
-    described = describe(read_page(source, writing, transcribed=False))
+def _survey_page(reading: ReadingOptions, source: Source) -> tuple[tuple[Surveyed, list[str]], Bearing]:
+    described = describe(read_page(source, reading, transcribed=False))
     return (Surveyed.of(described), named_cautions(described.page)), Bearing.of(described)
 
 
@@ -57,25 +57,25 @@ def survey(
 
     `stints` is a file to save them in, as references to enrol. `outputs` are as for `evaluate`.
     """
-    writing, batch = split_options(options)
+    reading, batch = split_options(options)
     check_setting(setting)
     named = as_list(pages)
     sources = list(batch.share(expand(named)))
     protect([*named, *input_files(sources)], stints, *outputs)
     with claimed(stints, is_results, force):
-        result = _survey(sources, writing, batch, setting)
+        result = _survey(sources, reading, batch, setting)
         if stints and result.hands:
             write_text(Path(stints), BOM + "".join(checked_table(HANDS_COLUMNS, stints_as_hands(record(result)))))
     return result
 
 
-def _survey(sources: list[Source], writing: Writing, batch: Batch, setting: Setting) -> Survey:
-    found = each_page_in_accord(partial(_survey_page, writing), sources, batch, "Reading")
+def _survey(sources: list[Source], reading: ReadingOptions, batch: Batch, setting: Setting) -> Survey:
+    found = each_page_in_accord(partial(_survey_page, reading), sources, batch, "Reading")
     errors = [each for each in found if isinstance(each, Failure)]
     read = [(source, each[0]) for source, each in zip(sources, found, strict=True) if isinstance(each, tuple)]
     if not read:
         return Survey(
-            hands=0, stints=[], changes=[], insertions=[], errors=errors, pages=[], similarity=[], writing=writing
+            hands=0, stints=[], changes=[], insertions=[], errors=errors, pages=[], similarity=[], writing=reading
         )
     leaves = leaves_of([each for _, each in read])
     division = divide(leaves, setting)
@@ -96,6 +96,6 @@ def _survey(sources: list[Source], writing: Writing, batch: Batch, setting: Sett
         errors=errors,
         pages=[_listed(*each, step) for each, step in zip(read, division.curve, strict=True)],
         similarity=similarity(leaves, _LARGEST_MATRIX).round(2).tolist(),
-        writing=writing,
+        writing=reading,
         warnings=[warning for each in found if isinstance(each, tuple) for warning in each[1]],
     )

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar, get_args
 
-from ..choices import Setting, Writing
+from ..choices import ReadingOptions, Setting
 from ..errors import InputError, UsageError
 from ..formats.sources import Source
 from ..reading.selection import check
@@ -46,18 +46,18 @@ class Batch:
 def grouped(options: dict[str, Any]) -> dict[str, Any]:
     """Flat keyword options, with the fields of Writing and Batch gathered into those two."""
     rest = dict(options)
-    for name, kind in (("writing", Writing), ("batch", Batch)):
+    for name, kind in (("reading", ReadingOptions), ("batch", Batch)):
         rest.setdefault(name, kind(**{key: rest.pop(key) for key in options if key in kind.__dataclass_fields__}))
     return rest
 
 
-def split_options(options: dict[str, Any]) -> tuple[Writing, Batch]:
+def split_options(options: dict[str, Any]) -> tuple[ReadingOptions, Batch]:
     rest = grouped(options)
-    writing, batch = rest.pop("writing"), rest.pop("batch")
+    reading, batch = rest.pop("reading"), rest.pop("batch")
     if rest:
         raise UsageError(f"Unknown option: {', '.join(rest)}.")
-    check(writing)
-    return writing, batch
+    check(reading)
+    return reading, batch
 
 
 def check_setting(setting: str) -> None:

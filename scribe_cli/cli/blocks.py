@@ -34,7 +34,7 @@ def crop(
 ) -> None:
     """Block 1: character PNGs, characters.csv, PAGE XML and a numbered overlay."""
     with session(locals()) as s:
-        s.show(scribe_cli.crop(pages, target, sheets=sheets, force=force, writing=s.writing, batch=s.batch), "written")
+        s.show(scribe_cli.crop(pages, target, sheets=sheets, force=force, reading=s.reading, batch=s.batch), "written")
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe features crops -o features.npz --recipe hinge-svm")
@@ -77,7 +77,7 @@ def score(
             others=others,
             device=device,
             force=force,
-            writing=s.writing,
+            reading=s.reading,
             batch=s.batch,
         )
         s.show(written, "written")

@@ -44,7 +44,7 @@ def enroll(
             others=others,
             force=force,
             device=device,
-            writing=s.writing,
+            reading=s.reading,
             batch=s.batch,
         )
         s.show([made], "info")
@@ -96,7 +96,7 @@ def evaluate(
             setting=s.setting,
             device=device,
             outputs=s.outputs,
-            writing=s.writing,
+            reading=s.reading,
             batch=s.batch,
         )
         s.show([found], "evaluate")

@@ -68,7 +68,7 @@ def verify(
             recipe=recipe,
             others=others,
             device=device,
-            writing=s.writing,
+            reading=s.reading,
             batch=s.batch,
         )
         s.stream(job, "verify")
@@ -118,7 +118,7 @@ def identify(
             recipe=recipe,
             others=others,
             device=device,
-            writing=s.writing,
+            reading=s.reading,
             batch=s.batch,
         )
         s.stream(job, "identify")
@@ -152,7 +152,7 @@ def compare(
     with session(locals()) as s:
         from ..api.comparing import comparisons
 
-        s.stream(comparisons(pages, s.writing, s.batch, s.setting), "compare")
+        s.stream(comparisons(pages, s.reading, s.batch, s.setting), "compare")
 
 
 @app.command(rich_help_panel="Ask", epilog="Example: scribe survey codex/ --stints hands.csv --report survey.pdf")
@@ -190,7 +190,7 @@ def survey(
                     setting=s.setting,
                     force=force,
                     outputs=s.outputs,
-                    writing=s.writing,
+                    reading=s.reading,
                     batch=s.batch,
                 )
             ],

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from ..choices import Format, Setting, Writing
+from ..choices import Format, ReadingOptions, Setting
 from ..errors import UsageError
 
 if TYPE_CHECKING:
@@ -34,8 +34,8 @@ class Session:
         from ..api.workers import Batch
 
         self.options = {name: value for name, value in options.items() if value is not None}
-        chosen = {name: self.options[name] for name in Writing.__dataclass_fields__ if name in self.options}
-        self.writing = Writing(**chosen, sidecars=not self.options.get("no_sidecars"))
+        chosen = {name: self.options[name] for name in ReadingOptions.__dataclass_fields__ if name in self.options}
+        self.reading = ReadingOptions(**chosen, sidecars=not self.options.get("no_sidecars"))
         self.batch = Batch(options.get("jobs"), options.get("cluster"), options.get("shard"), self._progress)
         self.outputs = tuple(self.options.get(name) for name in ("output", "report"))
         self._bar: Progress | None = None

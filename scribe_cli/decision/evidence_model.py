@@ -18,8 +18,8 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from ..settings import Settings
 from ..shipped import shipped
+from ..validation import StrictStruct
 from .conventions import CHOSEN
 from .trials import PHOTOGRAPH_REGRESSORS, Regressors, Stream
 
@@ -51,7 +51,7 @@ def _linear(coefficients: Coefficients, columns: Regressors) -> np.ndarray:
     return np.sum([weight * columns[name] for name, weight in coefficients.items()], axis=0)
 
 
-class StreamModel(Settings, frozen=True):
+class StreamModel(StrictStruct, frozen=True):
     """The vectors a, b, c and d by name. Those of a hand's own pages also have `other_manuscript`.
 
     In a script that the models have not met, colleagues share all that is new to them, and lie nearer than they
@@ -85,7 +85,7 @@ class StreamModel(Settings, frozen=True):
         return -np.expm1(_linear({name: self.log_gap[name] for name in PHOTOGRAPH_REGRESSORS}, columns))
 
 
-class Bounds(Settings, frozen=True):
+class Bounds(StrictStruct, frozen=True):
     """The lowest and highest log10 ratios that validation bears, and the pages of each kind behind them."""
 
     lower: float
@@ -94,7 +94,7 @@ class Bounds(Settings, frozen=True):
     different_hand_pages: int
 
 
-class EvidenceModel(Settings, frozen=True):
+class EvidenceModel(StrictStruct, frozen=True):
     """`correlation` is between the errors of two streams. `fitted_for` has the hash of each model that they use."""
 
     streams: dict[Stream, StreamModel]

@@ -85,8 +85,8 @@ def fingerprint(page: Page) -> np.ndarray:
     lines = np.repeat(np.arange(len(page.lines)), [len(line.words) for line in page.lines])
     if len(lines) < _FEWEST_WORDS:
         return np.zeros((0, 5), np.int16)
-    edges = np.array([_frame(page), *(word.box for line in page.lines for word in line.words)]) / page.body
-    boxes = _upright(edges, page.turned // 90 + page.direction.startswith("ttb"))
+    edges = np.array([_frame(page), *(word.box for line in page.lines for word in line.words)]) / page.letter_height
+    boxes = _upright(edges, page.turned // 90 + page.script.vertical)
     frame, words = boxes[:, 0], _levelled(boxes[:, 1:], lines)
     rows = np.vstack([words * _STEPS, lines]).T[np.lexsort((words[0], lines))]
     rows = np.vstack([np.append(frame * _STEPS, 0), _of_fewer_lines(rows)])

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..page import BODY, Line
+from ..page import CROP_LETTER_HEIGHT, Line
 from ..segmentation.strips import FULL_INK, HEIGHT
 from .canvas import compose
 
@@ -37,7 +37,7 @@ UPTURNED = _GRID[::-1, ::-1][..., (np.arange(_ORIENTATIONS) + _ORIENTATIONS // 2
 
 
 def line_image(line: Line, joined: bool) -> np.ndarray:
-    """ROWS x any width: the line's words side by side, with letters BODY pixels high in every script."""
+    """ROWS x any width: the line's words side by side, with letters CROP_LETTER_HEIGHT pixels high in every script."""
     scale = 2 if joined else 1
     words = [compose(word.characters) for word in line.words]
     step = 2 * _SPACE * scale
@@ -55,7 +55,7 @@ def line_image(line: Line, joined: bool) -> np.ndarray:
 
 def amount_of_writing(line: Line, joined: bool) -> float:
     """The length of the line's ink in heights of the letter body, which is about its number of letters."""
-    return sum(character.ink.shape[1] for character in line.characters) / BODY / (2 if joined else 1)
+    return sum(character.ink.shape[1] for character in line.characters) / CROP_LETTER_HEIGHT / (2 if joined else 1)
 
 
 def orientation_planes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from ..page import BODY, Box, Page
+from ..page import CROP_LETTER_HEIGHT, Box, Page
 from .canvas import compose
 
 MEASURES = {
@@ -41,7 +41,7 @@ def stroke_width(ink: np.ndarray) -> float:
 
 def measure(page: Page) -> dict[str, list[float]]:
     """Each measure once a line, so that its spread over a page can be shown."""
-    unit = BODY * (2 if page.joined else 1)
+    unit = CROP_LETTER_HEIGHT * page.script.crop_scale
     values: dict[str, list[float]] = {name: [] for name in MEASURES}
     for line in page.lines:
         ink = compose(line.characters)[0]
@@ -60,7 +60,7 @@ def measure(page: Page) -> dict[str, list[float]]:
     for a, b in pairwise(page.lines):
         if a.block == b.block and b.number == a.number + 1:
             on_its_side = round(a.turn / 90) % 2 == 1
-            across = 0 if page.direction.startswith("ttb") != on_its_side else 1
+            across = 0 if page.script.vertical != on_its_side else 1
             middles = [np.median([c.box[across] + c.box[across + 2] for c in line.characters]) / 2 for line in (a, b)]
-            values["line_spacing"].append(float(abs(middles[1] - middles[0]) / page.body))
+            values["line_spacing"].append(float(abs(middles[1] - middles[0]) / page.letter_height))
     return values

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from .canvas import SIDE
-from .code import encode
+from .encoder import encode
 
 _INK = 100
 

@@ -8,7 +8,7 @@ from lxml import etree
 from msgspec import Meta
 
 from ..page import Cutting, Straightening, Zone
-from ..settings import Settings
+from ..validation import StrictStruct
 from .layout import CropRecord
 
 ATTRIBUTE = "scribe-crop"
@@ -20,28 +20,28 @@ Tone = Annotated[float, Meta(ge=0, le=512)]
 Points = Annotated[list[tuple[Coordinate, Coordinate]], Meta(min_length=2)]
 
 
-class _Strip(Settings, frozen=True):
+class _Strip(StrictStruct, frozen=True):
     spine: Points
-    body: Length
+    letter_height: Length = msgspec.field(name="body")
     ground: Tone
     ink: Tone
 
 
-class _Cutting(Settings, frozen=True):
+class _Cutting(StrictStruct, frozen=True):
     turn: Annotated[float, Meta(ge=-360, le=360)]
     region: Points | None
     vertical: bool
-    body: Length
+    letter_height: Length = msgspec.field(name="body")
     blur: Annotated[float, Meta(ge=0, le=100)]
     strips: Annotated[list[_Strip], Meta(max_length=20_000)]
 
 
-class _Record(Settings, frozen=True):
+class _Record(StrictStruct, frozen=True):
     format: int
     source: str
     page: Annotated[int, Meta(ge=1)]
     pixels: str
-    body: Length
+    letter_height: Length = msgspec.field(name="body")
     joined: bool
     zones: tuple[Zone, ...]
     cuttings: Annotated[list[_Cutting], Meta(max_length=400)]
@@ -54,14 +54,14 @@ def encode_crop_record(record: CropRecord) -> str:
             float(cutting.turn),
             None if cutting.region is None else cutting.region.tolist(),
             cutting.vertical,
-            cutting.body,
+            cutting.letter_height,
             cutting.blur,
-            [_Strip(strip.spine.tolist(), strip.body, strip.ground, strip.ink) for strip in cutting.strips],
+            [_Strip(strip.spine.tolist(), strip.letter_height, strip.ground, strip.ink) for strip in cutting.strips],
         )
         for cutting in record.cuttings
     ]
     stored = _Record(
-        _FORMAT, record.source, record.page, record.pixels, record.body, record.joined, record.zones, cuttings
+        _FORMAT, record.source, record.page, record.pixels, record.letter_height, record.joined, record.zones, cuttings
     )
     return msgspec.json.encode(stored).decode()
 
@@ -80,10 +80,12 @@ def read_crop_record(page: etree._Element) -> CropRecord | None:
             cutting.turn,
             None if cutting.region is None else np.array(cutting.region).astype(np.int32),
             cutting.vertical,
-            cutting.body,
+            cutting.letter_height,
             cutting.blur,
-            tuple(Straightening(np.array(s.spine), s.body, s.ground, s.ink) for s in cutting.strips),
+            tuple(Straightening(np.array(s.spine), s.letter_height, s.ground, s.ink) for s in cutting.strips),
         )
         for cutting in stored.cuttings
     )
-    return CropRecord(stored.source, stored.page, stored.pixels, stored.body, stored.joined, stored.zones, cuttings)
+    return CropRecord(
+        stored.source, stored.page, stored.pixels, stored.letter_height, stored.joined, stored.zones, cuttings
+    )

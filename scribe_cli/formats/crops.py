@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from ..page import Box, Character, Direction, Line, Page, Word
+from ..page import Box, Character, Direction, Line, Page, Script, Word
 from .checksums import checksum
 from .images import read_image
 from .ledger import PageLedger, file_checksum, read_ledger
@@ -100,8 +100,8 @@ def cropped_page(
 def write_crops(page: Page, root: Path, name: str, image: Path) -> CroppedPage:
     """Save the crops, dark on white, in `root/name`."""
     (root / name).mkdir(parents=True, exist_ok=True)
-    body = f"{round(page.body, 2):g}"  # as a spreadsheet saves it, so that saving alone is no edit
-    whole = (*page.size, body, page.direction, int(page.joined), page.digest, page.label, image)
+    letter_height = f"{round(page.letter_height, 2):g}"  # as a spreadsheet saves it, so that saving alone is no edit
+    whole = (*page.size, letter_height, page.script.direction, int(page.script.joined), page.digest, page.label, image)
     rows = []
     for line, word, c in page.walk():
         crop = f"{name}/l{line.number:03}_w{word.number:02}_c{c.number:02}.png"
@@ -146,10 +146,9 @@ def _page(rows: list[Row], root: Path) -> Page:
         number=int(first["page"]),
         size=(int(first["width"]), int(first["height"])),
         digest=first["pixels"],
-        direction=cast(Direction, first["direction"]),
-        body=float(first["body"].replace(",", ".")),
+        script=Script(cast(Direction, first["direction"]), joined=first["joined"] == "1"),
+        letter_height=float(first["body"].replace(",", ".")),
         lines=tuple(lines),
-        joined=first["joined"] == "1",
         label=first["label"] or None,
     )
 

@@ -65,13 +65,13 @@ class CropRecord:
     """What `crop` notes in its PAGE XML, so that the same characters can be cut again.
 
     `source` is the original file, relative to the XML, and `page` the page of it. `zones` are those
-    whose lines the XML lists in full. `pixels`, `body` and `joined` are as in `Page`.
+    whose lines the XML lists in full. `pixels`, `letter_height` and `joined` are as in `Page`.
     """
 
     source: str
     page: int
     pixels: str
-    body: float
+    letter_height: float
     joined: bool
     zones: tuple[Zone, ...]
     cuttings: tuple[Cutting, ...]

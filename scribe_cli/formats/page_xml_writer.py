@@ -48,7 +48,7 @@ def layout_line(line: Line, page: Page) -> LayoutLine:
     )
     baseline = _corners(line.box)[[3, 2]] if line.baseline is None else line.baseline
     outline = _hull([baseline, *(word.outline for word in words)])
-    direction = line.direction or page.direction
+    direction = line.direction or page.script.direction
     return LayoutLine(outline, baseline, line.text, line.zone, line.block, words, direction, line.turn, line.passages)
 
 

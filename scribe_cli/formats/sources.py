@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..page import Known
+from ..page import ReadingOverrides
 from . import crops, ledger, sidecars, tables
 from .images import SUFFIXES as IMAGES
 from .images import count_pages
@@ -41,7 +41,7 @@ class Source:
     cropped: crops.CroppedPage | None = field(default=None, repr=False)
     from_crops: bool = False
     notes: tuple[str, ...] = ()
-    known: Known = Known()
+    known: ReadingOverrides = ReadingOverrides()
 
     def files(self) -> list[Path]:
         """Every file that reading this page may draw on, but for single crops."""

@@ -13,7 +13,7 @@ import numpy as np
 from ..descriptors.canvas import canvases
 from ..descriptors.shape import gradient_maps
 from ..formats.transcription import Token, tokens
-from ..page import BODY, Character, Line, Page, Word
+from ..page import CROP_LETTER_HEIGHT, Character, Line, Page, Word
 from .lattice import CONSUMES, FIRST_HALF, MERGED, SECOND_HALF, WHOLE, Lattice, Move, in_order
 from .recut import halves, merged
 
@@ -43,15 +43,17 @@ def _views(page: Page) -> list[list[Character | None]]:
     whole = page.characters
     pairs: list[Character | None] = [None] * len(whole)
     parts: list[tuple[Character, Character] | None] = [None] * len(whole)
-    if not page.direction.startswith("ttb"):
+    if not page.script.vertical:
         pairs = [
-            merged(a, b) if b and abs(a.origin[0] - b.origin[0]) < BODY * (6 if page.joined else 1.5) else None
+            merged(a, b)
+            if b and abs(a.origin[0] - b.origin[0]) < CROP_LETTER_HEIGHT * (6 if page.script.joined else 1.5)
+            else None
             for line in page.lines
             for a, b in zip(line.characters, [*line.characters[1:], None], strict=True)
         ]
-        if not page.joined:
+        if not page.script.joined:
             parts = [
-                halves(character, (line.direction or page.direction) == "rtl", line.turn)
+                halves(character, (line.direction or page.script.direction) == "rtl", line.turn)
                 for line, _, character in page.walk()
             ]
     return [list(whole), pairs, *([part and part[side] for part in parts] for side in (0, 1))]
@@ -228,7 +230,7 @@ def align(page: Page, transcription: list[str] | None = None) -> Page:
     Touching letters are cut apart and broken ones joined where the text shows them to be.
     """
     given = transcription if transcription is not None else [line.text or "" for line in page.lines]
-    texts = [tokens(text, page.joined and page.direction == "rtl")[:_LONGEST_LINE] for text in given]
+    texts = [tokens(text, page.script.joined and page.script.right_to_left)[:_LONGEST_LINE] for text in given]
     if not any(texts):
         return page
     misfit = replace(page, unaligned=("The transcription does not fit the characters as cut, and was not used.",))

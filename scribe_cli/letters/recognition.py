@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..numerics import class_means, shrunk_covariance
+
 UNREAD = ""
 """The kind of worn letters, fragments and marks that no transcription accounts for."""
 
@@ -18,21 +20,6 @@ _BENEFIT_OF_DOUBT = 8.0  # log odds
 CLUSTERS = 40
 _PER_CLUSTER = 60
 _SAMPLE = 20_000
-
-
-def class_means(rows: np.ndarray, classes: np.ndarray, count: int, prior: float = 1e-6) -> np.ndarray:
-    """The mean of each class, drawn towards 0 as if by `prior` more rows."""
-    order = np.argsort(classes, kind="stable")
-    ends = np.searchsorted(classes[order], np.arange(count + 1))
-    sums = np.stack([rows[order[start:end]].sum(0) for start, end in zip(ends, ends[1:], strict=False)])
-    return (sums / (np.diff(ends)[:, None] + prior)).astype(np.float32)
-
-
-def with_ridge(scatter: np.ndarray, count: int, shrinkage: float) -> np.ndarray:
-    """A covariance from a scatter matrix of `count` rows. The fewer the rows, the more it is shrunk."""
-    size = len(scatter)
-    ridge = (shrinkage + 0.5 * size / max(count, 1)) * max(float(np.trace(scatter)) / size / max(count, 1), 1e-6)
-    return (scatter / max(count, 1) + ridge * np.eye(size)).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +73,6 @@ def learn_kinds(features: np.ndarray, labels: np.ndarray, seed: int, most: int =
         names = [f"#{n + 1}" for n in range(classes.max() + 1)]
     means = class_means(features[rows], classes, len(names))
     residuals = features[rows] - means[classes]
-    weights = np.linalg.solve(with_ridge(residuals.T @ residuals, len(rows), 0.02), means.T)
+    weights = np.linalg.solve(shrunk_covariance(residuals.T @ residuals, len(rows), 0.02), means.T)
     prior = np.log(np.bincount(classes, minlength=len(names)) + 1e-3)
     return Recogniser(names, weights, (prior - 0.5 * (means.T * weights).sum(0)).astype(np.float32))

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..descriptors.canvas import compose
-from ..page import BODY, Box, Character, union
+from ..page import CROP_LETTER_HEIGHT, Box, Character, union
 
 _INK = 90
 
@@ -28,7 +28,7 @@ def halves(character: Character, backwards: bool, turn: float = 0) -> tuple[Char
     `turn` is the clockwise rotation, in degrees, that set the character's line upright.
     """
     height, width = character.ink.shape
-    if width < 0.7 * BODY:
+    if width < 0.7 * CROP_LETTER_HEIGHT:
         return None
     thickness = character.ink.sum(0) + 2400 * (np.linspace(-0.5, 0.5, width)) ** 2
     at = width // 4 + 1 + int(thickness[width // 4 + 1 : -width // 4].argmin())

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from ..settings import Count, Settings, Share
+from ..validation import Count, Share, StrictStruct
 
 
-class Schedule(Settings, frozen=True):
+class Schedule(StrictStruct, frozen=True):
     """`step` and `plateau` halve the rate: every `period` epochs, or after as many without a gain.
 
     Training stops after `patience` epochs with no gain on the held-out pages; 0 never stops early.

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ..page import BODY, Page
+from ..page import CROP_LETTER_HEIGHT, Page, Script
 from ..shipped import shipped
 from .ink import unpack_ink
 
@@ -17,7 +17,10 @@ def generated_pages() -> list[tuple[str, Page]]:
         table, pixels, hands = (stored[f"square_{name}"] for name in ("table", "pixels", "hands"))
     pages = unpack_ink(table, pixels * np.uint8(GREY_STEP), [""] * len(table))
     return [
-        (str(hands[page]), Page("background", page, (0, 0), f"background {page}", "rtl", BODY, lines))
+        (
+            str(hands[page]),
+            Page("background", page, (0, 0), f"background {page}", Script("rtl"), CROP_LETTER_HEIGHT, lines),
+        )
         for page, lines in pages
     ]
 

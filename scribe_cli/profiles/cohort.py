@@ -6,7 +6,7 @@ that need nothing else.
 
 import numpy as np
 
-from ..page import BODY, Character, Line, Page, Word
+from ..page import CROP_LETTER_HEIGHT, Character, Line, Page, Script, Word
 from ..scoring.classifiers.discriminant import Discriminant
 from ..scoring.features import STANDARD, STANDARD_WIDTH, Described, Descriptor, Strokes
 from ..scoring.recipes import Recipe
@@ -34,7 +34,7 @@ def _as_page(name: str, rows: np.ndarray, joined: bool) -> Described:
         for word in range(1, len(rows) // _WORD + 1)
     )
     standard = np.ascontiguousarray(rows[:, :STANDARD_WIDTH], np.float16)
-    page = Page("cohort", 1, (0, 0), name, "ltr", BODY, (Line(1, words),), joined)
+    page = Page("cohort", 1, (0, 0), name, Script("ltr", joined), CROP_LETTER_HEIGHT, (Line(1, words),))
     described = Described(page, standard, standard, standard[:, :0])
     described.kept(JOINED, lambda: rows[:, STANDARD_WIDTH:].astype(np.float16))
     return described
@@ -42,7 +42,7 @@ def _as_page(name: str, rows: np.ndarray, joined: bool) -> Described:
 
 def nearest_hands(references: list[Described]) -> list[Described]:
     """A page without ink for each of the hands, cut as the references are, whose mean character is nearest theirs."""
-    joined = bool(np.mean([each.page.joined for each in references]) > 0.5)
+    joined = bool(np.mean([each.page.script.joined for each in references]) > 0.5)
     part = "joined" if joined else "letters"
     with np.load(shipped("models/cohort.npz")) as stored:
         levels, steps = stored[f"{part}_levels"], stored[f"{part}_steps"]

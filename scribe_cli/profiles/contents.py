@@ -1,9 +1,11 @@
 """`profile.json`: what a profile says of itself. Fields with defaults came with format 3."""
 
+import msgspec
+
 from ..page import Direction
 from ..results import Control
 from ..scoring.recipes import Recipe
-from ..settings import Settings
+from ..validation import StrictStruct
 
 FORMAT = 3
 ALL = "all"
@@ -12,7 +14,7 @@ MODELS = ("page-reader.onnx", "cutter.onnx", LETTER_MODEL, STYLE_MODEL, "backgro
 """The shipped models that enrolment draws on."""
 
 
-class StoredPage(Settings, frozen=True):
+class StoredPage(StrictStruct, frozen=True):
     """What is needed beside its ink to enrol a page again. `group` numbers the groups from 0."""
 
     name: str
@@ -21,12 +23,12 @@ class StoredPage(Settings, frozen=True):
     pixels: str
     label: str | None
     group: int
-    body: float
+    letter_height: float = msgspec.field(name="body")
     direction: Direction
     joined: bool
 
 
-class ReferencePage(Settings, frozen=True):
+class ReferencePage(StrictStruct, frozen=True):
     """Its `votes` and `misfits`, one a hand, are as held out. With no `fold` it could not be held out whole."""
 
     name: str
@@ -43,7 +45,7 @@ class ReferencePage(Settings, frozen=True):
     label: str | None = None
 
 
-class Contents(Settings, frozen=True):
+class Contents(StrictStruct, frozen=True):
     """`others` counts the pages of the background, which is the rival `_other` if `rival_other`.
 
     `labels` is the fewest different labels on the references of a hand. `models` has the hash of each of MODELS.

@@ -217,7 +217,17 @@ def _reference(specimen: Specimen, parts: list[HeldOut], judge: Judge, recipe: R
 def _stored_pages(specimens: list[Specimen]) -> list[StoredPage]:
     groups = {group: number for number, group in enumerate(dict.fromkeys(specimen.group for specimen in specimens))}
     return [
-        StoredPage(_file_name(s), p.number, s.hand, p.digest, p.label, groups[s.group], p.body, p.direction, p.joined)
+        StoredPage(
+            _file_name(s),
+            p.number,
+            s.hand,
+            p.digest,
+            p.label,
+            groups[s.group],
+            p.letter_height,
+            p.script.direction,
+            p.script.joined,
+        )
         for s, p in ((specimen, specimen.described.page) for specimen in specimens)
     ]
 

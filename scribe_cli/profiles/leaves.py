@@ -6,7 +6,8 @@ import numpy as np
 
 from ..decision.samples import Sampled
 from ..decision.stints import Leaf
-from ..letters.recognition import class_means, learn_kinds
+from ..letters.recognition import learn_kinds
+from ..numerics import class_means
 from ..scoring.features import Described, widen
 from ..scoring.typicality import whitening
 from .signatures import sampled

@@ -11,7 +11,7 @@ from ..decision.placebo import in_words
 from ..decision.scores import PageStyle, Scores
 from ..descriptors.fingerprint import Fingerprints
 from ..errors import InputError, UsageError
-from ..page import OTHER, Known, Page
+from ..page import OTHER, Page, ReadingOverrides
 from ..scoring.bearings import Bearing, Custom, following
 from ..scoring.features import Described
 from ..scoring.hand_styles import HandStyles, line_vectors
@@ -180,13 +180,15 @@ class Profile:
         coverage = min(filter(None, (each.page.coverage for each in pages)), key=lambda each: each.read, default=None)
         return replace(whole, misfit=misfit, line_misfit=line_misfit, style=style, copy_of=copy_of, coverage=coverage)
 
-    def reading_for(self, described: Described) -> Known:
+    def reading_for(self, described: Described) -> ReadingOverrides:
         """What a questioned page must be read again with, if anything, to be read as the references were."""
         page, variant = Bearing.of(described), self.fitted()
         stored = [each for each in self.contents.stored if each.hand < len(self.contents.hands)]
         custom = Custom.of([each.direction for each in stored], [each.joined for each in stored])
         if self.contents.format < 3 and variant.model.classifier.get("joined") and not page.joined:
-            return Known(joined=True)  # such references may be in Latin cursive, which was once cut as joined
+            return ReadingOverrides(
+                joined=True
+            )  # such references may be in Latin cursive, which was once cut as joined
         return following(page, custom, variant.styles is not None and page.looks_upside_down(variant.styles.vectors))
 
     def notes(self, claim: str | None = None, pixels: str | None = None) -> list[str]:

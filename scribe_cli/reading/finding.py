@@ -9,13 +9,13 @@ from typing import get_args
 
 import numpy as np
 
-from ..choices import Writing
+from ..choices import ReadingOptions
 from ..errors import InputError
 from ..formats import sidecars
 from ..formats.layout import Layout
 from ..formats.layout_files import read_layout
 from ..formats.sources import Source
-from ..page import Direction, Known, LeftOut, Zone
+from ..page import Direction, LeftOut, ReadingOverrides, Zone
 from ..segmentation.lone_character import is_lone_character, lone_character
 from ..segmentation.outcome import Segmentation
 from ..segmentation.segment import segment
@@ -33,9 +33,9 @@ class Found:
     warnings: list[str]
 
 
-def layouts_of(source: Source, writing: Writing) -> Iterator[Layout]:
+def layouts_of(source: Source, reading: ReadingOptions) -> Iterator[Layout]:
     """The layouts that a page may be read by, the most binding first."""
-    beside = (sidecars.corrections_file, sidecars.layout_file) if writing.sidecars else ()
+    beside = (sidecars.corrections_file, sidecars.layout_file) if reading.sidecars else ()
     files = [source.layout, *(find(source.file, source.page, source.pages) for find in beside)]
     return (read_layout(file) for file in dict.fromkeys(files) if file)
 
@@ -44,13 +44,13 @@ def _passage_names(layout: Layout) -> list[str]:
     return [*(name for line in layout.lines for name in line.passages), *layout.empty_passages]
 
 
-def listed_passage(source: Source, writing: Writing) -> str | None:
+def listed_passage(source: Source, reading: ReadingOptions) -> str | None:
     """The `passage` in a page's row of a list, unless that column is only the scholar's own note.
 
     It is meant as a region where a layout names it. On a page with corrections it is always so meant,
     since a misspelt name must not bring in the rest of the page.
     """
-    for layout in layouts_of(source, writing) if source.passage else ():
+    for layout in layouts_of(source, reading) if source.passage else ():
         if sidecars.holds_corrections(layout.file) or source.passage in _passage_names(layout):
             return source.passage
     return None
@@ -74,12 +74,12 @@ def _direction_of(text: list[str]) -> Direction | None:
     return "rtl" if backwards > forwards else "ltr" if forwards else None
 
 
-def _in_region(grey: np.ndarray, outline: np.ndarray, known: Known) -> Segmentation:
+def _in_region(grey: np.ndarray, outline: np.ndarray, known: ReadingOverrides) -> Segmentation:
     """Segment a region by itself, so that it gets its own scale, and keep what has its middle inside."""
     view, turn = region_view(grey, outline), 0
     with suppress(InputError):  # a few letters do not show their script or their way up as surely as their page does
         page = segment(grey, known)
-        known, turn = Known(page.direction, page.joined), round(page.lines[0].turn)
+        known, turn = ReadingOverrides(page.script.direction, page.script.joined), round(page.lines[0].turn)
     view = view.turned(turn)
     found = view.carried_back(segment(view.grey, known))
     inside = selection.kept_lines(found.lines, lambda _, __, character: selection.within(outline, character))
@@ -87,13 +87,13 @@ def _in_region(grey: np.ndarray, outline: np.ndarray, known: Known) -> Segmentat
 
 
 def _by_layout(
-    grey: np.ndarray, pixels: str, layout: Layout, zone: Zone, known: Known, text: list[str] | None
+    grey: np.ndarray, pixels: str, layout: Layout, zone: Zone, known: ReadingOverrides, text: list[str] | None
 ) -> Found:
     spoken = _direction_of(text or [line.text or "" for line in layout.lines])
     return Found(*cut_by_layout(grey, pixels, layout, zone, known, spoken), [])
 
 
-def _passage(grey: np.ndarray, pixels: str, layouts: list[Layout], name: str, known: Known) -> Found:
+def _passage(grey: np.ndarray, pixels: str, layouts: list[Layout], name: str, known: ReadingOverrides) -> Found:
     """A named region's lines, each cut with the rest of its zone; or its ink, if it has no lines."""
     for layout in (each.fitted(*grey.shape[::-1]) for each in layouts):
         zones = [z for z in get_args(Zone) if any(line.zone == z and name in line.passages for line in layout.lines)]
@@ -114,23 +114,25 @@ def _passage(grey: np.ndarray, pixels: str, layouts: list[Layout], name: str, kn
     raise InputError(f'This page has no passage called "{name}". {listed}', "empty_selection")
 
 
-def find_writing(grey: np.ndarray, pixels: str, source: Source, writing: Writing, text: list[str] | None) -> Found:
+def find_writing(
+    grey: np.ndarray, pixels: str, source: Source, reading: ReadingOptions, text: list[str] | None
+) -> Found:
     """`pixels` is the hash of `grey`, and `text` the page's transcription, which shows its direction."""
-    known = source.known if writing.direction == "auto" else replace(source.known, direction=writing.direction)
-    if writing.region:
-        corrections = writing.sidecars and sidecars.corrections_file(source.file, source.page, source.pages)
+    known = source.known if reading.direction == "auto" else replace(source.known, direction=reading.direction)
+    if reading.region:
+        corrections = reading.sidecars and sidecars.corrections_file(source.file, source.page, source.pages)
         warnings = [f"--region is cut afresh, so {corrections.name} was not used."] if corrections else []
-        return Found(_in_region(grey, selection.parse_region(writing.region), known), Counter(), warnings)
-    if writing.passage:
-        return _passage(grey, pixels, list(layouts_of(source, writing)), writing.passage, known)
+        return Found(_in_region(grey, selection.parse_region(reading.region), known), Counter(), warnings)
+    if reading.passage:
+        return _passage(grey, pixels, list(layouts_of(source, reading)), reading.passage, known)
     warnings = []
-    for layout in layouts_of(source, writing):
-        if speaks_for(layout, writing.zone):
-            found = _by_layout(grey, pixels, layout.fitted(*grey.shape[::-1]), writing.zone, known, text)
+    for layout in layouts_of(source, reading):
+        if speaks_for(layout, reading.zone):
+            found = _by_layout(grey, pixels, layout.fitted(*grey.shape[::-1]), reading.zone, known, text)
             return replace(found, warnings=warnings)
         if not (layout.crop_record or sidecars.holds_corrections(layout.file)):
             listed = len(layout.lines) + sum(layout.left_out.values())
             warnings.append(f"{layout.file.name} was not used: it lists {listed} lines, and none is main text.")
     if not text and is_lone_character(grey):
         return Found(lone_character(grey), Counter(), warnings)
-    return Found(segment(grey, known, writing.zone, _direction_of(text or [])), Counter(), warnings)
+    return Found(segment(grey, known, reading.zone, _direction_of(text or [])), Counter(), warnings)

@@ -81,7 +81,7 @@ class KeptCuts:
             middle = sheet.from_image(glyph.mapped(redrawn.view.from_image).outline).mean(0)
             for index, strip in enumerate(redrawn.cut.strips):
                 height = np.interp(middle[0], strip.centres[:, 0], strip.centres[:, 1], np.inf, np.inf)
-                distance = abs(height - middle[1]) / (redrawn.cutting.strips[index].body * sheet.factor)
+                distance = abs(height - middle[1]) / (redrawn.cutting.strips[index].letter_height * sheet.factor)
                 if distance < (nearest[0] if nearest else _REACH):
                     nearest = distance, redrawn, index
         if nearest is None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..formats.layout import Layout, LayoutLine
-from ..page import Direction, Known, LeftOut, Line, Zone
+from ..page import Direction, LeftOut, Line, ReadingOverrides, Script, Zone
 from ..segmentation.given_lines import segment_lines
 from ..segmentation.outcome import Segmentation
 from ..segmentation.segment import nothing_in
@@ -72,11 +72,14 @@ def _follow(
         view = turned_view(grey, turn)
         given = [lines[index].mapped(view.from_image) if turn else lines[index] for index in indices]
         stated = Counter(line.direction for line in given if line.direction).most_common(1)
-        if found and not vertical and not found[0].direction.startswith("ttb"):
-            spoken, joined = found[0].direction, found[0].joined  # a few lines show their script less surely
+        if found and not vertical and not found[0].script.vertical:
+            spoken, joined = (
+                found[0].script.direction,
+                found[0].script.joined,
+            )  # a few lines show their script less surely
         try:
             cut, twice = segment_lines(
-                view.grey, given, vertical, Known(stated[0][0] if stated else None, joined), spoken
+                view.grey, given, vertical, ReadingOverrides(stated[0][0] if stated else None, joined), spoken
             )
         except InputError as error:
             errors.append(error)
@@ -106,7 +109,9 @@ def _kept_or_followed(
     cuts = KeptCuts(grey, record)
     kept = {number: replace(cut, number=number) for number, line in enumerate(lines, 1) if (cut := cuts.line(line))}
     direction = Counter(line.direction or spoken or "ltr" for line in lines).most_common(1)[0][0]
-    found = Segmentation(tuple(kept.values()), direction, record.body, record.joined, True, record.cuttings)
+    found = Segmentation(
+        tuple(kept.values()), Script(direction, record.joined), record.letter_height, True, record.cuttings
+    )
     if len(kept) == len(lines):
         return found, set()
     # New lines are followed together with the old, which show the size and tone of the writing.
@@ -116,7 +121,7 @@ def _kept_or_followed(
 
 
 def cut_by_layout(
-    grey: np.ndarray, pixels: str, layout: Layout, zone: Zone, known: Known, spoken: Direction | None
+    grey: np.ndarray, pixels: str, layout: Layout, zone: Zone, known: ReadingOverrides, spoken: Direction | None
 ) -> tuple[Segmentation, Counter[str]]:
     """The writing of one zone in the layout's order, and a count by cause of the lines that were left out.
 
@@ -139,7 +144,7 @@ def cut_by_layout(
                 zone=zone,
                 block=blocks.setdefault(given.block, len(blocks) + 1),
                 text=given.text,
-                direction=None if given.direction == found.direction else given.direction,
+                direction=None if given.direction == found.script.direction else given.direction,
                 passages=given.passages,
             )
         )

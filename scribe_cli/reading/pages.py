@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..choices import Writing
+from ..choices import ReadingOptions
 from ..descriptors.fingerprint import fingerprint
 from ..descriptors.measures import overlaps
 from ..errors import InputError
@@ -29,13 +29,13 @@ _SAME_CHARACTER = 0.5  # the overlap, as intersection over union, at which two b
 _PASSAGE_IGNORED = "The list's passage column was ignored, because no layout of the page has a region of that name."
 
 
-def _transcription(source: Source, writing: Writing) -> list[str] | None:
+def _transcription(source: Source, reading: ReadingOptions) -> list[str] | None:
     """A transcription is of the main text, whole, so it fits no other choice of writing."""
-    if writing.region or writing.passage or writing.zone != "main":
+    if reading.region or reading.passage or reading.zone != "main":
         return None
     if source.text:
         return text_lines(source.text)
-    file = sidecars.transcription_file(source.file, source.page, source.pages) if writing.sidecars else None
+    file = sidecars.transcription_file(source.file, source.page, source.pages) if reading.sidecars else None
     return text_lines(read_text(file, TRANSCRIPTION_BYTES)) if file else None
 
 
@@ -53,15 +53,15 @@ def without_boxes(page: Page, boxes: Iterable[Box]) -> Page:
     return selection.keep(page, lambda _, __, character: character not in dropped) if dropped else page
 
 
-def _chosen(page: Page, source: Source, writing: Writing) -> Page:
+def _chosen(page: Page, source: Source, reading: ReadingOptions) -> Page:
     page = replace(page, fingerprint=fingerprint(page))
     if source.cropped:
         page = without_boxes(page, source.cropped.dropped())
-    if page.coverage and (source.only or writing.select):  # what is unread elsewhere is not part of the question
+    if page.coverage and (source.only or reading.select):  # what is unread elsewhere is not part of the question
         page = replace(page, coverage=replace(page.coverage, read=1.0, unread=()))
     if source.only:
         page = selection.only(page, source.only)
-    return selection.select(page, writing.select) if writing.select else page
+    return selection.select(page, reading.select) if reading.select else page
 
 
 def _corrected_twice(cropped: CroppedPage) -> bool:
@@ -74,12 +74,12 @@ def _corrected_twice(cropped: CroppedPage) -> bool:
     return rows_edited or not all(ledger.vouches_for(cropped.root, row["crop"]) for row in cropped.kept_rows())
 
 
-def _in_crop_folder(source: Source, cropped: CroppedPage, writing: Writing) -> tuple[Page, Page]:
+def _in_crop_folder(source: Source, cropped: CroppedPage, reading: ReadingOptions) -> tuple[Page, Page]:
     """The crops as they stand; or, where their XML has been corrected since, the page cut again by that."""
-    other_writing = writing.region or writing.passage or writing.zone != "main"
+    other_writing = reading.region or reading.passage or reading.zone != "main"
     if not (other_writing or cropped.xml_is_newer()):
         page = replace(cropped.read(), label=source.label, settled=True)
-        page = _chosen(page, replace(source, cropped=None), writing)
+        page = _chosen(page, replace(source, cropped=None), reading)
         return page, page
     if not other_writing and _corrected_twice(cropped):
         raise InputError(
@@ -89,8 +89,8 @@ def _in_crop_folder(source: Source, cropped: CroppedPage, writing: Writing) -> t
         )
     ledger = cropped.ledger()
     if ledger and not other_writing:
-        writing = replace(writing, zone=ledger.zone)
-    return read_both(replace(with_its_image(source), from_crops=False, passage=None), writing)
+        reading = replace(reading, zone=ledger.zone)
+    return read_both(replace(with_its_image(source), from_crops=False, passage=None), reading)
 
 
 def _corrections_since(source: Source, cropped: CroppedPage) -> list[str]:
@@ -103,30 +103,29 @@ def _corrections_since(source: Source, cropped: CroppedPage) -> list[str]:
     return [f"{corrections.name} was not used: these crops were made without it. Run scribe crop on the image again."]
 
 
-def _from_image(source: Source, writing: Writing, transcribed: bool) -> tuple[Page, Page]:
+def _from_image(source: Source, reading: ReadingOptions, transcribed: bool) -> tuple[Page, Page]:
     grey = read_image(source.file, source.page)
     if min(grey.shape) < 4:
         raise InputError("The image is too small to hold writing.", "no_writing")
     pixels = digest(grey)
-    text = _transcription(source, writing) if transcribed else None
+    text = _transcription(source, reading) if transcribed else None
     letter = bare(source.text) if source.text and len(bare(source.text)) == 1 else None
-    if letter and not writing.region:
+    if letter and not reading.region:
         found = Found(lone_character(grey), Counter(), [])
     else:
-        found = find_writing(grey, pixels, source, writing, text)
-    unused = sidecars.unused_sidecars(source.file, source.page, source.pages) if writing.sidecars else []
+        found = find_writing(grey, pixels, source, reading, text)
+    unused = sidecars.unused_sidecars(source.file, source.page, source.pages) if reading.sidecars else []
     cut = Page(
         path=source.path,
         number=source.page,
         size=(grey.shape[1], grey.shape[0]),
         digest=pixels,
-        direction=found.segmentation.direction,
-        body=found.segmentation.body,
+        script=found.segmentation.script,
+        letter_height=found.segmentation.letter_height,
         lines=found.segmentation.lines,
-        joined=found.segmentation.joined,
         settled=found.segmentation.settled,
         label=source.label,
-        warnings=(*found.warnings, *unused, *(source.notes if writing.sidecars else ())),
+        warnings=(*found.warnings, *unused, *(source.notes if reading.sidecars else ())),
         left_out=dict(found.left_out),
         cuttings=found.segmentation.cuttings,
         coverage=found.segmentation.coverage,
@@ -139,22 +138,22 @@ def _from_image(source: Source, writing: Writing, transcribed: bool) -> tuple[Pa
         labelled = cut
     else:
         labelled = align(cut, text or None)
-    first = _chosen(cut, source, writing)
-    return first, first if labelled is cut else _chosen(labelled, source, writing)
+    first = _chosen(cut, source, reading)
+    return first, first if labelled is cut else _chosen(labelled, source, reading)
 
 
-def read_both(source: Source, writing: Writing, transcribed: bool = True) -> tuple[Page, Page]:
+def read_both(source: Source, reading: ReadingOptions, transcribed: bool = True) -> tuple[Page, Page]:
     """The page as cut from its ink, and as labelled and recut by its transcription. Without one they are one."""
     if source.problem:
         raise InputError(source.problem[1], source.problem[0])
-    passage = listed_passage(source, writing)
-    writing = replace(writing, passage=passage or writing.passage)
+    passage = listed_passage(source, reading)
+    reading = replace(reading, passage=passage or reading.passage)
     warnings = [_PASSAGE_IGNORED] if source.passage and not passage else []
     if source.cropped and source.from_crops:
-        cut, labelled = _in_crop_folder(source, source.cropped, writing)
-        warnings += _corrections_since(source, source.cropped) if writing.sidecars else []
+        cut, labelled = _in_crop_folder(source, source.cropped, reading)
+        warnings += _corrections_since(source, source.cropped) if reading.sidecars else []
     else:
-        cut, labelled = _from_image(source, writing, transcribed)
+        cut, labelled = _from_image(source, reading, transcribed)
     if not warnings:
         return cut, labelled
     warned = {page: replace(page, warnings=(*page.warnings, *warnings)) for page in (cut, labelled)}
@@ -166,5 +165,5 @@ def named_cautions(page: Page) -> list[str]:
     return [f"{page.name}: {caution}" for caution in page.cautions()]
 
 
-def read_page(source: Source, writing: Writing, transcribed: bool = True) -> Page:
-    return read_both(source, writing, transcribed)[1]
+def read_page(source: Source, reading: ReadingOptions, transcribed: bool = True) -> Page:
+    return read_both(source, reading, transcribed)[1]

@@ -9,7 +9,7 @@ from typing import get_args
 import cv2
 import numpy as np
 
-from ..choices import DirectionChoice, Writing
+from ..choices import DirectionChoice, ReadingOptions
 from ..errors import InputError, UsageError
 from ..formats.manifest import named_letter
 from ..page import Box, Character, Line, Page, Word, Zone
@@ -62,15 +62,15 @@ def parse_letters(letters: str) -> set[str]:
     return {letter for part in re.split(r"[,\s]+", letters) for letter in named_letter(part)}
 
 
-def check(writing: Writing) -> None:
+def check(reading: ReadingOptions) -> None:
     """Refuse a malformed choice once, before any page is read."""
-    if writing.direction not in get_args(DirectionChoice) or writing.zone not in get_args(Zone):
-        raise UsageError(f"Unknown direction or zone: {writing.direction}, {writing.zone}.")
-    if writing.select:
-        parse_span(writing.select)
-    if writing.region:
-        parse_region(writing.region)
-    if writing.passage and (writing.region or writing.zone != "main"):
+    if reading.direction not in get_args(DirectionChoice) or reading.zone not in get_args(Zone):
+        raise UsageError(f"Unknown direction or zone: {reading.direction}, {reading.zone}.")
+    if reading.select:
+        parse_span(reading.select)
+    if reading.region:
+        parse_region(reading.region)
+    if reading.passage and (reading.region or reading.zone != "main"):
         raise UsageError("--passage chooses the writing by itself, and takes no --region or --zone.")
 
 

@@ -79,7 +79,7 @@ def around(image: np.ndarray, box: Box, margin: float) -> tuple[Image.Image, Box
 
 
 def text_area(page: Page, image: np.ndarray) -> tuple[Image.Image, Box]:
-    return around(image, union(line.box for line in page.lines), 2 * page.body)
+    return around(image, union(line.box for line in page.lines), 2 * page.letter_height)
 
 
 def paled(picture: Image.Image) -> Image.Image:

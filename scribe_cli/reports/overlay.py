@@ -43,14 +43,14 @@ def overlay(image: np.ndarray, page: Page) -> Image.Image:
 
     Additions are boxed with their zone and number, and what was not read is boxed in red.
     """
-    scale = min(max(1, 26 / page.body), _LONGEST_SIDE / max(page.size))
-    body = max(page.body * scale, 14)
-    margin = int(2 * body)
+    scale = min(max(1, 26 / page.letter_height), _LONGEST_SIDE / max(page.size))
+    letter_height = max(page.letter_height * scale, 14)
+    margin = int(2 * letter_height)
     picture = Image.fromarray(image).resize([max(1, round(side * scale)) for side in page.size], reducing_gap=2)
     sheet = Image.new("RGB", (picture.width + 2 * margin, picture.height + 2 * margin), "white")
     sheet.paste(picture.point(lambda value: 70 + value * 185 // 255), (margin, margin))
     pen = ImageDraw.Draw(sheet)
-    large, small = (ImageFont.load_default(max(10, share * body)) for share in (0.8, 0.45))
+    large, small = (ImageFont.load_default(max(10, share * letter_height)) for share in (0.8, 0.45))
     _rulers(pen, page.size, scale, margin)
     for line in page.lines:
         for word in line.words:
@@ -63,7 +63,7 @@ def overlay(image: np.ndarray, page: Page) -> Image.Image:
             pen.text(
                 ((x1 + x2) / 2, y2 + 3), str(word.number), _GREEN, small, "ma", stroke_width=1, stroke_fill="white"
             )
-        spot, anchor = _before(line, page.direction)
+        spot, anchor = _before(line, page.script.direction)
         pen.text((margin + spot * scale).tolist(), str(line.number), "black", large, anchor, **_HALO)
     for addition in page.coverage.additions if page.coverage else ():
         box = [margin + v * scale for v in addition.box]

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..page import Direction, Doubt, Known
+from ..page import Direction, Doubt, ReadingOverrides
 from .features import Described
 from .style import each_way, style_model
 
@@ -38,10 +38,10 @@ class Bearing:
     @staticmethod
     def of(described: Described) -> "Bearing":
         page = described.page
-        turn = (page.turned + 270 * page.direction.startswith("ttb")) % 360
+        turn = (page.turned + 270 * page.script.vertical) % 360
         can_turn = page.coverage and page.lines[0].zone == "main" and len(page.characters) >= _FEWEST_CHARACTERS
         styles = style_model().vectors(each_way(page)) if can_turn else None
-        return Bearing(page.direction, page.joined, turn, page.doubts, styles)
+        return Bearing(page.script.direction, page.script.joined, turn, page.doubts, styles)
 
     def looks_upside_down(self, others: np.ndarray) -> bool:
         """Beside the styles of `others`, of which only the likest counts, whoever wrote it."""
@@ -69,18 +69,18 @@ def _most(values: Sequence[T]) -> T | None:
     return next((value for value, count in Counter(values).items() if count >= _MOST * len(values)), None)
 
 
-def following(page: Bearing, custom: Custom, upside_down: bool) -> Known:
+def following(page: Bearing, custom: Custom, upside_down: bool) -> ReadingOverrides:
     """What to read a page again with, if anything, so that it agrees with others."""
     level_direction = custom.direction if custom.direction in ("ltr", "rtl") else None
     if page.direction.startswith("ttb") and not (Doubt.VERTICAL in page.doubts and level_direction):
-        return Known(page.direction, turn=(page.turn + 270) % 360) if upside_down else Known()
+        return ReadingOverrides(page.direction, turn=(page.turn + 270) % 360) if upside_down else ReadingOverrides()
     if upside_down or Doubt.VERTICAL in page.doubts:  # what was seen the wrong way up says nothing of the script
-        return Known(level_direction, custom.joined, (page.turn + 180 * upside_down) % 360)
+        return ReadingOverrides(level_direction, custom.joined, (page.turn + 180 * upside_down) % 360)
     if Doubt.DIRECTION in page.doubts and level_direction not in (None, page.direction):
-        return Known(level_direction, custom.joined)
+        return ReadingOverrides(level_direction, custom.joined)
     if Doubt.JOINED in page.doubts and custom.joined not in (None, page.joined):
-        return Known(joined=custom.joined)
-    return Known()
+        return ReadingOverrides(joined=custom.joined)
+    return ReadingOverrides()
 
 
 def _upside_down(pages: Sequence[Bearing]) -> list[bool]:
@@ -101,7 +101,7 @@ def _upside_down(pages: Sequence[Bearing]) -> list[bool]:
     return found
 
 
-def in_accord(pages: Sequence[Bearing]) -> list[Known]:
+def in_accord(pages: Sequence[Bearing]) -> list[ReadingOverrides]:
     """For each page of one hand or one run, what to read it again with. Most need nothing."""
 
     level = [page for page in pages if Doubt.VERTICAL not in page.doubts]

@@ -11,11 +11,11 @@ from msgspec import Meta
 
 from ..descriptors import contours
 from ..descriptors.canvas import canvases
-from ..descriptors.code import encode
+from ..descriptors.encoder import encode
 from ..descriptors.patches import stroke_patches
 from ..descriptors.shape import gradient_maps
 from ..page import Page
-from ..settings import Settings
+from ..validation import StrictStruct
 from .style import LineStyle, line_style
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class Inks:
         return encode(self.canvases)
 
 
-class _Descriptor(Settings, frozen=True, tag_field="kind"):
+class _Descriptor(StrictStruct, frozen=True, tag_field="kind"):
     weight: Annotated[float, Meta(gt=0, le=100)] = 1.0
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..letters.recognition import class_means
+from ..numerics import class_means
 
 _POPULATION = 24
 _MUTATION = 0.01

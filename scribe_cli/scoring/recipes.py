@@ -12,15 +12,15 @@ from ..choices import Vote
 from ..errors import InputError, UsageError
 from ..formats.files import read_text
 from ..limits import RECIPE_BYTES
-from ..settings import Settings
 from ..shipped import shipped
+from ..validation import StrictStruct
 from .classifiers import AnyClassifier
 from .classifiers.network import Network
 from .features import Descriptor
 from .training_set import Unit
 
 
-class Recipe(Settings, frozen=True):
+class Recipe(StrictStruct, frozen=True):
     """`folds` is how many runs of pages calibration holds out in turn. `leave_out` are letters never scored.
 
     With `line_style` the hands are ranked by the style of whole lines as well as by the recipe's votes.

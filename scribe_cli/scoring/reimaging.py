@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..letters.recognition import class_means
+from ..numerics import class_means
 from ..segmentation.characters import INK
 from ..segmentation.strips import FULL_INK
 from .features import Descriptor, Inks, widen

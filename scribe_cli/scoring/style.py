@@ -127,7 +127,7 @@ def strokes_of(images: list[np.ndarray], writing: np.ndarray, codebook: Codebook
     return Strokes(np.array(lines), np.sum(halves, 0), mirrored, writing, quality_of(np.hstack(spread_out)))
 
 
-def conditions_of(strokes: Strokes, body: float, joined: bool, model: StyleModel) -> np.ndarray:
+def conditions_of(strokes: Strokes, letter_height: float, joined: bool, model: StyleModel) -> np.ndarray:
     whole = strokes.lines.sum(0)
     # What two halves of the page agree on is style, and the rest is chance.
     one_half, other_half = model.damped(np.array([strokes.half, whole - strokes.half]))
@@ -137,7 +137,7 @@ def conditions_of(strokes: Strokes, body: float, joined: bool, model: StyleModel
     by_novelty = _NOVELTY_WEIGHT * np.log(max(novelty, _USUAL_NOVELTY / 2) / _USUAL_NOVELTY)
     personal, foreign = 1 / (1 + np.exp(-np.array([personal_log_odds, (by_classifier + by_novelty) / 2])))
     # A crop folder holds the letter height to two decimals, and must give the same result as its image.
-    found = (strokes.writing.sum(), 1, round(body, 2), *strokes.quality, joined, personal, foreign, novelty)
+    found = (strokes.writing.sum(), 1, round(letter_height, 2), *strokes.quality, joined, personal, foreign, novelty)
     return np.array(tuple(round(float(value), 4) for value in found), CONDITIONS)
 
 
@@ -156,15 +156,15 @@ class LineStyle:
 
 
 def page_strokes(page: Page, codebook: Codebook) -> Strokes:
-    writing = np.array([amount_of_writing(line, page.joined) for line in page.lines])
-    return strokes_of([line_image(line, page.joined) for line in page.lines], writing, codebook)
+    writing = np.array([amount_of_writing(line, page.script.joined) for line in page.lines])
+    return strokes_of([line_image(line, page.script.joined) for line in page.lines], writing, codebook)
 
 
 def each_way(page: Page) -> np.ndarray:
     """The sums of a few of the page's longest lines as they stand, upside down, and mirrored."""
     codebook, descriptors = style_model().codebook, []
     for line in sorted(page.lines, key=lambda line: -len(line.characters))[:_LINES_FOR_WAY_UP]:
-        planes, strength = orientation_planes(line_image(line, page.joined))
+        planes, strength = orientation_planes(line_image(line, page.script.joined))
         descriptors.append(descriptors_at(planes, *edge_points(strength, 2 * _DENSEST)))
     codebooks = codebook, codebook.reordered(UPTURNED), codebook.reordered(MIRRORED)
     return np.array([each.sums(np.concatenate(descriptors)) for each in codebooks])
@@ -172,5 +172,5 @@ def each_way(page: Page) -> np.ndarray:
 
 def line_style(page: Page) -> LineStyle:
     strokes = page_strokes(page, style_model().codebook)
-    conditions = conditions_of(strokes, page.body, page.joined, style_model())
+    conditions = conditions_of(strokes, page.letter_height, page.script.joined, style_model())
     return LineStyle(strokes.lines, strokes.mirrored, strokes.writing, conditions)

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from ..settings import Settings
+from ..validation import StrictStruct
 from .features import Described, Descriptor, widen
 from .reimaging import Reimaging
 
@@ -65,7 +65,7 @@ class TrainingSet:
         return self.gather(lambda described: described.recipe)
 
 
-class Classifier(Settings, frozen=True, tag_field="kind"):
+class Classifier(StrictStruct, frozen=True, tag_field="kind"):
     """The settings of a classifier, with the means to fit it to plain arrays and to score by them."""
 
     units: ClassVar[tuple[Unit, ...]] = ("character",)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..letters.recognition import class_means, with_ridge
+from ..numerics import class_means, shrunk_covariance
 from .training_set import by_kind
 
 _DIMENSIONS = 256
@@ -56,7 +56,7 @@ class Typicality:
 
 def whitening(residuals: np.ndarray, dimensions: int = _DIMENSIONS) -> np.ndarray:
     """The projection onto the main ways in which characters vary, each scaled to about one."""
-    variances, axes = np.linalg.eigh(with_ridge(residuals.T @ residuals, len(residuals), 0.1))
+    variances, axes = np.linalg.eigh(shrunk_covariance(residuals.T @ residuals, len(residuals), 0.1))
     return np.ascontiguousarray((axes / np.sqrt(variances))[:, -dimensions:], np.float32)
 
 

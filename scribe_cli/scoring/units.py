@@ -24,5 +24,5 @@ def unit_inks(page: Page, unit: Unit) -> tuple[list[np.ndarray], np.ndarray]:
         groups = [line.characters for line in page.lines]
     inks = [compose(group)[0] for group in groups]
     if unit == "page":
-        return [stack(inks, page.direction == "rtl")], np.zeros(len(page.characters), int)
+        return [stack(inks, page.script.right_to_left)], np.zeros(len(page.characters), int)
     return inks, np.repeat(np.arange(len(groups)), [len(group) for group in groups])

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..page import BODY
+from ..page import CROP_LETTER_HEIGHT
 from .cutter import Reading
 from .strips import FULL_INK, HEIGHT, Strip
 
 INK = int(0.45 * FULL_INK)
-_SMALLEST = BODY * BODY // 30  # pixels of ink in a character
+_SMALLEST = CROP_LETTER_HEIGHT * CROP_LETTER_HEIGHT // 30  # pixels of ink in a character
 
 
 @dataclass(slots=True, eq=False)
@@ -65,8 +65,10 @@ def _split_letters(reading: Reading, rows: np.ndarray, columns: np.ndarray, blot
     for piece, letter in np.argwhere(shaving & (shares > 0)):
         owner[(blot == piece) & (owner == letter)] = np.where(home[piece], for_each[letter], 1 << 20).argmin()
     centre = centres[owner]
-    astray = np.bincount(blot[np.abs(target - centre) > 0.45 * BODY], minlength=shape[0]) > 0.6 * shares.sum(1)
-    return np.where(astray[blot] | (np.abs(columns - centre) > 1.2 * BODY), -1, owner)
+    astray = np.bincount(
+        blot[np.abs(target - centre) > 0.45 * CROP_LETTER_HEIGHT], minlength=shape[0]
+    ) > 0.6 * shares.sum(1)
+    return np.where(astray[blot] | (np.abs(columns - centre) > 1.2 * CROP_LETTER_HEIGHT), -1, owner)
 
 
 def _join_pieces(rows: np.ndarray, columns: np.ndarray, blot: np.ndarray) -> np.ndarray:
@@ -75,13 +77,13 @@ def _join_pieces(rows: np.ndarray, columns: np.ndarray, blot: np.ndarray) -> np.
     area = np.bincount(blot)
     (left, top), (right, bottom) = _spans(np.array([columns, rows]), blot, area)
     middle = (left + right) / 2
-    off_line = (top > HEIGHT / 2 + 0.2 * BODY) | (bottom < HEIGHT / 2 - 0.2 * BODY)
+    off_line = (top > HEIGHT / 2 + 0.2 * CROP_LETTER_HEIGHT) | (bottom < HEIGHT / 2 - 0.2 * CROP_LETTER_HEIGHT)
     length = np.maximum(right - left, bottom - top)
-    pieces = np.flatnonzero((length >= np.where(off_line, 0.8, 0.42) * BODY) | (area == area.max()))
+    pieces = np.flatnonzero((length >= np.where(off_line, 0.8, 0.42) * CROP_LETTER_HEIGHT) | (area == area.max()))
     pieces = pieces[np.argsort(middle[pieces])]
     beside = np.maximum(left[pieces] - middle[:, None], middle[:, None] - right[pieces])
     nearest = (beside.clip(0) + 0.1 * np.abs(middle[pieces] - middle[:, None])).argmin(1)
-    nearest[beside.min(1) > 0.6 * BODY] = -1
+    nearest[beside.min(1) > 0.6 * CROP_LETTER_HEIGHT] = -1
     nearest[pieces] = np.arange(len(pieces))
     return nearest[blot]
 
@@ -100,7 +102,7 @@ def lift(strip: Strip, reading: Reading, rows: np.ndarray, columns: np.ndarray, 
     writing = np.bincount(owner, reading.writing[columns]) / area
     middles = (np.bincount(owner, columns) / area).astype(int)
     spaces = np.append(1, np.maximum.reduceat(reading.space, middles)[:-1])
-    spaces[1:][low[0, 1:] - high[0, :-1] > BODY] = 1
+    spaces[1:][low[0, 1:] - high[0, :-1] > CROP_LETTER_HEIGHT] = 1
 
     labels = np.zeros(strip.ink.shape, np.uint16)
     pixels, numbers = rows * strip.ink.shape[1] + columns, (owner + 1).astype(np.uint16)

@@ -8,7 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from .page_reader import READING_BODY, Maps
+from .page_reader import READER_LETTER_HEIGHT, Maps
 from .spines import CLEAR, Spine
 
 FULL_COLUMN = 24
@@ -41,20 +41,20 @@ def squared(spines: list[Spine], slope: float) -> tuple[np.ndarray, np.ndarray, 
     return first @ (1, slope), last @ (1, slope), np.array([spine.centre for spine in spines]) @ (-slope, 1)
 
 
-def lines_across(spines: list[Spine], slope: float, body: float) -> tuple[np.ndarray, np.ndarray]:
+def lines_across(spines: list[Spine], slope: float, letter_height: float) -> tuple[np.ndarray, np.ndarray]:
     """Places across the squared page, and the number of lines that pass each."""
     lefts, rights, _ = squared(spines, slope)
-    xs = np.arange(lefts.min(), rights.max() + body / _PLACES, body / _PLACES)
+    xs = np.arange(lefts.min(), rights.max() + letter_height / _PLACES, letter_height / _PLACES)
     return xs, np.searchsorted(np.sort(lefts), xs, "right") - np.searchsorted(np.sort(rights), xs)
 
 
 class Columns:
-    """Cuts the writing of one page, whose letters are `body` pixels high."""
+    """Cuts the writing of one page, whose letters are `letter_height` pixels high."""
 
-    def __init__(self, maps: Maps, body: float) -> None:
-        self._maps, self._body = maps, body
+    def __init__(self, maps: Maps, letter_height: float) -> None:
+        self._maps, self._letter_height = maps, letter_height
         self._middles = cv2.dilate(maps.middle, np.ones((3, 2), np.uint8))[1::2, 1::2]  # in cells
-        closed = cv2.dilate(maps.reduced, np.ones((READING_BODY // 2,) * 2, np.uint8))
+        closed = cv2.dilate(maps.reduced, np.ones((READER_LETTER_HEIGHT // 2,) * 2, np.uint8))
         ground = cv2.resize(closed, maps.writing.shape[::-1], interpolation=cv2.INTER_NEAREST)
         darkest, lightest = np.multiply(_HOLE_TONES, np.median(ground[maps.written]) if maps.written.any() else 255)
         self._holes = cv2.dilate(((ground < darkest) | (ground > lightest)).view(np.uint8), np.ones((1, 9), np.uint8))
@@ -68,16 +68,16 @@ class Columns:
 
         It carries a line on faintly for a few letters, which is enough to bridge a narrow gutter.
         """
-        along = [np.arange(spine.left, spine.right, self._body / _PLACES) for spine in spines]
+        along = [np.arange(spine.left, spine.right, self._letter_height / _PLACES) for spine in spines]
         ys = [np.interp(xs, *spine.points.T) for xs, spine in zip(along, spines, strict=True)]
         points = np.c_[np.concatenate(along), np.concatenate(ys)]
         return points[self._maps.at(self._middles, points) > CLEAR]
 
     def _gutters(self, written: np.ndarray, depths: np.ndarray, lean: float, fewest: int) -> list[float]:
         """Where gutters cross the top of the page, if they `lean` so, with `fewest` lines on their emptier side."""
-        places = np.floor(written @ (1, lean) / (self._body / _PLACES)).astype(int)
+        places = np.floor(written @ (1, lean) / (self._letter_height / _PLACES)).astype(int)
         lines = np.bincount(places - places.min())
-        xs = (places.min() + np.arange(len(lines)) + 0.5) * self._body / _PLACES
+        xs = (places.min() + np.arange(len(lines)) + 0.5) * self._letter_height / _PLACES
         reach = _BESIDE * _PLACES
         nearby = np.lib.stride_tricks.sliding_window_view(np.pad(lines, reach), reach).max(1)
         before, after = nearby[: len(lines)], nearby[reach + 1 :]
@@ -109,7 +109,7 @@ class Columns:
 
     def _side_by_side(self, spines: list[Spine], slope: float, gutters: list[float]) -> list[list[Spine]]:
         parts: list[list[Spine]] = [[] for _ in range(len(gutters) + 1)]
-        overhang = _OVERHANG * self._body
+        overhang = _OVERHANG * self._letter_height
         for spine, left, right, _ in zip(spines, *squared(spines, slope), strict=True):
             edges = [left, *(x for x in gutters if left + overhang < x < right - overhang), right]
             for start, end in pairwise(edges):
@@ -120,7 +120,7 @@ class Columns:
     def _across_the_gutters(self, spines: list[Spine], slope: float, gutters: list[float]) -> list[list[Spine]]:
         """The writing in two bands if a paragraph runs across the head or the foot of the columns, and else none."""
         lefts, rights, depths = squared(spines, slope)
-        overhang, order = _OVERHANG * self._body, np.argsort(depths)
+        overhang, order = _OVERHANG * self._letter_height, np.argsort(depths)
         crosses = ((lefts[:, None] + overhang < gutters) & (rights[:, None] - overhang > gutters)).any(1)[order]
         if crosses.sum() >= _PARAGRAPH:
             for end in (np.flatnonzero(crosses)[-1] + 1, np.flatnonzero(crosses)[0]):
@@ -131,7 +131,7 @@ class Columns:
     def _bands(self, spines: list[Spine], slope: float) -> list[list[Spine]]:
         depths = squared(spines, slope)[2]
         order = np.argsort(depths)
-        blanks = np.flatnonzero(np.diff(depths[order]) > _BLANK_BAND * self._body) + 1
+        blanks = np.flatnonzero(np.diff(depths[order]) > _BLANK_BAND * self._letter_height) + 1
         return [[spines[index] for index in band] for band in np.split(order, blanks)]
 
     def cut(self, spines: list[Spine], right_to_left: bool) -> list[list[Spine]]:

@@ -27,15 +27,15 @@ class _Tally:
     def __init__(self, maps: Maps) -> None:
         self._maps, self._marks = maps, np.zeros(maps.writing.shape, np.uint8)
 
-    def _mark(self, points: np.ndarray, body: float, mark: int) -> None:
-        width = max(1, round(2 * _REACH * body / (CELL * float(self._maps.step.mean()))))
+    def _mark(self, points: np.ndarray, letter_height: float, mark: int) -> None:
+        width = max(1, round(2 * _REACH * letter_height / (CELL * float(self._maps.step.mean()))))
         cv2.polylines(self._marks, [np.rint(self._maps.to_cells(points)).astype(np.int32)], False, (mark,), width)
 
-    def read(self, points: np.ndarray, body: float) -> None:
-        self._mark(points, body, self._READ)
+    def read(self, points: np.ndarray, letter_height: float) -> None:
+        self._mark(points, letter_height, self._READ)
 
-    def set_aside(self, points: np.ndarray, body: float) -> None:
-        self._mark(points, body, self._ASIDE)
+    def set_aside(self, points: np.ndarray, letter_height: float) -> None:
+        self._mark(points, letter_height, self._ASIDE)
 
     def result(self) -> tuple[float, np.ndarray]:
         """The share read, and the largest unread parts as rows of x1, y1, x2, y2 in the pixels that were mapped."""
@@ -60,15 +60,15 @@ def _box(points: np.ndarray, reach: float, sheet: Sheet) -> Box:
 class _Path(NamedTuple):
     zone: Zone
     points: np.ndarray
-    body: float
+    letter_height: float
     sideways: bool
 
 
 def _paths(plan: Plan) -> list[_Path]:
     """Every line of the page in the pixels of the maps' image, in the order in which each zone numbers its own."""
-    level = [_Path(line.zone, line.points, line.body, False) for line in plan.lines]
+    level = [_Path(line.zone, line.points, line.letter_height, False) for line in plan.lines]
     notes = [each for note in plan.notes for each in zip(note.spines, note.paths, strict=True)]
-    return level + [_Path("margin", points, spine.body, True) for spine, points in notes]
+    return level + [_Path("margin", points, spine.letter_height, True) for spine, points in notes]
 
 
 def _additions(plan: Plan, zone: Zone) -> tuple[Addition, ...]:
@@ -76,7 +76,9 @@ def _additions(plan: Plan, zone: Zone) -> tuple[Addition, ...]:
     for path in _paths(plan):
         numbers[path.zone] += 1
         if path.zone not in (zone, "main"):
-            additions.append(Addition(path.zone, numbers[path.zone], _box(path.points, 0.7 * path.body, plan.sheet)))
+            additions.append(
+                Addition(path.zone, numbers[path.zone], _box(path.points, 0.7 * path.letter_height, plan.sheet))
+            )
     return tuple(additions)
 
 
@@ -92,13 +94,13 @@ def coverage_of(plan: Plan, zone: Zone, cut: list[bool]) -> Coverage:
     tally, paths = _Tally(plan.maps), _paths(plan)
     are_notes = _is_slight([spine for note in plan.notes for spine in note.spines], plan)
     for spine in plan.showing_through + (plan.cut_off if _is_slight(plan.cut_off, plan) else []):
-        tally.set_aside(spine.drawn_on(), spine.body)
+        tally.set_aside(spine.drawn_on(), spine.letter_height)
     for path in paths:
         if path.zone != "main" and (are_notes or not path.sideways):
-            tally.set_aside(path.points, path.body)
+            tally.set_aside(path.points, path.letter_height)
     for path, was_cut in zip([path for path in paths if path.zone == "main"], cut, strict=True):
         if was_cut:
-            tally.read(path.points, path.body)
+            tally.read(path.points, path.letter_height)
     read, unread = tally.result()
     boxes = tuple(_box(corners.reshape(2, 2), 0, plan.sheet) for corners in unread)
     return Coverage(round(read, 3), boxes, _additions(plan, zone), len(plan.cut_off))

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from ..numerics import logistic
 from ..shipped import onnx_session
-from .page_reader import probability
 from .strips import FULL_INK, HEIGHT
 
 # Only the minuscule was learnt from worn, real pages, so wear alone leans the cutter towards it.
@@ -62,7 +62,7 @@ def read_strip(ink: np.ndarray) -> Reading:
     marks, cells = onnx_session("cutter").run(None, {"ink": as_input(ink)})
     marks = _widened(marks[0], ink.shape[1], marks.shape[1])
     _, centre, space = _softmax(marks[:3])
-    writing = probability(marks[3])
+    writing = logistic(marks[3])
     scripts = _softmax(marks[4:]) @ (writing * (1 - space))
     return Reading(centre, space, writing, scripts, cells[0].reshape(2, -1, cells.shape[2]))
 

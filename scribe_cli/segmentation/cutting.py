@@ -29,9 +29,9 @@ class ReadStrips:
     readings: list[Reading]
 
     @staticmethod
-    def along(sheet: Sheet, spines: list[np.ndarray], bodies: list[float]) -> "ReadStrips":
-        """`spines` are on the sheet, and their letter heights `bodies` in the image's pixels."""
-        strips = straighten(sheet.dark, spines, [body * sheet.factor for body in bodies])
+    def along(sheet: Sheet, spines: list[np.ndarray], letter_heights: list[float]) -> "ReadStrips":
+        """`spines` are on the sheet, and their letter heights `letter_heights` in the image's pixels."""
+        strips = straighten(sheet.dark, spines, [letter_height * sheet.factor for letter_height in letter_heights])
         return ReadStrips(sheet, strips, [read_strip(strip.ink) for strip in strips])
 
     def cut(self, joined: bool) -> "CutStrips":
@@ -53,32 +53,35 @@ class CutStrips(ReadStrips):
     @staticmethod
     def again(grey: np.ndarray, cutting: Cutting, joined: bool) -> "CutStrips":
         """The cuts that `cutting` is the record of."""
-        sheet = prepare(dark_on_light(grey), cutting.body, cutting.vertical)
-        drawn = [replace(s, spine=sheet.from_image(s.spine), body=s.body * sheet.factor) for s in cutting.strips]
+        sheet = prepare(dark_on_light(grey), cutting.letter_height, cutting.vertical)
+        drawn = [
+            replace(s, spine=sheet.from_image(s.spine), letter_height=s.letter_height * sheet.factor)
+            for s in cutting.strips
+        ]
         strips = redraw(sheet.dark, drawn, cutting.blur * sheet.factor)
         return ReadStrips(sheet, strips, [read_strip(strip.ink) for strip in strips]).cut(joined)
 
     def cutting(self) -> Cutting:
         """The record of these strips, in the image's pixels, less those in which nothing was found."""
         sheet, drawn = self.sheet, [strip.drawn for strip in self.strips if strip.drawn]
-        blur = smoothing([each.body for each in drawn])
+        blur = smoothing([each.letter_height for each in drawn])
         strips = tuple(
-            replace(each, spine=sheet.to_image(each.spine), body=each.body / sheet.factor)
+            replace(each, spine=sheet.to_image(each.spine), letter_height=each.letter_height / sheet.factor)
             for each, cuts in zip(drawn, self.cuts, strict=True)
             if cuts
         )
-        return Cutting(0, None, sheet.vertical, sheet.body, blur / sheet.factor, strips)
+        return Cutting(0, None, sheet.vertical, sheet.letter_height, blur / sheet.factor, strips)
 
 
 def _is_crop(sheet: Sheet) -> bool:
-    return bool((np.divide(sheet.dark.shape[::-1], sheet.body * sheet.factor) < _CROP).all())
+    return bool((np.divide(sheet.dark.shape[::-1], sheet.letter_height * sheet.factor) < _CROP).all())
 
 
-def check_size(body: float, maps: Maps) -> None:
+def check_size(letter_height: float, maps: Maps) -> None:
     """Refuse writing that is too small. Specks of that size are no writing at all."""
-    if body < SMALLEST_READ and not (maps.sees_plainly and maps.letters(maps.written) > _A_TEXT):
+    if letter_height < SMALLEST_READ and not (maps.sees_plainly and maps.letters(maps.written) > _A_TEXT):
         raise no_writing()
-    if body < SMALLEST_READ:
+    if letter_height < SMALLEST_READ:
         raise InputError(
             f"The writing is too small to read: its letters are under {SMALLEST_READ:g} pixels high. "
             "Use a larger image.",
@@ -101,11 +104,11 @@ def words_of(cuts: list[Cut], sheet: Sheet, direction: Direction) -> list[Word]:
     ]
 
 
-def baseline_of(spine: np.ndarray, words: list[Word], sheet: Sheet, body: float, joined: bool) -> np.ndarray:
-    """In the image's pixels, like `body`, from end to end of the words. A vertical script's runs down its middle."""
+def baseline_of(spine: np.ndarray, words: list[Word], sheet: Sheet, letter_height: float, joined: bool) -> np.ndarray:
+    """In the image's pixels, from end to end of the words. A vertical script's runs down its middle."""
     corners = sheet.from_image(np.array([word.box for word in words]).reshape(-1, 2))
-    left, right, body = corners[:, 0].min(), corners[:, 0].max(), body * sheet.factor
-    xs = np.linspace(left, right, 2 + int((right - left) / (3 * body)))
+    left, right, letter_height = corners[:, 0].min(), corners[:, 0].max(), letter_height * sheet.factor
+    xs = np.linspace(left, right, 2 + int((right - left) / (3 * letter_height)))
     depth = 0 if sheet.vertical else _JOINED_BASELINE_DEPTH if joined else _BASELINE_DEPTH
-    ys = np.interp(xs, spine[:, 0], spine[:, 1]) + depth * body
+    ys = np.interp(xs, spine[:, 0], spine[:, 1]) + depth * letter_height
     return sheet.to_image(np.c_[xs, ys])

@@ -8,7 +8,7 @@ from .ink import shrink, stroke_cover
 from .sheet import Sheet
 from .spines import smooth_curve
 
-_BODY = 4.6  # pixels to a letter's height in the copy on which lines are followed
+_LETTER_HEIGHT = 4.6  # pixels to a letter's height in the copy on which lines are followed
 _BAND = (0.5, 1.4)  # letter heights below and above a baseline, within which its letters stand
 _HANGING = 1.5  # times more ink just below the baselines than just above them
 _ALONG, _NARROW, _WIDE = 2.1, 0.43, 1.2  # letter heights: the blurs whose difference brings out a row of letters
@@ -16,9 +16,9 @@ _FAINTEST_ROW = 0.003
 
 
 def _rows_contrast(ink: np.ndarray) -> np.ndarray:
-    along = cv2.GaussianBlur(ink, (0, 1), _ALONG * _BODY, borderType=cv2.BORDER_CONSTANT)
+    along = cv2.GaussianBlur(ink, (0, 1), _ALONG * _LETTER_HEIGHT, borderType=cv2.BORDER_CONSTANT)
     narrow, wide = (
-        cv2.GaussianBlur(along, (1, 0), 0, sigmaY=depth * _BODY, borderType=cv2.BORDER_CONSTANT)
+        cv2.GaussianBlur(along, (1, 0), 0, sigmaY=depth * _LETTER_HEIGHT, borderType=cv2.BORDER_CONSTANT)
         for depth in (_NARROW, _WIDE)
     )
     return narrow - wide
@@ -28,7 +28,7 @@ class Follower:
     """Follows the `lines` of one layout on a sheet."""
 
     def __init__(self, sheet: Sheet, lines: list[LayoutLine]) -> None:
-        ink = shrink(stroke_cover(sheet.dark), _BODY / (sheet.body * sheet.factor))
+        ink = shrink(stroke_cover(sheet.dark), _LETTER_HEIGHT / (sheet.letter_height * sheet.factor))
         self._sheet, self._ink = sheet, ink.astype(np.float32) / 255
         self._reduction = np.divide(ink.shape, sheet.dark.shape)[::-1]
         self._hanging = not sheet.vertical and self._letters_hang(lines)
@@ -57,7 +57,7 @@ class Follower:
             return self._reduced(line.outline)
         below, above = _BAND[::-1] if self._hanging else _BAND
         baseline = self._reduced(line.baseline)
-        return np.vstack([baseline + (0, below * _BODY), baseline[::-1] - (0, above * _BODY)])
+        return np.vstack([baseline + (0, below * _LETTER_HEIGHT), baseline[::-1] - (0, above * _LETTER_HEIGHT)])
 
     def spine(self, line: LayoutLine) -> np.ndarray | None:
         """Rows of x, y on the sheet, or None if there is no ink along the line."""
@@ -71,5 +71,5 @@ class Follower:
         if contrast.max() < _FAINTEST_ROW:
             return None
         crest = np.c_[np.linspace(-0.5, patch.shape[1] - 0.5, patch.shape[1]), contrast.argmax(0)]
-        curve = smooth_curve(crest, contrast.max(0).clip(1e-4).astype(float) ** 2, _BODY)
+        curve = smooth_curve(crest, contrast.max(0).clip(1e-4).astype(float) ** 2, _LETTER_HEIGHT)
         return (curve + (x, y) + 0.5) / self._reduction - 0.5

@@ -10,9 +10,10 @@ from functools import cache
 
 import numpy as np
 
+from ..numerics import logistic
 from ..shipped import shipped
 from .left_over import LeftOver, Marks, side_by_side
-from .page_reader import Maps, probability, read_maps
+from .page_reader import Maps, read_maps
 from .sheet import Sheet
 from .show_through import ink_strength
 from .spines import Spine
@@ -34,7 +35,7 @@ def _weights() -> dict[str, float]:
 
 def _is_at_the_edge(word: Marks, left_over: LeftOver) -> bool:
     room = [min(span.start, side - span.stop) for span, side in zip(word.window, left_over.ink.shape, strict=True)]
-    return min(room) < _AT_THE_EDGE * left_over.body
+    return min(room) < _AT_THE_EDGE * left_over.letter_height
 
 
 def _writing_when_enlarged(word: Marks, left_over: LeftOver) -> float:
@@ -42,10 +43,10 @@ def _writing_when_enlarged(word: Marks, left_over: LeftOver) -> float:
 
     Between the lines that says nothing, since the text fills the view. In a margin it tells a note from a stain.
     """
-    (rows, columns), reach = word.window, round(_SURROUNDINGS * left_over.body)
+    (rows, columns), reach = word.window, round(_SURROUNDINGS * left_over.letter_height)
     top, left = max(rows.start - reach, 0), max(columns.start - reach, 0)
     around = left_over.dark[top : rows.stop + reach, left : columns.stop + reach]
-    maps = read_maps(255 - around, _GLOSS_SIZE * left_over.body)
+    maps = read_maps(255 - around, _GLOSS_SIZE * left_over.letter_height)
     inked = np.argwhere(word.ink)[:, ::-1] + (columns.start - left, rows.start - top)
     return float(maps.at(maps.writing, inked).mean())
 
@@ -83,28 +84,30 @@ def candidates(
 def _from_ink(left_over: LeftOver, main: list[Spine], sheet: Sheet, maps: Maps) -> list[Spine]:
     words = np.zeros_like(left_over.ink)
     for word, _, traits in candidates(left_over, main, sheet, maps):
-        if probability(np.dot([_weights()[name] for name in traits], list(traits.values()))) > LIKELY_GLOSS:
+        if logistic(np.dot([_weights()[name] for name in traits], list(traits.values()))) > LIKELY_GLOSS:
             words[word.window] |= word.ink
-    glosses = side_by_side(words, _ONE_GLOSS * left_over.body) if words.any() else []
+    glosses = side_by_side(words, _ONE_GLOSS * left_over.letter_height) if words.any() else []
     return list(map(left_over.spine_of, glosses))
 
 
-def _shared_length(one: Spine, other: Spine, body: float) -> float:
+def _shared_length(one: Spine, other: Spine, letter_height: float) -> float:
     left, right = max(one.left, other.left), min(one.right, other.right)
     apart = abs(one.height_at((left + right) / 2) - other.height_at((left + right) / 2)) if left < right else np.inf
-    return right - left if apart < _SAME_GLOSS * body else 0
+    return right - left if apart < _SAME_GLOSS * letter_height else 0
 
 
-def _merged(traced: list[Spine], from_ink: list[Spine], body: float) -> list[Spine]:
+def _merged(traced: list[Spine], from_ink: list[Spine], letter_height: float) -> list[Spine]:
     """The ink gives a gloss's ends better. But one that touches its line is found there only in part."""
-    whole = [g for g in traced if sum(_shared_length(g, part, body) for part in from_ink) < _SAME_GLOSS * g.length]
-    return whole + [part for part in from_ink if not any(_shared_length(part, gloss, body) for gloss in whole)]
+    whole = [
+        g for g in traced if sum(_shared_length(g, part, letter_height) for part in from_ink) < _SAME_GLOSS * g.length
+    ]
+    return whole + [part for part in from_ink if not any(_shared_length(part, gloss, letter_height) for gloss in whole)]
 
 
 def _beside(gloss: Spine, lines: list[Spine]) -> int:
     """The number in `lines` of the one that a gloss belongs to: the nearest, with a leaning to the one below."""
     x, y = gloss.centre
-    return int(np.argmin([abs(n.height_at(x) - y - n.body) + max(n.left - x, x - n.right, 0) for n in lines]))
+    return int(np.argmin([abs(n.height_at(x) - y - n.letter_height) + max(n.left - x, x - n.right, 0) for n in lines]))
 
 
 def _in_its_zone(gloss: Spine, main: list[Spine]) -> Spine:
@@ -122,8 +125,8 @@ def with_glosses(lines: list[Spine], aside: list[Spine], sheet: Sheet, maps: Map
     if not main:
         return lines
     left_over = LeftOver.by(others + aside, sheet)
-    traced = [replace(line, body=left_over.height_along(line)) for line in lines if line.zone == "interlinear"]
-    glosses = _merged(traced, _from_ink(left_over, main, sheet, maps), sheet.body)
+    traced = [replace(line, letter_height=left_over.height_along(line)) for line in lines if line.zone == "interlinear"]
+    glosses = _merged(traced, _from_ink(left_over, main, sheet, maps), sheet.letter_height)
     placed = sorted(
         ((_beside(gloss, main), _in_its_zone(gloss, main)) for gloss in glosses),
         key=lambda each: (each[0], -each[1].right if right_to_left else each[1].left),

@@ -9,9 +9,9 @@ import numpy as np
 from .ink import ink_threshold, shrink
 from .sheet import Sheet
 from .spines import Spine, smooth_curve
-from .word_crop import BAND, BAND_IN_BODIES
+from .word_crop import BAND, BAND_IN_LETTER_HEIGHTS
 
-_BODY = 20  # pixels, at the most, to the text's letter height in the copy that is searched
+_LETTER_HEIGHT = 20  # pixels, at the most, to the text's letter height in the copy that is searched
 # Thicknesses of bands along a line, in letter heights: the one that all its letters cross, the one that is wholly
 # its own, the one that holds most of its ascenders and descenders, and the one in which a gloss on it may stand.
 _CORE, _OWN, _TALL, _NEAR = 0.5, 1.1, 1.9, 4.2
@@ -22,7 +22,7 @@ _SPECK = 0.02  # square letter heights
 _ONE_WORD = 0.45  # letter heights: the widest gap within a word
 _SHORTEST, _THINNEST, _THICKEST = 0.9, 0.25, 1.8  # letter heights
 _FEWEST_STROKES = 3  # across the middle of a word. An abbreviation's bar or the top of an ascender has one or two.
-_LEAST_STROKES_A_BODY = 1.3
+_LEAST_STROKES_A_LETTER_HEIGHT = 1.3
 _STROKES_COUNTED_OVER = 4  # letter heights. A longer word may slope, so no more strokes are asked of one row of it.
 
 
@@ -49,7 +49,7 @@ def _band(shape: tuple[int, ...], lines: list[Spine], scale: float, thickness: f
     drawn = np.zeros(shape, np.uint8)
     for line in lines:
         path = np.rint((line.points + 0.5) * scale * 8 - 4).astype(np.int32)
-        cv2.polylines(drawn, [path], False, (1,), max(1, round(thickness * line.body * scale)), shift=3)
+        cv2.polylines(drawn, [path], False, (1,), max(1, round(thickness * line.letter_height * scale)), shift=3)
     return drawn.view(bool)
 
 
@@ -67,7 +67,7 @@ def side_by_side(ink: np.ndarray, gap: float, shortest: float = 0) -> list[Marks
 
 @dataclass(frozen=True, eq=False)
 class LeftOver:
-    """A copy of the page's darkness, `scale` times the size of the level image, with letters `body` pixels high.
+    """The page's darkness, at `scale` times the size of the level image, where letters are `letter_height` high.
 
     `ink` is what no line took, and `beside_text` marks the places where a gloss on a main line may stand.
     """
@@ -76,13 +76,13 @@ class LeftOver:
     ink: np.ndarray
     beside_text: np.ndarray
     scale: float
-    body: float
+    letter_height: float
 
     @classmethod
     def by(cls, lines: list[Spine], sheet: Sheet) -> "LeftOver":
-        reduction = min(1, _BODY / (sheet.body * sheet.factor))
+        reduction = min(1, _LETTER_HEIGHT / (sheet.letter_height * sheet.factor))
         dark, scale = shrink(sheet.dark, reduction), reduction * sheet.factor
-        body, own = sheet.body * scale, _band(dark.shape, lines, scale, _OWN)
+        letter_height, own = sheet.letter_height * scale, _band(dark.shape, lines, scale, _OWN)
         beside_text = _band(dark.shape, [line for line in lines if line.zone == "main"], scale, _NEAR)
         grain = np.quantile(np.r_[0, dark[::3, ::3][(beside_text & ~own)[::3, ::3]]], _GRAIN)
         ink = dark > np.clip(_ABOVE_GRAIN * grain, *np.multiply(_PALER, ink_threshold(dark)))
@@ -92,27 +92,36 @@ class LeftOver:
         ascending = ink & _band(dark.shape, lines, scale, _TALL)
         ink[ascending] = ~in_a_line[blots[ascending]]
         _, blots, stats, _ = cv2.connectedComponentsWithStats(ink.view(np.uint8))
-        ink[ink] = stats[blots[ink], cv2.CC_STAT_AREA] >= _SPECK * body**2
-        return cls(dark, ink, beside_text, scale, body)
+        ink[ink] = stats[blots[ink], cv2.CC_STAT_AREA] >= _SPECK * letter_height**2
+        return cls(dark, ink, beside_text, scale, letter_height)
 
     def _is_word(self, marks: Marks) -> bool:
-        height, width = (side / self.body for side in marks.ink.shape)
+        height, width = (side / self.letter_height for side in marks.ink.shape)
         if not _THINNEST < height < _THICKEST:
             return False
-        return bool(marks.strokes >= max(_FEWEST_STROKES, _LEAST_STROKES_A_BODY * min(width, _STROKES_COUNTED_OVER)))
+        return bool(
+            marks.strokes >= max(_FEWEST_STROKES, _LEAST_STROKES_A_LETTER_HEIGHT * min(width, _STROKES_COUNTED_OVER))
+        )
 
     def words(self) -> list[Marks]:
-        return list(filter(self._is_word, side_by_side(self.ink, _ONE_WORD * self.body, _SHORTEST * self.body)))
+        return list(
+            filter(
+                self._is_word, side_by_side(self.ink, _ONE_WORD * self.letter_height, _SHORTEST * self.letter_height)
+            )
+        )
 
     def _height(self, depths: np.ndarray) -> float:
         """The letter height, in the level image, of ink that lies at these distances from its spine."""
-        return max(float(np.ptp(np.quantile(depths, BAND))) / BAND_IN_BODIES, _THINNEST * self.body) / self.scale
+        return (
+            max(float(np.ptp(np.quantile(depths, BAND))) / BAND_IN_LETTER_HEIGHTS, _THINNEST * self.letter_height)
+            / self.scale
+        )
 
     def spine_of(self, marks: Marks) -> Spine:
         """In the pixels of the level image. It is interlinear if most of its ink is beside the text."""
         columns, rows = np.nonzero(marks.ink.T)
         points = np.c_[columns + marks.window[1].start, rows + marks.window[0].start].astype(float)
-        curve = smooth_curve(points[::3], np.ones(len(points[::3])), self.body)
+        curve = smooth_curve(points[::3], np.ones(len(points[::3])), self.letter_height)
         height = self._height(points[:, 1] - np.interp(points[:, 0], *curve.T))
         curve = (curve + 0.5) / self.scale - 0.5
         beside_text = self.beside_text[marks.window][marks.ink].mean() > 0.5
@@ -120,9 +129,9 @@ class LeftOver:
 
     def height_along(self, gloss: Spine) -> float:
         """Of the ink along a traced gloss, if that is less. The reader gives a gloss much of its text's height."""
-        reach = int(_TALL * self.body / 2)
+        reach = int(_TALL * self.letter_height / 2)
         xs = np.arange(gloss.left * self.scale, gloss.right * self.scale).astype(int).clip(0, self.ink.shape[1] - 1)
         depths = np.arange(-reach, reach + 1)
         ys = np.rint(np.interp(xs / self.scale, *gloss.points.T) * self.scale + depths[:, None]).astype(int)
         inked = np.repeat(depths, self.ink[ys.clip(0, len(self.ink) - 1), xs].sum(1))
-        return min(gloss.body, self._height(inked)) if len(inked) > self.body else gloss.body
+        return min(gloss.letter_height, self._height(inked)) if len(inked) > self.letter_height else gloss.letter_height

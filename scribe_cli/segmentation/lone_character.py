@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..page import BODY, Character, Cutting, Line, Word
+from ..page import CROP_LETTER_HEIGHT, Character, Cutting, Line, Script, Word
 from .ink import dark_on_light, darkness, ink_threshold, mark_height, shrink
 from .outcome import Segmentation
 from .sheet import no_writing
@@ -11,7 +11,7 @@ from .strips import FULL_INK
 
 _LARGEST = 800
 _FILLS = 0.45  # of the height of its crop
-_RADIUS = 0.4 * BODY  # of gyration, as in a typical letter cut from a page
+_RADIUS = 0.4 * CROP_LETTER_HEIGHT  # of gyration, as in a typical letter cut from a page
 
 
 def is_lone_character(grey: np.ndarray) -> bool:
@@ -43,6 +43,8 @@ def lone_character(grey: np.ndarray) -> Segmentation:
     character = Character(1, (x1, y1, x2, y2), shrink(ink, scale), (0, 0))
     line, whole_image = (
         Line(1, (Word(1, (character,)),)),
-        Cutting(0, None, vertical=False, body=BODY, blur=0, strips=()),
+        Cutting(0, None, vertical=False, letter_height=CROP_LETTER_HEIGHT, blur=0, strips=()),
     )
-    return Segmentation((line,), "rtl", BODY / scale / factor, joined=False, settled=True, cuttings=(whole_image,))
+    return Segmentation(
+        (line,), Script("rtl"), CROP_LETTER_HEIGHT / scale / factor, settled=True, cuttings=(whole_image,)
+    )

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..page import Doubt, Known
-from .page_reader import READING_BODY, Maps, read_maps
+from ..page import Doubt, ReadingOverrides
+from .page_reader import READER_LETTER_HEIGHT, Maps, read_maps
 from .sheet import level
 from .sizing import read_at_its_size
 from .view import turned_view
@@ -34,15 +34,15 @@ def _inverted(maps: Maps) -> float:
 
 def _leaning(reduced: np.ndarray, as_it_stands: Maps | None = None) -> float:
     """Positive if a page with level lines, at the reader's size, looks upside down. A half turn flips the sign."""
-    stands = as_it_stands or read_maps(reduced, READING_BODY)
-    return (_inverted(stands) - _inverted(read_maps(turned_view(reduced, 180).grey, READING_BODY))) / 2
+    stands = as_it_stands or read_maps(reduced, READER_LETTER_HEIGHT)
+    return (_inverted(stands) - _inverted(read_maps(turned_view(reduced, 180).grey, READER_LETTER_HEIGHT))) / 2
 
 
 def _lies_sideways(maps: Maps) -> bool:
     return bool(maps.level.sum() < maps.written.sum() / 2)
 
 
-def set_upright(grey: np.ndarray, known: Known) -> Upright:
+def set_upright(grey: np.ndarray, known: ReadingOverrides) -> Upright:
     """A page is turned only where its script plainly shows its way up. Otherwise it is left, and the doubt is noted.
 
     It is then read afresh, so that it gives exactly what it would have given had it come upright.

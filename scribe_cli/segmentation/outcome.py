@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..page import Coverage, Cutting, Direction, Doubt, Line
+from ..page import Coverage, Cutting, Doubt, Line, Script
 
 
 @dataclass(frozen=True, eq=False)
@@ -10,9 +10,8 @@ class Segmentation:
     """The fields are those of a Page."""
 
     lines: tuple[Line, ...]
-    direction: Direction
-    body: float
-    joined: bool
+    script: Script
+    letter_height: float
     settled: bool
     cuttings: tuple[Cutting, ...]
     coverage: Coverage | None = None

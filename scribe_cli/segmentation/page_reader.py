@@ -10,10 +10,11 @@ from itertools import product
 import cv2
 import numpy as np
 
+from ..numerics import logistic
 from ..shipped import onnx_session
 from .ink import shrink
 
-READING_BODY = 8
+READER_LETTER_HEIGHT = 8
 """Pixels to a letter's height in the copy on which lines are traced. Heights from 2 to 26 can be measured."""
 
 CELL = 4
@@ -69,9 +70,9 @@ class Maps:
         return bool(self.written.any() and np.quantile(self.writing[self.written], 0.75) > _PLAIN)
 
     @property
-    def body_read_at(self) -> float:
+    def height_read_at(self) -> float:
         """The letter height, in the image's pixels, that the reduction suits."""
-        return READING_BODY * float(self.step.mean())
+        return READER_LETTER_HEIGHT * float(self.step.mean())
 
     def to_image(self, cells: np.ndarray, fineness: int = 1) -> np.ndarray:
         """Rows of x, y in the image, for places in a map that has `fineness` places to a cell."""
@@ -100,10 +101,6 @@ def as_input(grey: np.ndarray) -> np.ndarray:
     return contrast / np.sqrt(np.abs(contrast) * 0.3 + 0.02)
 
 
-def probability(log_odds: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
-
-
 def _read_tile(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The log odds of a middle, and the other six planes, with cells that reach just past the tile's edges."""
     rows, columns = -(-np.array(grey.shape) // CELL)
@@ -117,9 +114,9 @@ def _read_tile(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ]
 
 
-def read_maps(grey: np.ndarray, body: float) -> Maps:
-    """Read an image at the reduction that suits letters `body` pixels high, in tiles."""
-    reduced = shrink(grey, READING_BODY / body)
+def read_maps(grey: np.ndarray, letter_height: float) -> Maps:
+    """Read an image at the reduction that suits letters `letter_height` pixels high, in tiles."""
+    reduced = shrink(grey, READER_LETTER_HEIGHT / letter_height)
     step, cells = np.divide(grey.shape, reduced.shape)[::-1], -(-np.array(reduced.shape) // CELL)
     middle, planes = np.zeros(2 * cells, np.float32), np.zeros((6, *cells), np.float32)
     for top, left in product(*(range(0, side, _TILE) for side in reduced.shape)):
@@ -129,5 +126,5 @@ def read_maps(grey: np.ndarray, body: float) -> Maps:
             own = part[..., (top - y) // size :, (left - x) // size :][..., : _TILE // size, : _TILE // size]
             whole[..., top // size :, left // size :][..., : own.shape[-2], : own.shape[-1]] = own
     writing, log_height, *log_odds = planes
-    height = np.exp(log_height) * np.float32(READING_BODY * step.mean())
-    return Maps(reduced, step, probability(middle), probability(writing), height, *log_odds)
+    height = np.exp(log_height) * np.float32(READER_LETTER_HEIGHT * step.mean())
+    return Maps(reduced, step, logistic(middle), logistic(writing), height, *log_odds)

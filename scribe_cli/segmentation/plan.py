@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..page import Direction, Known, Zone
+from ..page import Direction, ReadingOverrides, Zone
 from .cutter import Reading, holds_writing
 from .cutting import ReadStrips, check_size
 from .glosses import with_glosses
@@ -14,7 +14,7 @@ from .script import direction_of, looks_square
 from .sheet import Sheet, no_writing, prepare
 from .show_through import without_show_through
 from .sideways import Note, sideways_notes
-from .sizing import letter_height
+from .sizing import main_letter_height
 from .spines import Spine, trace
 from .text_area import arrange, with_cutting_heights
 
@@ -39,7 +39,9 @@ class Plan:
 
 
 def read_along(sheet: Sheet, spines: list[Spine]) -> ReadStrips:
-    return ReadStrips.along(sheet, [sheet.from_level(s.drawn_on()) for s in spines], [spine.body for spine in spines])
+    return ReadStrips.along(
+        sheet, [sheet.from_level(s.drawn_on()) for s in spines], [spine.letter_height for spine in spines]
+    )
 
 
 def sample_readings(sheet: Sheet, spines: list[Spine]) -> list[Reading]:
@@ -47,15 +49,15 @@ def sample_readings(sheet: Sheet, spines: list[Spine]) -> list[Reading]:
     return read_along(sheet, sorted(spines, key=lambda spine: -spine.length)[:_SAMPLE_LINES]).readings
 
 
-def plan_page(grey: np.ndarray, upright: Upright, known: Known, spoken: Direction | None) -> Plan:
+def plan_page(grey: np.ndarray, upright: Upright, known: ReadingOverrides, spoken: Direction | None) -> Plan:
     """`grey` has been turned as `upright` says."""
     maps = upright.maps
-    if (body := letter_height(maps)) is None:
+    if (letter_height := main_letter_height(maps)) is None:
         raise no_writing()
-    check_size(body, maps)
+    check_size(letter_height, maps)
     if not (traced := trace(maps)):
         raise no_writing()
-    sheet = prepare(grey, body, upright.vertical)
+    sheet = prepare(grey, letter_height, upright.vertical)
     spines, showing_through = without_show_through(traced, sheet)
     if not (maps.sees_plainly or holds_writing(sample_readings(sheet, spines))):
         raise no_writing()
@@ -63,7 +65,7 @@ def plan_page(grey: np.ndarray, upright: Upright, known: Known, spoken: Directio
     if in_doubt and looks_square(sample_readings(sheet, spines)):
         direction = "rtl"
     notes = [] if upright.vertical else sideways_notes(maps)
-    area = arrange(spines, maps, body, direction == "rtl")
-    lines = with_cutting_heights(area.lines, body)[:: -1 if direction == "ttb-lr" else 1]
+    area = arrange(spines, maps, letter_height, direction == "rtl")
+    lines = with_cutting_heights(area.lines, letter_height)[:: -1 if direction == "ttb-lr" else 1]
     lines = with_glosses(lines, area.cut_off + showing_through, sheet, maps, direction == "rtl")
     return Plan(sheet, maps, direction, in_doubt, lines, notes, area.cut_off, showing_through)

@@ -30,15 +30,15 @@ def overlap(a: Spine, b: Spine) -> float:
     return min(a.right, b.right) - max(a.left, b.left)
 
 
-def pitch_of(spines: list[Spine], slope: float, body: float) -> float:
+def pitch_of(spines: list[Spine], slope: float, letter_height: float) -> float:
     """The usual distance between the lines of a column."""
     longest = np.quantile([spine.length for spine in spines], 0.8)
     long = [spine for spine in spines if spine.length > 0.4 * longest and spine.interlinear < 0]
     steps: dict[int, float] = {}
-    for a, b in neighbours(long, slope, 5 * body) if long else ():
-        if overlap(long[a], long[b]) > 0 and (rise := abs(rise_between(long[a], long[b], slope))) > body:
+    for a, b in neighbours(long, slope, 5 * letter_height) if long else ():
+        if overlap(long[a], long[b]) > 0 and (rise := abs(rise_between(long[a], long[b], slope))) > letter_height:
             steps[a] = min(rise, steps.get(a, np.inf))
-    return float(np.quantile(list(steps.values()), _CLOSE_LINES)) if steps else 3 * body
+    return float(np.quantile(list(steps.values()), _CLOSE_LINES)) if steps else 3 * letter_height
 
 
 def _joined(spines: list[Spine], slope: float, most_rise: float, most_gap: float = np.inf) -> list[Spine]:
@@ -47,7 +47,7 @@ def _joined(spines: list[Spine], slope: float, most_rise: float, most_gap: float
     for pair in neighbours(spines, slope, 2 * most_rise) if spines else ():
         a, b = sorted(pair, key=lambda index: spines[index].left)
         gap, rise = spines[b].left - spines[a].right, abs(rise_between(spines[a], spines[b], slope))
-        if -2 * spines[a].body < gap < most_gap and rise < most_rise and spines[b].right > spines[a].right:
+        if -2 * spines[a].letter_height < gap < most_gap and rise < most_rise and spines[b].right > spines[a].right:
             links.append((gap + _RISE_COST * rise, a, b))
     following: dict[int, int] = {}
     followers: set[int] = set()
@@ -71,8 +71,10 @@ def from_the_top(lines: list[Spine], slope: float) -> list[Spine]:
 
 def in_rows(added: list[Spine], slope: float = 0) -> list[Spine]:
     """The stretches of glosses or notes as lines, from the top. A wide gap parts two glosses."""
-    body = float(np.median([spine.body for spine in added])) if added else 0
-    return from_the_top(_joined(added, slope, _SAME_ROW_OF_GLOSSES * body, _GAP_IN_A_GLOSS * body), slope)
+    letter_height = float(np.median([spine.letter_height for spine in added])) if added else 0
+    return from_the_top(
+        _joined(added, slope, _SAME_ROW_OF_GLOSSES * letter_height, _GAP_IN_A_GLOSS * letter_height), slope
+    )
 
 
 def as_lines(stretches: list[Spine], slope: float, pitch: float) -> list[Spine]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..page import Direction, Doubt, Known
+from ..page import Direction, Doubt, ReadingOverrides
 from .cutter import Reading, likeliest_script, share_joined
 from .page_reader import Maps
 
@@ -11,13 +11,15 @@ _PLAINLY_JOINED = 0.3  # on either side of an even share
 
 
 @dataclass(frozen=True)
-class Script:
+class JudgedScript:
     direction: Direction
     joined: bool
     doubts: frozenset[Doubt] = frozenset()
 
 
-def direction_of(maps: Maps, vertical: bool, known: Known, spoken: Direction | None) -> tuple[Direction, bool]:
+def direction_of(
+    maps: Maps, vertical: bool, known: ReadingOverrides, spoken: Direction | None
+) -> tuple[Direction, bool]:
     """The direction, and whether it is in doubt. `spoken` is that of a transcription's alphabet."""
     if given := known.direction or ("ttb-rl" if vertical else spoken):
         return given, False
@@ -30,7 +32,7 @@ def looks_square(readings: list[Reading]) -> bool:
     return likeliest_script(readings) == "square"
 
 
-def script_of(direction: Direction, in_doubt: bool, readings: list[Reading], known: Known) -> Script:
+def script_of(direction: Direction, in_doubt: bool, readings: list[Reading], known: ReadingOverrides) -> JudgedScript:
     """A script that runs from left to right is always cut into letters, however cursive.
 
     Its hands range without a break from set to running, so any line drawn between them would pass through some
@@ -38,6 +40,6 @@ def script_of(direction: Direction, in_doubt: bool, readings: list[Reading], kno
     """
     doubts = frozenset([Doubt.DIRECTION] * in_doubt)
     if known.joined is not None or direction != "rtl":
-        return Script(direction, direction.startswith("ttb") if known.joined is None else known.joined, doubts)
+        return JudgedScript(direction, direction.startswith("ttb") if known.joined is None else known.joined, doubts)
     share = share_joined(readings)
-    return Script(direction, share > 0.5, doubts.union([Doubt.JOINED] * (abs(share - 0.5) < _PLAINLY_JOINED)))
+    return JudgedScript(direction, share > 0.5, doubts.union([Doubt.JOINED] * (abs(share - 0.5) < _PLAINLY_JOINED)))

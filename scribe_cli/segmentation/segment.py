@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from ..errors import InputError
-from ..page import Cutting, Direction, Known, Line, Zone
+from ..page import Cutting, Direction, Line, ReadingOverrides, Script, Zone
 from .characters import Cut
 from .coverage import coverage_of
 from .cutting import ReadStrips, baseline_of, words_of
@@ -14,7 +14,7 @@ from .ink import dark_on_light
 from .orientation import Upright, set_upright
 from .outcome import Segmentation
 from .plan import Plan, plan_page, read_along, sample_readings
-from .script import Script, script_of
+from .script import JudgedScript, script_of
 from .sheet import Sheet, no_writing, prepare
 from .spines import Spine
 from .view import turned_view
@@ -35,7 +35,7 @@ def nothing_in(zone: Zone) -> InputError:
 
 def _within_stretches(cuts: list[Cut], spine: Spine, sheet: Sheet) -> list[Cut]:
     """What lies in the gaps of a line, such as a crack or the rim of a hole, is no character."""
-    stretches = (spine.stretches + np.array([-1, 1]) * _BEYOND_STRETCH * spine.body) * sheet.factor
+    stretches = (spine.stretches + np.array([-1, 1]) * _BEYOND_STRETCH * spine.letter_height) * sheet.factor
     middles = np.array([cut.middle[0] for cut in cuts])[:, None]
     inside = ((stretches[:, 0] <= middles) & (middles <= stretches[:, 1])).any(1)
     return [cut for cut, kept in zip(cuts, inside, strict=True) if kept]
@@ -52,7 +52,7 @@ def _without_debris(lines: list[list[Cut]]) -> list[list[Cut]]:
     return [[] if is_debris(cuts) else cuts for cuts in lines]
 
 
-def _cut_lines(read: ReadStrips, spines: list[Spine], script: Script) -> tuple[list[Line | None], Cutting]:
+def _cut_lines(read: ReadStrips, spines: list[Spine], script: JudgedScript) -> tuple[list[Line | None], Cutting]:
     """For each spine its line, not yet numbered, or None if no character was found along it."""
     cut, sheet = read.cut(script.joined), read.sheet
     lines: list[Line | None] = []
@@ -60,18 +60,20 @@ def _cut_lines(read: ReadStrips, spines: list[Spine], script: Script) -> tuple[l
     for spine, kept in zip(spines, _without_debris(in_stretches), strict=True):
         words = words_of(kept, sheet, script.direction) if kept else []
         path = sheet.from_level(spine.drawn_on())
-        baseline = baseline_of(path, words, sheet, spine.body, script.joined) if words else None
+        baseline = baseline_of(path, words, sheet, spine.letter_height, script.joined) if words else None
         lines.append(Line(0, tuple(words), spine.zone, spine.block, baseline) if words else None)
     return lines, cut.cutting()
 
 
-def _cut_notes(grey: np.ndarray, plan: Plan, script: Script) -> tuple[list[Line | None], list[Cutting]]:
+def _cut_notes(grey: np.ndarray, plan: Plan, script: JudgedScript) -> tuple[list[Line | None], list[Cutting]]:
     lines: list[Line | None] = []
     cuttings: list[Cutting] = []
     for turn, notes in groupby(plan.notes, lambda note: note.turn):
         view, spines = turned_view(grey, turn), [spine for note in notes for spine in note.spines]
-        cut, cutting = _cut_lines(read_along(prepare(view.grey, plan.sheet.body, False), spines), spines, script)
-        found = Segmentation(tuple(filter(None, cut)), script.direction, 0, script.joined, False, (cutting,))
+        cut, cutting = _cut_lines(
+            read_along(prepare(view.grey, plan.sheet.letter_height, False), spines), spines, script
+        )
+        found = Segmentation(tuple(filter(None, cut)), Script(script.direction, script.joined), 0, False, (cutting,))
         found = view.carried_back(found)
         in_page = iter(found.lines)
         lines += [line and next(in_page) for line in cut]
@@ -87,7 +89,7 @@ def _numbered(cut: list[Line | None], zone: Zone) -> tuple[Line, ...]:
 
 
 def segment(
-    grey: np.ndarray, known: Known = Known(), zone: Zone = "main", spoken: Direction | None = None
+    grey: np.ndarray, known: ReadingOverrides = ReadingOverrides(), zone: Zone = "main", spoken: Direction | None = None
 ) -> Segmentation:
     """The writing of one zone, in reading order, found from the ink alone.
 
@@ -105,7 +107,7 @@ def segment(
 
 
 def _segment_page(
-    grey: np.ndarray, upright: Upright, known: Known, zone: Zone, spoken: Direction | None
+    grey: np.ndarray, upright: Upright, known: ReadingOverrides, zone: Zone, spoken: Direction | None
 ) -> Segmentation:
     view = turned_view(grey, upright.turn)
     plan = plan_page(view.grey, upright, known, spoken)
@@ -123,13 +125,12 @@ def _segment_page(
         cut, cuttings = cut + notes, cuttings + their_cuttings
     if not any(cut):
         raise nothing_in(zone)
-    bodies = [spine.body for spine in spines or plan.notes[0].spines]
+    letter_heights = [spine.letter_height for spine in spines or plan.notes[0].spines]
     return view.carried_back(
         Segmentation(
             lines=_numbered(cut, zone),
-            direction=script.direction,
-            body=plan.sheet.body if zone == "main" else float(np.median(bodies)),
-            joined=script.joined,
+            script=Script(script.direction, script.joined),
+            letter_height=plan.sheet.letter_height if zone == "main" else float(np.median(letter_heights)),
             settled=False,
             cuttings=tuple(cutting for cutting in cuttings if cutting.strips),
             coverage=coverage_of(plan, zone, [line is not None for line in cut]),

@@ -7,7 +7,10 @@ import numpy as np
 from ..errors import InputError
 from .ink import darkness, shrink, without_rules
 
-_LARGEST_BODY, _WORKING_BODY = 48, 34  # pixels. Larger writing is reduced, since strips have no use for the detail.
+_LARGEST_LETTER_HEIGHT, _WORKING_LETTER_HEIGHT = (
+    48,
+    34,
+)  # pixels. Larger writing is reduced, since strips have no use for the detail.
 _WIDEST_STROKE = 1.0  # letter heights. Anything broader is a stain or a hole, and counts as ground.
 _CROP_PIXELS = 300_000
 
@@ -20,11 +23,11 @@ def no_writing() -> InputError:
 class Sheet:
     """`dark` is the image scaled by `factor` and, for a `vertical` script, turned a quarter to the left.
 
-    `body` is the letter height in the image's pixels.
+    `letter_height` is the letter height in the image's pixels.
     """
 
     dark: np.ndarray
-    body: float
+    letter_height: float
     factor: float
     vertical: bool
 
@@ -56,8 +59,10 @@ def level(grey: np.ndarray, vertical: bool) -> np.ndarray:
     return np.ascontiguousarray(np.rot90(grey)) if vertical else grey
 
 
-def prepare(grey: np.ndarray, body: float, vertical: bool) -> Sheet:
-    """`grey` has dark writing on a light ground, with letters `body` pixels high."""
-    factor = _WORKING_BODY / body if body > _LARGEST_BODY else 1.0
-    dark = darkness(level(shrink(grey, factor) if factor < 1 else grey, vertical), _WIDEST_STROKE * body * factor)
-    return Sheet(without_rules(dark) if dark.size < _CROP_PIXELS else dark, body, factor, vertical)
+def prepare(grey: np.ndarray, letter_height: float, vertical: bool) -> Sheet:
+    """`grey` has dark writing on a light ground, with letters `letter_height` pixels high."""
+    factor = _WORKING_LETTER_HEIGHT / letter_height if letter_height > _LARGEST_LETTER_HEIGHT else 1.0
+    dark = darkness(
+        level(shrink(grey, factor) if factor < 1 else grey, vertical), _WIDEST_STROKE * letter_height * factor
+    )
+    return Sheet(without_rules(dark) if dark.size < _CROP_PIXELS else dark, letter_height, factor, vertical)

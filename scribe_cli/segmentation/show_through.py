@@ -16,8 +16,8 @@ _SAMPLES = 8  # to a letter height along it
 
 def ink_strength(spine: Spine, sheet: Sheet) -> float:
     """The darkness of the stretch's strokes, less the grain of the ground between them."""
-    xs = np.arange(spine.left, spine.right, spine.body / _SAMPLES)
-    ys = np.interp(xs, *spine.points.T) + _DEPTHS[:, None] * spine.body
+    xs = np.arange(spine.left, spine.right, spine.letter_height / _SAMPLES)
+    ys = np.interp(xs, *spine.points.T) + _DEPTHS[:, None] * spine.letter_height
     points = sheet.from_level(np.c_[np.broadcast_to(xs, ys.shape).ravel(), ys.ravel()])
     columns, rows = np.rint(points).clip(0, np.subtract(sheet.dark.shape[::-1], 1)).astype(int).T
     darkness = np.sort(sheet.dark[rows, columns])

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..formats.layout import mapped
-from .page_reader import CELL, READING_BODY, Maps, read_maps
+from .page_reader import CELL, READER_LETTER_HEIGHT, Maps, read_maps
 from .rows import in_rows
 from .show_through import PALEST
 from .spines import Spine, trace
@@ -57,7 +57,7 @@ def _read_note(maps: Maps, cells: np.ndarray, box: np.ndarray) -> tuple[Note, fl
     left, top = (box[:2] * CELL).tolist()
     right, bottom = ((box[:2] + box[2:]) * CELL).tolist()
     views = [turned_view(maps.reduced[top:bottom, left:right], turn) for turn in (90, 270)]
-    readings = [(view, read_maps(view.grey, READING_BODY)) for view in views]
+    readings = [(view, read_maps(view.grey, READER_LETTER_HEIGHT)) for view in views]
     view, seen = min(readings, key=lambda each: each[1].inverted[each[1].level].sum())
     note, size = Note(int(view.turn), [], []), np.rint(maps.step * maps.reduced.shape[::-1])
     to_window = cv2.invertAffineTransform(view.from_image)
@@ -71,9 +71,9 @@ def _read_note(maps: Maps, cells: np.ndarray, box: np.ndarray) -> tuple[Note, fl
             path = path[max(run[0] - 1, 0) : run[-1] + 2]
             if not _may_be_a_note(maps, path):
                 continue
-            points, body = _turned(size, note.turn, path), line.body * float(maps.step.mean())
+            points, letter_height = _turned(size, note.turn, path), line.letter_height * float(maps.step.mean())
             note.paths.append(path)
-            note.spines.append(Spine(points, body, points[[0, -1], 0][None], zone="margin"))
+            note.spines.append(Spine(points, letter_height, points[[0, -1], 0][None], zone="margin"))
     return note, float(seen.inverted[seen.level].mean()) if seen.level.any() else 0.0
 
 

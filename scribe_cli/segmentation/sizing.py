@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .page_reader import READING_BODY, Maps, read_maps
+from .page_reader import READER_LETTER_HEIGHT, Maps, read_maps
 
 SMALLEST_READ = 5.0
 """Pixels. Below this the strokes of a letter run together, and nothing can be cut."""
 
 _FIRST_LOOK = 110_000  # pixels, at which most whole pages have letters from 2 to 6 high
 _STRIP = 500  # pixels across
-_CROP_BODIES = 6  # a strip, such as one line, is first looked at as if it were this many letters high
+_LETTER_HEIGHTS_IN_A_CROP = 6  # a strip, such as one line, is first looked at as if it were this many letters high
 _NEXT_LOOK = 2.5  # times finer
 _FINEST_LOOK = 14  # pixels. Reading for letters of this height still shows those of SMALLEST_READ.
 _MEASURABLE = 2.2  # pixels of the reduced copy. The reader cannot say how much smaller than this a letter is.
@@ -31,7 +31,7 @@ def usual_height(heights: np.ndarray, weights: np.ndarray) -> float:
     return float(np.exp(usual))
 
 
-def letter_height(maps: Maps) -> float | None:
+def main_letter_height(maps: Maps) -> float | None:
     """Of the main text, in the image's pixels. None if no writing was seen."""
     if not maps.written.any():
         return None
@@ -45,18 +45,18 @@ def _letters_in_sight(maps: Maps) -> float:
 
 def _looks(grey: np.ndarray) -> Iterator[Maps]:
     """The page from coarse to fine."""
-    body = READING_BODY * max(np.sqrt(grey.size / _FIRST_LOOK), 1)
+    letter_height = READER_LETTER_HEIGHT * max(np.sqrt(grey.size / _FIRST_LOOK), 1)
     if min(grey.shape) < _STRIP:
-        body = max(body, min(grey.shape) / _CROP_BODIES)
-    yield (look := read_maps(grey, body))
-    while look.body_read_at > 1.3 * _FINEST_LOOK:
-        yield (look := read_maps(grey, max(look.body_read_at / _NEXT_LOOK, _FINEST_LOOK)))
+        letter_height = max(letter_height, min(grey.shape) / _LETTER_HEIGHTS_IN_A_CROP)
+    yield (look := read_maps(grey, letter_height))
+    while look.height_read_at > 1.3 * _FINEST_LOOK:
+        yield (look := read_maps(grey, max(look.height_read_at / _NEXT_LOOK, _FINEST_LOOK)))
 
 
 def _at_height_found(grey: np.ndarray, maps: Maps) -> Maps:
     for _ in range(_MOST_READINGS):
-        found = letter_height(maps)
-        if found is None or abs(np.log(max(found, SMALLEST_READ) / maps.body_read_at)) < _CLOSE_ENOUGH:
+        found = main_letter_height(maps)
+        if found is None or abs(np.log(max(found, SMALLEST_READ) / maps.height_read_at)) < _CLOSE_ENOUGH:
             break
         maps = read_maps(grey, max(found, SMALLEST_READ))
     return maps

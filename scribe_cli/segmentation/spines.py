@@ -17,14 +17,14 @@ _OVERSHOOT = 1.5  # letter heights by which a spine is drawn past its writing, s
 
 @dataclass(frozen=True, eq=False)
 class Spine:
-    """`points` are rows of x, y from left to right, in the image's pixels, like the letter height `body`.
+    """`points` are rows of x, y from left to right, in the image's pixels, like the letter height `letter_height`.
 
     `stretches` are rows of the first and last x of the writing along it. `interlinear` is the reader's log odds,
     and `writing` its mean probability that this is handwriting.
     """
 
     points: np.ndarray
-    body: float
+    letter_height: float
     stretches: np.ndarray
     interlinear: float = -np.inf
     writing: float = 1.0
@@ -62,7 +62,7 @@ class Spine:
         return replace(
             self,
             points=np.vstack([self.points, other.points[other.points[:, 0] > self.right]]),
-            body=self.body ** (1 - share) * other.body**share,
+            letter_height=self.letter_height ** (1 - share) * other.letter_height**share,
             stretches=np.vstack([self.stretches, other.stretches]),
             writing=(1 - share) * self.writing + share * other.writing,
             interlinear=self.interlinear if share < 0.5 else other.interlinear,
@@ -71,17 +71,17 @@ class Spine:
     def drawn_on(self) -> np.ndarray:
         """The points, carried on a little at both ends in the direction of the whole line."""
         chord = self.points[-1] - self.points[0]
-        beyond = _OVERSHOOT * self.body * chord / np.hypot(*chord)
+        beyond = _OVERSHOOT * self.letter_height * chord / np.hypot(*chord)
         return np.vstack([self.points[0] - beyond, self.points, self.points[-1] + beyond])
 
 
-def smooth_curve(points: np.ndarray, weights: np.ndarray, body: float) -> np.ndarray:
+def smooth_curve(points: np.ndarray, weights: np.ndarray, letter_height: float) -> np.ndarray:
     """A curve through rows of x, y that trusts the heavier ones, with a point for each letter height of its length."""
-    xs = np.linspace(points[0, 0], points[-1, 0], 2 + int(np.ptp(points[:, 0]) / body))
+    xs = np.linspace(points[0, 0], points[-1, 0], 2 + int(np.ptp(points[:, 0]) / letter_height))
     x, y = (points - weights @ points / weights.sum()).T
     # A short stretch shows its slope poorly, so the slope is drawn towards the level.
-    slope = weights @ (x * y) / (weights @ (x * x) + weights.sum() * body**2 / 2)
-    nearness = weights / (1 + np.square((xs[:, None] - points[:, 0]) / (2 * _SMOOTHING * body))) ** 3
+    slope = weights @ (x * y) / (weights @ (x * x) + weights.sum() * letter_height**2 / 2)
+    nearness = weights / (1 + np.square((xs[:, None] - points[:, 0]) / (2 * _SMOOTHING * letter_height))) ** 3
     return np.c_[xs, nearness @ (points[:, 1] - slope * points[:, 0]) / nearness.sum(1) + slope * xs]
 
 
@@ -108,9 +108,9 @@ def trace(maps: Maps) -> list[Spine]:
         if crest[:, 2].max() < CLEAR:
             continue
         points, weights = maps.to_image(crest[:, :2], fineness=2), crest[:, 2] ** 2
-        body = float(np.exp(np.average(np.log(maps.at(maps.height, points)), weights=weights)))
-        if np.ptp(points[:, 0]) >= _SHORTEST * body:
+        letter_height = float(np.exp(np.average(np.log(maps.at(maps.height, points)), weights=weights)))
+        if np.ptp(points[:, 0]) >= _SHORTEST * letter_height:
             interlinear = float(np.average(maps.at(maps.interlinear, points), weights=weights))
-            curve, writing = smooth_curve(points, weights, body), float(maps.at(maps.writing, points).mean())
-            spines.append(Spine(curve, body, points[[0, -1], 0][None], interlinear, writing))
+            curve, writing = smooth_curve(points, weights, letter_height), float(maps.at(maps.writing, points).mean())
+            spines.append(Spine(curve, letter_height, points[[0, -1], 0][None], interlinear, writing))
     return spines

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ..page import BODY, Straightening
+from ..page import CROP_LETTER_HEIGHT, Straightening
 
-HEIGHT = 4 * BODY
+HEIGHT = 4 * CROP_LETTER_HEIGHT
 _LONGEST = 32_000  # OpenCV's limit
 FULL_INK = 200
 """The value in a strip of a well-inked stroke. Darker ink still has room above it."""
@@ -62,16 +62,19 @@ def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
     return float(np.interp(weights.sum() / 2, middles, values[order]))
 
 
-def smoothing(bodies: list[float]) -> float:
+def smoothing(letter_heights: list[float]) -> float:
     """The blur, in pixels, that keeps thin strokes from falling between the samples of large writing."""
-    step = min(bodies) / BODY
+    step = min(letter_heights) / CROP_LETTER_HEIGHT
     return 0.3 * step if step > 1.6 else 0.0
 
 
-def _untoned(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float], blur: float) -> list[Strip]:
+def _untoned(dark: np.ndarray, spines: list[np.ndarray], letter_heights: list[float], blur: float) -> list[Strip]:
     if blur:
         dark = cv2.GaussianBlur(dark, (0, 0), blur)
-    return [_sample(dark, s, body / BODY, body / BODY, HEIGHT) for s, body in zip(spines, bodies, strict=True)]
+    return [
+        _sample(dark, s, letter_height / CROP_LETTER_HEIGHT, letter_height / CROP_LETTER_HEIGHT, HEIGHT)
+        for s, letter_height in zip(spines, letter_heights, strict=True)
+    ]
 
 
 def _toned(strip: Strip, drawn: Straightening) -> Strip:
@@ -80,26 +83,26 @@ def _toned(strip: Strip, drawn: Straightening) -> Strip:
     return replace(strip, ink=cv2.LUT(strip.ink, tone), tone=tone, drawn=drawn)
 
 
-def straighten(dark: np.ndarray, spines: list[np.ndarray], bodies: list[float]) -> list[Strip]:
+def straighten(dark: np.ndarray, spines: list[np.ndarray], letter_heights: list[float]) -> list[Strip]:
     """A strip for each spine, with the grain of the ground at 0 and a typical stroke at FULL_INK.
 
     Pale lines are strengthened, but only so far, or show-through would become writing.
     """
-    strips = _untoned(dark, spines, bodies, smoothing(bodies))
-    band = slice((HEIGHT - BODY) // 2, (HEIGHT + BODY) // 2)
+    strips = _untoned(dark, spines, letter_heights, smoothing(letter_heights))
+    band = slice((HEIGHT - CROP_LETTER_HEIGHT) // 2, (HEIGHT + CROP_LETTER_HEIGHT) // 2)
     levels, amounts = np.array([_ink_level(strip.ink[band]) for strip in strips]).T
     grounds = np.array([_ground(strip.ink[band.start - 10 : band.stop + 10 : 4, ::4]) for strip in strips])
     ground = weighted_median(grounds, amounts)
     least = max(0.55 * weighted_median(levels, amounts), ground + 16)
     return [
-        _toned(strip, Straightening(spine, float(body), ground, float(max(level, least))))
-        for strip, spine, body, level in zip(strips, spines, bodies, levels, strict=True)
+        _toned(strip, Straightening(spine, float(letter_height), ground, float(max(level, least))))
+        for strip, spine, letter_height, level in zip(strips, spines, letter_heights, levels, strict=True)
     ]
 
 
 def redraw(dark: np.ndarray, drawn: list[Straightening], blur: float) -> list[Strip]:
     """The strips that `straighten` once gave, from its record of them."""
-    strips = _untoned(dark, [each.spine for each in drawn], [each.body for each in drawn], blur)
+    strips = _untoned(dark, [each.spine for each in drawn], [each.letter_height for each in drawn], blur)
     return [_toned(strip, each) for strip, each in zip(strips, drawn, strict=True)]
 
 

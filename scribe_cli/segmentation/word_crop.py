@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..page import Direction, Doubt, Known, Line
+from ..page import Direction, Doubt, Line, ReadingOverrides, Script
 from .cutter import Reading, likeliest_script
 from .cutting import ReadStrips, baseline_of, words_of
 from .ink import mark_height, stroke_cover
@@ -20,7 +20,7 @@ _LEAST_WRITING = 0.01  # the cutter's probability, below which a mark is a speck
 _PLAINLY_WRITING = 0.1  # which one character at least must reach
 
 BAND = (0.15, 0.85)
-BAND_IN_BODIES = 0.66
+BAND_IN_LETTER_HEIGHTS = 0.66
 """The letter height is measured between these shares of a line's ink, and that band is this share of it."""
 
 
@@ -34,10 +34,12 @@ def _middle_and_height(dark: np.ndarray, cover: np.ndarray) -> tuple[float, floa
     rows, places = np.square(cover.sum(1)), np.arange(len(dark))
     profile = np.square((dark.astype(np.float32) - dark.max() // 3).clip(0)).sum(1)
     low, high = np.interp(BAND, np.cumsum(profile) / profile.sum(), places)
-    return float(rows @ places / rows.sum()), float(high - low) / BAND_IN_BODIES
+    return float(rows @ places / rows.sum()), float(high - low) / BAND_IN_LETTER_HEIGHTS
 
 
-def _script(reading: Reading, vertical: bool, known: Known, spoken: Direction | None) -> tuple[Direction, bool]:
+def _script(
+    reading: Reading, vertical: bool, known: ReadingOverrides, spoken: Direction | None
+) -> tuple[Direction, bool]:
     """The direction, and whether the word is joined."""
     script = likeliest_script([reading])
     direction = known.direction or ("ttb-rl" if vertical else spoken or ("ltr" if script == "minuscule" else "rtl"))
@@ -45,7 +47,7 @@ def _script(reading: Reading, vertical: bool, known: Known, spoken: Direction | 
     return direction, by_its_look if known.joined is None else known.joined
 
 
-def word_crop(grey: np.ndarray, known: Known, spoken: Direction | None) -> Segmentation | None:
+def word_crop(grey: np.ndarray, known: ReadingOverrides, spoken: Direction | None) -> Segmentation | None:
     """None if the image, with dark ink on a light ground, is not one word."""
     vertical = known.direction.startswith("ttb") if known.direction else len(grey) > _UPRIGHT * grey.shape[1]
     across = level(grey, vertical)
@@ -61,16 +63,18 @@ def word_crop(grey: np.ndarray, known: Known, spoken: Direction | None) -> Segme
     if not cover.any() or not _is_one_line(cover, mark * sheet.factor):
         return None
     middle, height = _middle_and_height(sheet.dark, cover)
-    spine, body = np.array([[-0.5, middle], [sheet.dark.shape[1] - 0.5, middle]]), height / sheet.factor
-    if body < SMALLEST_READ:
+    spine, letter_height = np.array([[-0.5, middle], [sheet.dark.shape[1] - 0.5, middle]]), height / sheet.factor
+    if letter_height < SMALLEST_READ:
         return None
-    read = ReadStrips.along(sheet, [spine], [body])
+    read = ReadStrips.along(sheet, [spine], [letter_height])
     direction, joined = _script(read.readings[0], vertical, known, spoken)
     cut = read.cut(joined)
     cuts = [each for each in cut.cuts[0] if vertical or each.writing > _LEAST_WRITING]
     if not any(vertical or each.writing > _PLAINLY_WRITING for each in cuts):
         return None
     words = words_of(cuts, sheet, direction)
-    line = Line(1, tuple(words), baseline=baseline_of(spine, words, sheet, body, joined))
+    line = Line(1, tuple(words), baseline=baseline_of(spine, words, sheet, letter_height, joined))
     doubts = [Doubt.DIRECTION] * (not (known.direction or spoken)) + [Doubt.JOINED] * (known.joined is None)
-    return Segmentation((line,), direction, body, joined, False, (cut.cutting(),), None, frozenset(doubts))
+    return Segmentation(
+        (line,), Script(direction, joined), letter_height, False, (cut.cutting(),), None, frozenset(doubts)
+    )

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from scribe_cli.segmentation.ink import darkness
-from scribe_cli.segmentation.word_crop import BAND, BAND_IN_BODIES
+from scribe_cli.segmentation.word_crop import BAND, BAND_IN_LETTER_HEIGHTS
 
-STORED_BODY = 16
+STORED_LETTER_HEIGHT = 16
 """Pixels to a letter's height in a stored page, unless the photograph had fewer."""
 
 _ROWS = 96  # in the ink profile of a line
@@ -25,20 +25,20 @@ class LabelledLine:
     """`spine` is rows of x, y through the middle of the letters, which stand upright as it runs to the right."""
 
     spine: np.ndarray
-    body: float
+    letter_height: float
     interlinear: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class LabelledPage:
-    """`body` and `pitch` are in pixels of `grey`. `unlabelled` marks ink that may be writing but has no line.
+    """`letter_height` and `pitch` are in pixels of `grey`. `unlabelled` marks ink that may be writing but has no line.
 
     `direction` is None for a script that has none to learn. `shows_up` is false for an invented one.
     """
 
     grey: np.ndarray
     lines: tuple[LabelledLine, ...]
-    body: float
+    letter_height: float
     pitch: float
     direction: Literal["ltr", "rtl"] | None
     shows_up: bool = True
@@ -75,7 +75,7 @@ def _band_height(profile: np.ndarray, pitch: float) -> float:
         valleys = np.flatnonzero((np.diff(fade) >= 0) & (fade[:-1] < 0.45 * smooth[middle - 8 : middle + 8].max()))
         own[outwards][int(min(valleys[0] + 1 if len(valleys) else _FURTHEST_ROW, pitch / 2)) :] = 0
     low, high = np.interp(BAND, np.cumsum(own) / max(own.sum(), 1e-6), np.arange(_ROWS))
-    return max(high - low, 1) / BAND_IN_BODIES
+    return max(high - low, 1) / BAND_IN_LETTER_HEIGHTS
 
 
 def _measure(dark: np.ndarray, baseline: np.ndarray, mark: float, pitch: float) -> tuple[np.ndarray, float]:
@@ -95,34 +95,36 @@ def _typical(heights: np.ndarray, lengths: np.ndarray) -> float:
 
 
 def measure_lines(
-    grey: np.ndarray, baselines: list[np.ndarray], zones: list[str], rough_body: float
+    grey: np.ndarray, baselines: list[np.ndarray], zones: list[str], rough_height: float
 ) -> tuple[tuple[LabelledLine, ...], float]:
-    """Each baseline as a labelled line, and the page's letter height. `rough_body` need only be within half.
+    """Each baseline as a labelled line, and the page's letter height. `rough_height` need only be within half.
 
     One line measures its height poorly, so it is given the page's unless it is clearly of another size.
     """
     lengths = np.array([np.hypot(*(line[-1] - line[0])) + 1 for line in baselines])
     main = np.array([zone == "main" for zone in zones])
-    body, dark = rough_body, darkness(grey, 1.2 * rough_body)
-    pitch = pitch_of([line for line, zone in zip(baselines, zones, strict=True) if zone == "main"], rough_body)
+    letter_height, dark = rough_height, darkness(grey, 1.2 * rough_height)
+    pitch = pitch_of([line for line, zone in zip(baselines, zones, strict=True) if zone == "main"], rough_height)
     for _ in range(2):
-        marks = _MARK * body * np.where(main, 1, 0.7)
+        marks = _MARK * letter_height * np.where(main, 1, 0.7)
         spines, own = zip(
             *(_measure(dark, line, mark, pitch) for line, mark in zip(baselines, marks, strict=True)), strict=True
         )
-        body = _typical(np.array(own), lengths * np.where(main, 1, 0.01))
-    own = np.clip(own, 0.4 * body, 2 * body)
-    other_size = (lengths > _LONG_LINE * body) & (np.abs(np.log(own / body)) > _OTHER_SIZE)
-    bodies = np.where(~main | other_size, own**0.7 * body**0.3, body)
-    each = zip(spines, bodies.tolist(), zones, strict=True)
-    return tuple(LabelledLine(spine, height, zone == "interlinear") for spine, height, zone in each), body
+        letter_height = _typical(np.array(own), lengths * np.where(main, 1, 0.01))
+    own = np.clip(own, 0.4 * letter_height, 2 * letter_height)
+    other_size = (lengths > _LONG_LINE * letter_height) & (np.abs(np.log(own / letter_height)) > _OTHER_SIZE)
+    letter_heights = np.where(~main | other_size, own**0.7 * letter_height**0.3, letter_height)
+    each = zip(spines, letter_heights.tolist(), zones, strict=True)
+    return tuple(LabelledLine(spine, height, zone == "interlinear") for spine, height, zone in each), letter_height
 
 
-def pitch_of(lines: list[np.ndarray], body: float) -> float:
+def pitch_of(lines: list[np.ndarray], letter_height: float) -> float:
     """The usual distance from a line to the next below it."""
-    middles = np.array([(line[0] + line[-1]) / 2 for line in lines if np.ptp(line[:, 0]) > _LONG_LINE * body]).reshape(
-        -1, 2
-    )
+    middles = np.array(
+        [(line[0] + line[-1]) / 2 for line in lines if np.ptp(line[:, 0]) > _LONG_LINE * letter_height]
+    ).reshape(-1, 2)
     across, down = np.moveaxis(middles - middles[:, None], 2, 0)
-    steps = np.where((np.abs(across) < 10 * body) & (down > 0.8 * body), down, np.inf).min(1, initial=np.inf)
-    return float(np.median(steps[np.isfinite(steps)])) if np.isfinite(steps).any() else 4 * body
+    steps = np.where((np.abs(across) < 10 * letter_height) & (down > 0.8 * letter_height), down, np.inf).min(
+        1, initial=np.inf
+    )
+    return float(np.median(steps[np.isfinite(steps)])) if np.isfinite(steps).any() else 4 * letter_height

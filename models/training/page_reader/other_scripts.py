@@ -15,11 +15,11 @@ from sample_manuscripts.generator.hand import Hand, new_hand, write_line
 from sample_manuscripts.generator.text import random_words
 from scribe_cli.formats.images import read_image
 from scribe_cli.segmentation.ink import darkness, ink_threshold, shrink
-from scribe_cli.segmentation.word_crop import BAND, BAND_IN_BODIES
+from scribe_cli.segmentation.word_crop import BAND, BAND_IN_LETTER_HEIGHTS
 
-from .labels import STORED_BODY, LabelledPage, measure_lines, pitch_of
+from .labels import STORED_LETTER_HEIGHT, LabelledPage, measure_lines, pitch_of
 
-_WORD_ROWS = 6 * STORED_BODY  # a word is ink, 0 to 255, with the middle of its letters at half this height
+_WORD_ROWS = 6 * STORED_LETTER_HEIGHT  # a word is ink, 0 to 255, with the middle of its letters at half this height
 _WORDS_A_HAND = 28
 _PAGE = (640, 800)
 
@@ -89,7 +89,7 @@ def _looped(rng: np.random.Generator) -> Alphabet:
 
 
 def _written(hand: Hand, word: str, rng: np.random.Generator) -> np.ndarray:
-    glyphs = write_line(hand, [word], STORED_BODY, np.inf, rng)
+    glyphs = write_line(hand, [word], STORED_LETTER_HEIGHT, np.inf, rng)
     left = min(glyph.left for glyph in glyphs)
     ink = np.zeros((2 * _WORD_ROWS, max(glyph.left + glyph.ink.shape[1] for glyph in glyphs) - left), np.uint8)
     for glyph in glyphs:
@@ -103,22 +103,22 @@ def _set_in_rows(
 ) -> LabelledPage:
     """A page of the words in random order, `gap` letter heights apart."""
     ink, baselines = np.zeros(_PAGE, np.uint8), []
-    pitch, margin = STORED_BODY * np.exp(rng.uniform(np.log(1.9), np.log(4))), 4 * STORED_BODY
-    for top in np.arange(STORED_BODY, _PAGE[0] - _WORD_ROWS - STORED_BODY, pitch):
-        start = cursor = margin + int(rng.integers(2 * STORED_BODY))
+    pitch, margin = STORED_LETTER_HEIGHT * np.exp(rng.uniform(np.log(1.9), np.log(4))), 4 * STORED_LETTER_HEIGHT
+    for top in np.arange(STORED_LETTER_HEIGHT, _PAGE[0] - _WORD_ROWS - STORED_LETTER_HEIGHT, pitch):
+        start = cursor = margin + int(rng.integers(2 * STORED_LETTER_HEIGHT))
         room, waves = _PAGE[1] - margin - (rng.integers(400) if rng.random() < 0.15 else 0), []
-        sag, phase = rng.uniform(0, 0.35) * STORED_BODY, rng.uniform(0, 6)
+        sag, phase = rng.uniform(0, 0.35) * STORED_LETTER_HEIGHT, rng.uniform(0, 6)
         while cursor + (word := words[rng.integers(len(words))]).shape[1] < room:
             row = int(top + sag * np.sin(phase + cursor / 200))
             patch = ink[row : row + _WORD_ROWS, cursor : cursor + word.shape[1]]
             np.maximum(patch, word, out=patch)
-            waves.append((cursor + word.shape[1], row + _WORD_ROWS / 2 + 0.4 * STORED_BODY))
-            cursor += word.shape[1] + int(gap * STORED_BODY * rng.uniform(0.3, 1.5))
+            waves.append((cursor + word.shape[1], row + _WORD_ROWS / 2 + 0.4 * STORED_LETTER_HEIGHT))
+            cursor += word.shape[1] + int(gap * STORED_LETTER_HEIGHT * rng.uniform(0.3, 1.5))
         if waves:
             baselines.append(np.array([(start, waves[0][1]), *waves], float))
     grey = 255 - cv2.convertScaleAbs(cv2.GaussianBlur(ink, (0, 0), 0.5), alpha=0.85)
-    lines, body = measure_lines(grey, baselines, ["main"] * len(baselines), STORED_BODY)
-    return LabelledPage(grey, lines, body, pitch, direction)
+    lines, letter_height = measure_lines(grey, baselines, ["main"] * len(baselines), STORED_LETTER_HEIGHT)
+    return LabelledPage(grey, lines, letter_height, pitch, direction)
 
 
 def generated_page(seed: int) -> LabelledPage:
@@ -185,9 +185,11 @@ def arabic_page(files: list[str], seed: int) -> LabelledPage:
     inks = [_thickened(_ink_of(file), 1 + seed % 5) for file in rng.choice(files, _WORDS_A_HAND)]
     inks = [ink for ink in inks if (ink > 100).sum() > 50]
     bands = [np.interp(BAND, np.cumsum(ink.sum(1)) / ink.sum(), np.arange(len(ink))) for ink in inks]
-    factor, words = BAND_IN_BODIES * STORED_BODY / np.median(np.ptp(bands, axis=1)), []
+    factor, words = BAND_IN_LETTER_HEIGHTS * STORED_LETTER_HEIGHT / np.median(np.ptp(bands, axis=1)), []
     for ink in (shrink(each, factor) for each in inks):
-        middle = cv2.GaussianBlur(ink.sum(1, np.float32)[:, None], (1, 0), 0, sigmaY=0.4 * STORED_BODY).argmax()
+        middle = cv2.GaussianBlur(
+            ink.sum(1, np.float32)[:, None], (1, 0), 0, sigmaY=0.4 * STORED_LETTER_HEIGHT
+        ).argmax()
         left, _, width, _ = cv2.boundingRect((ink > 60).view(np.uint8))
         if 0 < width < _PAGE[1] / 3:
             words.append(np.pad(ink, ((_WORD_ROWS // 2, _WORD_ROWS), (0, 0)))[middle:, left:][:_WORD_ROWS, :width])
@@ -199,12 +201,18 @@ def arabic_paragraph(file: str, seed: int) -> LabelledPage:
     ink = _thickened(_ink_of(file), 1 + seed % 4)
     _, _, stats, _ = cv2.connectedComponentsWithStats((ink > 100).view(np.uint8))
     heights, areas = stats[1:, cv2.CC_STAT_HEIGHT], stats[1:, cv2.CC_STAT_AREA]
-    ink = shrink(ink, 1.4 * STORED_BODY / np.quantile(heights, 0.5, weights=areas, method="inverted_cdf"))
-    spread = cv2.GaussianBlur(ink.astype(np.float32), (0, 0), 2 * STORED_BODY, sigmaY=0.5 * STORED_BODY)
-    crests = (spread >= cv2.dilate(spread, np.ones((STORED_BODY, 1), np.uint8))) & (spread > 0.3 * spread.max())
+    ink = shrink(ink, 1.4 * STORED_LETTER_HEIGHT / np.quantile(heights, 0.5, weights=areas, method="inverted_cdf"))
+    spread = cv2.GaussianBlur(
+        ink.astype(np.float32), (0, 0), 2 * STORED_LETTER_HEIGHT, sigmaY=0.5 * STORED_LETTER_HEIGHT
+    )
+    crests = (spread >= cv2.dilate(spread, np.ones((STORED_LETTER_HEIGHT, 1), np.uint8))) & (
+        spread > 0.3 * spread.max()
+    )
     count, runs = cv2.connectedComponents(crests.view(np.uint8))
     spines = [np.argwhere(number == runs.T).astype(float)[::8] for number in range(1, count)]
-    baselines = [spine + (0, 0.4 * STORED_BODY) for spine in spines if len(spine) > 3]
+    baselines = [spine + (0, 0.4 * STORED_LETTER_HEIGHT) for spine in spines if len(spine) > 3]
     grey = 255 - cv2.convertScaleAbs(ink, alpha=0.85)
-    lines, body = measure_lines(grey, baselines, ["main"] * len(baselines), STORED_BODY)
-    return LabelledPage(grey, lines, body, pitch_of(baselines, body), "rtl", unlabelled=np.ones_like(grey))
+    lines, letter_height = measure_lines(grey, baselines, ["main"] * len(baselines), STORED_LETTER_HEIGHT)
+    return LabelledPage(
+        grey, lines, letter_height, pitch_of(baselines, letter_height), "rtl", unlabelled=np.ones_like(grey)
+    )

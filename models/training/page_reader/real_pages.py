@@ -11,11 +11,11 @@ from lxml import etree
 from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout import parse_points
 from scribe_cli.formats.layout_files import read_layout
-from scribe_cli.segmentation.given_lines import BODY_IN_OUTLINE
+from scribe_cli.segmentation.given_lines import LETTER_HEIGHT_IN_OUTLINE
 from scribe_cli.segmentation.ink import darkness, ink_threshold, shrink
 
 from ..corpus import TRAINING_SETS, Listed, corpus_pages, rows
-from .labels import STORED_BODY, LabelledLine, LabelledPage, measure_lines, pitch_of
+from .labels import STORED_LETTER_HEIGHT, LabelledLine, LabelledPage, measure_lines, pitch_of
 
 _PICTURES = ("GraphicZone", "DecorationZone", "StampZone", "SealZone", "DropCapitalZone", "DigitizationArtefactZone")
 _HALF_LABELLED = 0.3  # the share of letter-like ink outside all lines, beyond which a page was labelled in part
@@ -53,16 +53,16 @@ def picture_outlines(file: Path) -> list[np.ndarray]:
 def _near_lines(shape: tuple[int, ...], lines: tuple[LabelledLine, ...]) -> np.ndarray:
     near = np.zeros(shape, np.uint8)
     for line in lines:
-        cv2.polylines(near, [line.spine.astype(np.int32)], False, (1,), int(3 * line.body))
+        cv2.polylines(near, [line.spine.astype(np.int32)], False, (1,), int(3 * line.letter_height))
     return near
 
 
-def _letter_like(grey: np.ndarray, body: float) -> np.ndarray:
+def _letter_like(grey: np.ndarray, letter_height: float) -> np.ndarray:
     """Where strokes stand as thickly as they do in a word."""
-    dark = darkness(grey, body)
+    dark = darkness(grey, letter_height)
     ink = (dark > ink_threshold(dark)).astype(np.float32)
     crossings = np.abs(np.diff(ink, axis=1, prepend=ink[:, :1]))
-    return cv2.blur(crossings, (int(3 * body), int(body))) > 0.9 / body
+    return cv2.blur(crossings, (int(3 * letter_height), int(letter_height))) > 0.9 / letter_height
 
 
 def _grounds(grey: np.ndarray, taken: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
@@ -89,27 +89,29 @@ def gather(listed: Listed) -> Gathered | None:
     if len(given) < 3 or np.median(thicknesses) < 8:
         return None
     baselines, zones = [_left_to_right(line.baseline) for line in given], [line.zone for line in given]
-    rough_body = BODY_IN_OUTLINE * float(np.median(thicknesses))
-    coarse = min(1, 1.5 * STORED_BODY / rough_body)
+    rough_height = LETTER_HEIGHT_IN_OUTLINE * float(np.median(thicknesses))
+    coarse = min(1, 1.5 * STORED_LETTER_HEIGHT / rough_height)
     reduced = shrink(grey, coarse)
-    lines, body = measure_lines(reduced, [line * coarse for line in baselines], zones, rough_body * coarse)
-    fine = min(1, STORED_BODY / body)
-    stored, body = shrink(reduced, fine), body * fine
-    lines = tuple(LabelledLine((n.spine + 0.5) * fine - 0.5, n.body * fine, n.interlinear) for n in lines)
+    lines, letter_height = measure_lines(reduced, [line * coarse for line in baselines], zones, rough_height * coarse)
+    fine = min(1, STORED_LETTER_HEIGHT / letter_height)
+    stored, letter_height = shrink(reduced, fine), letter_height * fine
+    lines = tuple(LabelledLine((n.spine + 0.5) * fine - 0.5, n.letter_height * fine, n.interlinear) for n in lines)
 
     to_stored = stored.shape[1] / (as_drawn.size[0] if as_drawn.size else grey.shape[1])
     outlines = [(outline * to_stored).astype(np.int32).clip(0) for outline in picture_outlines(file)]
     in_picture = np.zeros_like(stored)
     for outline in outlines:
         cv2.fillPoly(in_picture, [outline], (1,))
-    near_lines, letter_like = _near_lines(stored.shape, lines), _letter_like(stored, body)
+    near_lines, letter_like = _near_lines(stored.shape, lines), _letter_like(stored, letter_height)
     stray = letter_like & ~(near_lines | in_picture).view(bool)
     # The notaries' notes on the wills were not transcribed.
     in_part = listed.set == "wills" or stray.sum() > _HALF_LABELLED * letter_like.sum()
-    unlabelled = cv2.dilate(stray.view(np.uint8), np.ones((int(4 * body),) * 2, np.uint8)) & ~near_lines & 1
-    pitch = pitch_of([line.spine for line in lines if not line.interlinear], body)
-    page = LabelledPage(stored, lines, body, pitch, "ltr", unlabelled=unlabelled if in_part else None)
+    unlabelled = cv2.dilate(stray.view(np.uint8), np.ones((int(4 * letter_height),) * 2, np.uint8)) & ~near_lines & 1
+    pitch = pitch_of([line.spine for line in lines if not line.interlinear], letter_height)
+    page = LabelledPage(stored, lines, letter_height, pitch, "ltr", unlabelled=unlabelled if in_part else None)
 
     boxes = [np.s_[y : y + height, x : x + width] for x, y, width, height in map(cv2.boundingRect, outlines)]
-    pictures = [stored[box] for box in boxes if min(stored[box].shape) > 4 * body and near_lines[box].mean() < 0.15]
+    pictures = [
+        stored[box] for box in boxes if min(stored[box].shape) > 4 * letter_height and near_lines[box].mean() < 0.15
+    ]
     return Gathered(page, pictures, _grounds(stored, near_lines | letter_like, np.random.default_rng(0)))

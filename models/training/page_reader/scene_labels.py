@@ -5,7 +5,7 @@ from enum import IntEnum
 import cv2
 import numpy as np
 
-from scribe_cli.segmentation.page_reader import READING_BODY, WRITING_BAND
+from scribe_cli.segmentation.page_reader import READER_LETTER_HEIGHT, WRITING_BAND
 
 from .clutter import SIDE
 from .labels import LabelledPage
@@ -14,7 +14,7 @@ OVERSAMPLE = 2
 CELL = 4  # pixels of a scene to one of its labels
 UNKNOWN = -100.0
 
-FINEST_BODY = 2.2 * OVERSAMPLE  # smaller writing has a height to learn, but no line that could be followed
+FINEST_LETTER_HEIGHT = 2.2 * OVERSAMPLE  # smaller writing has a height to learn, but no line that could be followed
 _FAINTEST_VISIBLE = 0.1  # in the reader's input
 GRID = (SIDE // CELL, SIDE // CELL)
 
@@ -45,24 +45,26 @@ def labels_of(page: LabelledPage, matrix: np.ndarray) -> np.ndarray:
     middles, drawn = np.zeros((SIDE, SIDE), np.uint8), np.zeros((SIDE, SIDE), np.uint16)
     said = [np.zeros(len(Label))]
     for line in sorted(page.lines, key=lambda line: line.interlinear):
-        spine, body = line.spine @ matrix[:, :2].T + matrix[:, 2], line.body * scale
-        if (spine.max(0) < -body).any() or (spine.min(0) > SIDE + body).any():
+        spine, letter_height = line.spine @ matrix[:, :2].T + matrix[:, 2], line.letter_height * scale
+        if (spine.max(0) < -letter_height).any() or (spine.min(0) > SIDE + letter_height).any():
             continue
         across, down = (spine[-1] - spine[0]) * (-1 if mirrored else 1)
         sideways, points = abs(down) > abs(across), [np.rint(spine * 8).astype(np.int32)]
         if not sideways:
-            cv2.polylines(middles, points, False, (255,), max(4, round(0.36 * body)), cv2.LINE_8, 3)
-        cv2.polylines(drawn, points, False, (len(said),), max(2 * CELL, round(WRITING_BAND * body)), cv2.LINE_8, 3)
-        legible = body > FINEST_BODY and not sideways
+            cv2.polylines(middles, points, False, (255,), max(4, round(0.36 * letter_height)), cv2.LINE_8, 3)
+        cv2.polylines(
+            drawn, points, False, (len(said),), max(2 * CELL, round(WRITING_BAND * letter_height)), cv2.LINE_8, 3
+        )
+        legible = letter_height > FINEST_LETTER_HEIGHT and not sideways
         # An invented script teaches the reader to withhold its opinion on writing that it does not know.
         inverted = across < 0 if page.shows_up else 0.5
         right_to_left = page.direction == "rtl" if page.direction else UNKNOWN
         said.append(
             np.array(
                 [
-                    0 if body > FINEST_BODY else UNKNOWN,
+                    0 if letter_height > FINEST_LETTER_HEIGHT else UNKNOWN,
                     1,
-                    np.log(body / OVERSAMPLE / READING_BODY),
+                    np.log(letter_height / OVERSAMPLE / READER_LETTER_HEIGHT),
                     line.interlinear if legible else UNKNOWN,
                     sideways,
                     inverted if legible else UNKNOWN,

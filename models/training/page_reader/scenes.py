@@ -12,13 +12,22 @@ import cv2
 import numpy as np
 
 from scribe_cli.segmentation.ink import shrink
-from scribe_cli.segmentation.page_reader import READING_BODY, as_input
+from scribe_cli.segmentation.page_reader import READER_LETTER_HEIGHT, as_input
 
 from ..cameras import photographed_again
 from .clutter import SIDE, damage, mottle
 from .labels import LabelledLine, LabelledPage, evenly_spaced
 from .material import Material
-from .scene_labels import CELL, FINEST_BODY, GRID, OVERSAMPLE, Label, forget_the_invisible, labels_of, no_writing
+from .scene_labels import (
+    CELL,
+    FINEST_LETTER_HEIGHT,
+    GRID,
+    OVERSAMPLE,
+    Label,
+    forget_the_invisible,
+    labels_of,
+    no_writing,
+)
 
 T = TypeVar("T")
 
@@ -38,15 +47,15 @@ _SHARES = {
 
 @dataclass(eq=False)
 class Scene:
-    """`grey` is float, 0 to 255, and `body` the height of its main writing."""
+    """`grey` is float, 0 to 255, and `letter_height` the height of its main writing."""
 
     grey: np.ndarray
     labels: np.ndarray
-    body: float
+    letter_height: float
 
     def ground(self) -> np.ndarray:
         """The scene with its strokes closed over."""
-        small, side = cv2.resize(self.grey, GRID, interpolation=cv2.INTER_AREA), int(self.body / CELL) * 2 + 3
+        small, side = cv2.resize(self.grey, GRID, interpolation=cv2.INTER_AREA), int(self.letter_height / CELL) * 2 + 3
         closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
         return cv2.resize(cv2.blur(closed, (side, side)), (SIDE, SIDE)).clip(8)
 
@@ -82,7 +91,7 @@ def _random_angle(rng: np.random.Generator) -> float:
 
 
 def _point_on(line: LabelledLine, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    points, down = evenly_spaced(line.spine, line.body)
+    points, down = evenly_spaced(line.spine, line.letter_height)
     return points[rng.integers(len(points))], down
 
 
@@ -105,7 +114,7 @@ class Composer:
         return (grain.mean() + (grain - grain.mean()) * rng.uniform(0.3, 2)) * (1 + stains)
 
     def _written(self, page: LabelledPage, on_white: bool, matrix: np.ndarray) -> Scene:
-        rng, body = self.rng, page.body * float(np.hypot(*matrix[:, 1]))
+        rng, letter_height = self.rng, page.letter_height * float(np.hypot(*matrix[:, 1]))
         grey = _warped(page.grey, matrix, 255 if on_white else float(rng.choice([20, 128, 240])))
         if on_white:
             flaked = (
@@ -113,36 +122,40 @@ class Composer:
             ).clip(0, 1)
             load = (rng.uniform(0.6, 1.15) + 0.12 * mottle(rng, grey.shape, 25)) * (1 - flaked)
             grey = self._bare_ground() * (1 - (1 - grey / 255) * load).clip(0.03)
-        return Scene(grey, labels_of(page, matrix), body)
+        return Scene(grey, labels_of(page, matrix), letter_height)
 
-    def _view_of(self, page: LabelledPage, body: float, angle: float) -> np.ndarray:
+    def _view_of(self, page: LabelledPage, letter_height: float, angle: float) -> np.ndarray:
         """The matrix of a view: mostly of the writing, sometimes of any place on the page."""
         rng = self.rng
         anywhere = rng.random() < 0.25
         source = rng.random(2) * page.grey.shape[::-1] if anywhere else _point_on(self._any(page.lines), rng)[0]
         stretch = np.exp(rng.normal(0, 0.12)) * (-1 if rng.random() < 0.05 else 1)
-        return _placing(source, rng.uniform(0.25, 0.75, 2) * SIDE, body / page.body, angle, stretch)
+        return _placing(source, rng.uniform(0.25, 0.75, 2) * SIDE, letter_height / page.letter_height, angle, stretch)
 
-    def _other_writing(self, body: float, angle: float) -> Scene:
+    def _other_writing(self, letter_height: float, angle: float) -> Scene:
         page, on_white = self._page()
-        return self._written(page, on_white, self._view_of(page, body, angle))
+        return self._written(page, on_white, self._view_of(page, letter_height, angle))
 
-    def _add_words(self, scene: Scene, place: np.ndarray, angle: float, body: float, interlinear: bool) -> None:
+    def _add_words(
+        self, scene: Scene, place: np.ndarray, angle: float, letter_height: float, interlinear: bool
+    ) -> None:
         """A stretch of one line of another page, written about `place`."""
         rng, (page, _) = self.rng, self._page()
         line = self._any(page.lines)
         source, down = _point_on(line, rng)
         angle += np.degrees(np.arctan2(down[0], down[1])) + rng.normal(0, 1.5)
-        matrix = _placing(source, place, body / line.body, angle)
-        points = evenly_spaced(line.spine, line.body / 2)[0]
-        stretch = points[np.hypot(*(points - source).T) < line.body * _log_uniform(rng, 1.5 if interlinear else 4, 25)]
-        if len(stretch) < 4 or page.pitch < 2 * line.body:
+        matrix = _placing(source, place, letter_height / line.letter_height, angle)
+        points = evenly_spaced(line.spine, line.letter_height / 2)[0]
+        stretch = points[
+            np.hypot(*(points - source).T) < line.letter_height * _log_uniform(rng, 1.5 if interlinear else 4, 25)
+        ]
+        if len(stretch) < 4 or page.pitch < 2 * line.letter_height:
             return
-        gloss = Scene(_warped(page.grey, matrix, 255), no_writing(), body)
-        alone = replace(page, lines=(LabelledLine(stretch[1:-1], line.body, interlinear),), unlabelled=None)
+        gloss = Scene(_warped(page.grey, matrix, 255), no_writing(), letter_height)
+        alone = replace(page, lines=(LabelledLine(stretch[1:-1], line.letter_height, interlinear),), unlabelled=None)
         where, labels = np.zeros((SIDE, SIDE), np.uint8), labels_of(alone, matrix)
         path = (stretch[1:-1] @ matrix[:, :2].T + matrix[:, 2]).astype(np.int32)
-        cv2.polylines(where, [path], False, (255,), int(min(page.pitch / line.body, 3) * body))
+        cv2.polylines(where, [path], False, (255,), int(min(page.pitch / line.letter_height, 3) * letter_height))
         ink = (0.97 - gloss.grey / gloss.ground()).clip(0) * (cv2.blur(where, (3, 3)) * (rng.uniform(0.5, 1.2) / 255))
         scene.grey *= 1 - ink.clip(0, 0.95)
         taken = (labels[Label.WRITING] > 0) & ((labels[Label.MIDDLE] > 0) | (scene.labels[Label.MIDDLE] <= 0))
@@ -156,17 +169,24 @@ class Composer:
             if (np.abs(place - SIDE / 2) < SIDE / 2).all() and not line.interlinear:
                 places.append((place, matrix[:, :2] @ down))
         for place, down in places[: self.rng.integers(1, 8)]:
-            body = scene.body * _log_uniform(self.rng, 0.32, min(1.0, 0.36 * page.pitch / page.body))
-            self._add_words(scene, place, float(np.degrees(np.arctan2(-down[0], down[1]))), body, interlinear=True)
+            letter_height = scene.letter_height * _log_uniform(
+                self.rng, 0.32, min(1.0, 0.36 * page.pitch / page.letter_height)
+            )
+            self._add_words(
+                scene, place, float(np.degrees(np.arctan2(-down[0], down[1]))), letter_height, interlinear=True
+            )
 
     def _add_note(self, scene: Scene, margin: np.ndarray, angle: float) -> None:
         """One line in the `margin`, mostly running up or down it, close beside the text."""
         rng = self.rng
         clearance = cv2.distanceTransform(margin.astype(np.uint8), cv2.DIST_L2, 3)
-        places = np.argwhere(np.abs(clearance - scene.body * rng.uniform(1.2, 4)) < 1)
+        places = np.argwhere(np.abs(clearance - scene.letter_height * rng.uniform(1.2, 4)) < 1)
         if len(places):
-            turn, body = rng.choice([0, 90, 270], p=[0.1, 0.45, 0.45]), scene.body * rng.uniform(0.6, 1.05)
-            self._add_words(scene, self._any(places)[::-1], angle + turn, body, interlinear=False)
+            turn, letter_height = (
+                rng.choice([0, 90, 270], p=[0.1, 0.45, 0.45]),
+                scene.letter_height * rng.uniform(0.6, 1.05),
+            )
+            self._add_words(scene, self._any(places)[::-1], angle + turn, letter_height, interlinear=False)
 
     def _region(self, angle: float, ragged: bool) -> np.ndarray:
         """Part of the scene, as 0 or 1: a torn shape, or all that lies to one side of writing at this `angle`."""
@@ -182,7 +202,7 @@ class Composer:
         """Print, a picture, a stamp or damage, as the share of light that it lets through."""
         rng = self.rng
         image = self._any(self.material.pictures if rng.random() < 0.25 else self.material.clutter)
-        scale = scene.body / 16 * _log_uniform(rng, 0.7, 1.5)
+        scale = scene.letter_height / 16 * _log_uniform(rng, 0.7, 1.5)
         matrix = _placing(np.divide(image.shape[::-1], 2), rng.uniform(0.2, 0.8, 2) * SIDE, scale, angle)
         white = max(float(np.percentile(image[::4, ::4], 90)), 1)
         return (_warped(image, matrix, white) / white).clip(0.02, 1) ** rng.uniform(0.5, 1.1)
@@ -190,7 +210,7 @@ class Composer:
     def _clear(self, scene: Scene, where: np.ndarray) -> None:
         bare = self._bare_ground()
         grain = bare / cv2.blur(bare, (31, 31))
-        scene.cover(Scene(scene.ground() * grain, no_writing(), scene.body), cv2.blur(where, (5, 5)))
+        scene.cover(Scene(scene.ground() * grain, no_writing(), scene.letter_height), cv2.blur(where, (5, 5)))
 
     def _replace_part(self, scene: Scene, angle: float) -> None:
         """Clear part of the scene, and put there a note, clutter, other writing, or the backdrop behind a tear."""
@@ -198,7 +218,7 @@ class Composer:
         kind = rng.choice(["nothing", "note", "clutter", "writing", "backdrop"], p=[0.03, 0.22, 0.4, 0.19, 0.16])
         ragged = kind == "backdrop" or (kind != "note" and rng.random() < 0.35)
         where = self._region(angle + (0 if kind == "note" else rng.choice([0, 90], p=[0.7, 0.3])), ragged)
-        gutter = np.ones((int(scene.body * rng.uniform(1.5, 6)),) * 2, np.uint8)
+        gutter = np.ones((int(scene.letter_height * rng.uniform(1.5, 6)),) * 2, np.uint8)
         self._clear(scene, where)
         inner = cv2.erode(where, gutter)
         if kind == "note":
@@ -207,21 +227,25 @@ class Composer:
             scene.grey *= 1 - (1 - self._clutter(scene, angle)) * inner
         elif kind == "writing":
             turn = rng.choice([0, 90, 270], p=[0.7, 0.15, 0.15])
-            other = self._other_writing(scene.body * _log_uniform(rng, 0.55, 1.2), angle + turn)
+            other = self._other_writing(scene.letter_height * _log_uniform(rng, 0.55, 1.2), angle + turn)
             other.grey *= scene.ground() / other.ground()
             scene.cover(other, cv2.blur(inner, (5, 5)))
         elif kind == "backdrop":
             rim = cv2.blur(where, (int(rng.integers(5, 40)),) * 2)
             scene.grey *= 1 - rim * (rng.uniform(0, 1) + 0.4 * mottle(rng, rim.shape, 6)).clip(0, 0.95)
             backdrop = rng.choice([15, 60, 150, 250]) * (1 + rng.uniform(0, 0.1) * mottle(rng, rim.shape, 3))
-            scene.cover(Scene(backdrop.astype(np.float32), no_writing(), scene.body), cv2.blur(where, (2, 2)))
+            scene.cover(Scene(backdrop.astype(np.float32), no_writing(), scene.letter_height), cv2.blur(where, (2, 2)))
 
     def _add_show_through(self, scene: Scene, angle: float) -> None:
         rng, (page, _) = self.rng, self._page()
         source = _point_on(self._any(page.lines), rng)[0]
-        matrix = _placing(source, np.full(2, SIDE / 2), scene.body / page.body, angle + rng.normal(0, 1), -1)
-        verso = Scene(_warped(page.grey, matrix, 255), scene.labels, scene.body)
-        ink = cv2.GaussianBlur((1 - verso.grey / verso.ground()).clip(0), (0, 0), scene.body * rng.uniform(0.04, 0.12))
+        matrix = _placing(
+            source, np.full(2, SIDE / 2), scene.letter_height / page.letter_height, angle + rng.normal(0, 1), -1
+        )
+        verso = Scene(_warped(page.grey, matrix, 255), scene.labels, scene.letter_height)
+        ink = cv2.GaussianBlur(
+            (1 - verso.grey / verso.ground()).clip(0), (0, 0), scene.letter_height * rng.uniform(0.04, 0.12)
+        )
         recto = np.percentile((1 - scene.grey / scene.ground())[::4, ::4], 99)
         scene.grey *= 1 - ink * float(
             rng.uniform(0.1, 0.4) * max(recto, 0.25) / max(np.percentile(ink[::4, ::4], 99), 0.1)
@@ -229,9 +253,9 @@ class Composer:
 
     def _add_ruling(self, scene: Scene, angle: float) -> None:
         rng, ruled = self.rng, np.zeros((SIDE, SIDE), np.uint8)
-        ruled[:: max(4, int(scene.body * rng.uniform(1.5, 4)))] = 255
+        ruled[:: max(4, int(scene.letter_height * rng.uniform(1.5, 4)))] = 255
         if rng.random() < 0.4:
-            ruled[:, :: max(4, int(scene.body * rng.uniform(1.5, 20)))] = 255
+            ruled[:, :: max(4, int(scene.letter_height * rng.uniform(1.5, 20)))] = 255
         middle = np.full(2, SIDE / 2)
         scene.grey *= 1 - _warped(ruled, _placing(middle, middle, rng.uniform(1, 2), angle), 0) * (
             rng.uniform(0.1, 0.6) / 255
@@ -242,19 +266,19 @@ class Composer:
         if rng.random() < 0.25:  # a broader or a finer pen
             grey = (
                 (cv2.erode if rng.random() < 0.6 else cv2.dilate)(grey, np.ones((2, 2), np.uint8))
-                if scene.body > 12
+                if scene.letter_height > 12
                 else grey
             )
         if rng.random() < 0.4:
-            grey = cv2.resize(photographed_again(grey, scene.body, rng)[1], (SIDE, SIDE))
+            grey = cv2.resize(photographed_again(grey, scene.letter_height, rng)[1], (SIDE, SIDE))
         levels = 255 * rng.uniform(0.6, 1) * (np.arange(256) / 255) ** _log_uniform(rng, 0.6, 1.7)
         return shrink(cv2.LUT(grey, levels.astype(np.uint8)), 1 / OVERSAMPLE)
 
-    def _window(self, body: float, pitch: float, sideways: bool) -> tuple[slice, slice]:
+    def _window(self, letter_height: float, pitch: float, sideways: bool) -> tuple[slice, slice]:
         """A crop of a word, a line or a few lines about the middle of the scene, in its labels' cells."""
         rng = self.rng
-        height = max(2.2 * body, pitch * rng.choice([1, 1, 1.3, 2.5])) * rng.uniform(0.9, 1.3)
-        reach = np.array([height, body * _log_uniform(rng, 2.5, 40)])[:: -1 if sideways else 1] / 2 / CELL
+        height = max(2.2 * letter_height, pitch * rng.choice([1, 1, 1.3, 2.5])) * rng.uniform(0.9, 1.3)
+        reach = np.array([height, letter_height * _log_uniform(rng, 2.5, 40)])[:: -1 if sideways else 1] / 2 / CELL
         rows, columns = (slice(max(0, int(GRID[0] / 2 - half)), int(GRID[0] / 2 + half) + 2) for half in reach)
         return rows, columns
 
@@ -263,14 +287,20 @@ class Composer:
         rng, (page, on_white) = self.rng, self._page()
         # Most scenes are near the size at which lines are traced, and the rest teach the reader to find that size.
         # Both spreads are flat: a peak would draw every height that the reader gives towards it.
-        body = OVERSAMPLE * READING_BODY * _log_uniform(rng, *((0.62, 1.6) if rng.random() < 0.72 else (0.25, 3.2)))
+        letter_height = (
+            OVERSAMPLE
+            * READER_LETTER_HEIGHT
+            * _log_uniform(rng, *((0.62, 1.6) if rng.random() < 0.72 else (0.25, 3.2)))
+        )
         angle, is_crop = _random_angle(rng), rng.random() < 0.1
-        matrix = self._view_of(page, body, angle)
+        matrix = self._view_of(page, letter_height, angle)
         if is_crop:
-            middle = SIDE / 2 + rng.normal(0, 0.25 * body, 2)
-            matrix = _placing(_point_on(self._any(page.lines), rng)[0], middle, body / page.body, angle)
+            middle = SIDE / 2 + rng.normal(0, 0.25 * letter_height, 2)
+            matrix = _placing(
+                _point_on(self._any(page.lines), rng)[0], middle, letter_height / page.letter_height, angle
+            )
         scene = self._written(page, on_white, matrix)
-        if page.pitch > 2.2 * page.body and body > 3 * FINEST_BODY and rng.random() < 0.45:
+        if page.pitch > 2.2 * page.letter_height and letter_height > 3 * FINEST_LETTER_HEIGHT and rng.random() < 0.45:
             self._add_glosses(scene, page, matrix)
         if not is_crop and rng.random() < 0.5:
             self._replace_part(scene, angle)
@@ -287,7 +317,7 @@ class Composer:
         forget_the_invisible(scene.labels, as_input(grey))
         if not is_crop:
             return as_input(grey), scene.labels
-        cells = self._window(body, page.pitch * body / page.body, abs(angle % 180 - 90) < 45)
+        cells = self._window(letter_height, page.pitch * letter_height / page.letter_height, abs(angle % 180 - 90) < 45)
         pixels = tuple(slice(each.start * CELL // OVERSAMPLE, each.stop * CELL // OVERSAMPLE) for each in cells)
         image, labels = np.zeros(grey.shape, np.float32), no_writing()
         image[pixels], labels[:, *cells] = as_input(grey[pixels]), scene.labels[:, *cells]

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Meta
 
 from ...descriptors.canvas import canvases
-from ...settings import Share
+from ...validation import Share
 from .network import Network
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from ...letters.recognition import class_means, with_ridge
-from ...settings import Count, Share
+from ...numerics import class_means, shrunk_covariance
+from ...validation import Count, Share
 from ..features import Described, Descriptor, widen
 from ..reimaging import ENLARGED
 from ..training_set import Arrays, Classifier, TrainingSet, Unit, by_kind
@@ -31,13 +31,13 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
 
         rows, hand, hands, kinds = training.features, training.hand, training.hands, len(training.kind_names)
         shifts = training.reimaging.shifts(rows, training.descriptors)
-        joined = bool(self.joined and np.mean([s.described.page.joined for s in training.specimens]) > 0.5)
+        joined = bool(self.joined and np.mean([s.described.page.script.joined for s in training.specimens]) > 0.5)
         if joined:
             further = training.gather(lambda described: described.further(self.joined))
             rows, shifts = np.c_[rows, further], np.dstack([shifts, training.reimaging.shifts(further, self.joined)])
         centres = class_means(rows, training.kinds, kinds)
         rows -= centres[training.kinds]
-        habits = class_means(rows, hand, hands, prior=1)
+        habits = class_means(rows, hand, hands, prior_rows=1)
         means, scatters = np.tile(habits, (kinds, 1, 1)), {}
         for kind, which in by_kind(training.kinds):
             own = rows[which] - habits[hand[which]]
@@ -47,7 +47,7 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
             scatters[kind] = own.T @ own, len(which)
         total = np.sum([scatter for scatter, _ in scatters.values()], axis=0)
         pooled = total / len(rows)
-        ridge = with_ridge(total, len(rows), self.shrinkage) - pooled
+        ridge = shrunk_covariance(total, len(rows), self.shrinkage) - pooled
         # Each letter's shift is known only roughly, so features that follow the scale are also damped one by one.
         # In a joined script those are the ones that tell the hands apart.
         if not joined:

@@ -9,7 +9,7 @@ import numpy as np
 from ...descriptors.canvas import letterbox
 from ...descriptors.hog import multi_mask_hog
 from ...page import Page
-from ...settings import Count
+from ...validation import Count
 from ..genetic import select_features
 from ..rbf import fit_rbf, rbf_logits
 from ..training_set import Arrays, TrainingSet, Unit, nested, under
@@ -56,7 +56,7 @@ class HogCnn(Network, frozen=True, tag="hog-cnn"):
         inks, lines = unit_inks(page, unit)[0], unit_inks(page, "line")[0]
         made = list(inks)
         for _ in range(self.copies - 1):
-            shuffled = [stack([lines[n] for n in rng.permutation(len(lines))], page.direction == "rtl")]
+            shuffled = [stack([lines[n] for n in rng.permutation(len(lines))], page.script.right_to_left)]
             made += [_tilted(ink, rng) for ink in (shuffled if unit == "page" else inks)]
         return made
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import cv2
 import numpy as np
 
-from ...settings import Count
+from ...validation import Count
 from ..training_set import Unit
 from .network import Network, require
 

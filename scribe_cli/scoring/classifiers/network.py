@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...errors import UsageError
-from ...letters.recognition import class_means
 from ...networks.schedule import Schedule
+from ...numerics import class_means
 from ...page import Page
-from ...settings import Share
+from ...validation import Share
 from ..features import Described
 from ..training_set import Arrays, Classifier, TrainingSet, Unit, nested, under
 from ..units import unit_inks

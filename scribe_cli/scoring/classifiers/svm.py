@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Meta
 
 from ...letters.recognition import UNREAD
-from ...settings import Count
+from ...validation import Count
 from ..features import Described, widen
 from ..rbf import fit_rbf, rbf_logits
 from ..training_set import Arrays, Classifier, TrainingSet, Unit, by_kind, nested, under

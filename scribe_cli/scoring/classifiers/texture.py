@@ -9,8 +9,8 @@ from msgspec import Meta
 from ...descriptors.contours import hinge, trace_contours
 from ...descriptors.measures import stroke_width
 from ...descriptors.patches import stroke_patches
-from ...letters.recognition import class_means, with_ridge
-from ...settings import Share
+from ...numerics import class_means, shrunk_covariance
+from ...validation import Share
 from ..features import Described, Small
 from ..training_set import Arrays, Classifier, TrainingSet, Unit
 from ..units import unit_inks
@@ -47,7 +47,7 @@ class Texture(Classifier, frozen=True, tag="texture"):
         rows, hand = np.concatenate(each), np.repeat([s.hand for s in training.specimens], list(map(len, each)))
         means = class_means(rows, hand, training.hands)
         residuals = rows - means[hand]
-        weights = np.linalg.solve(with_ridge(residuals.T @ residuals, len(rows), self.shrinkage), means.T)
+        weights = np.linalg.solve(shrunk_covariance(residuals.T @ residuals, len(rows), self.shrinkage), means.T)
         return {"weights": weights, "bias": -0.5 * (means.T * weights).sum(0)}
 
     def embed(self, arrays: Arrays, described: Described, unit: Unit, device: str) -> np.ndarray:
