@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .features import Described
+from .line_discriminant import fit_line_discriminant
 from .style import style_model
 from .training_set import Arrays, Specimen
-
-_MOST_LINES = 1000  # from which the scatter within hands is taken; the time grows as their square
 
 
 def line_vectors(described: Described) -> np.ndarray:
@@ -40,26 +39,6 @@ class HandStyles:
         return dict(vars(self))
 
 
-def _discriminant(
-    lines: np.ndarray, amounts: np.ndarray, hand: np.ndarray, hands: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Shrinkage LDA, solved among the lines by Woodbury's identity since they are fewer than the values."""
-    members = np.eye(hands, dtype=np.float32)[hand] * amounts[:, None].astype(np.float32)
-    members /= members.sum(0).clip(1e-9)
-    means = members.T @ lines
-    centre, some = means.mean(0), slice(None, None, 1 + len(lines) // _MOST_LINES)
-    residuals = lines[some] - means[hand[some]]
-    gram = residuals @ residuals.T
-    ridge = np.float32(2 * gram.diagonal().mean() + 1e-3)
-    centred = (means - centre).T
-    weights = centred - residuals.T @ np.linalg.solve(
-        gram + ridge * np.eye(len(gram), dtype=np.float32), residuals @ centred
-    )
-    # A mean of few lines is longer by chance, which would count against a hand that wrote little.
-    chance = np.square(members).sum(0) / (1 - np.square(members).sum(0)).clip(0.5) * gram.diagonal().mean()
-    return weights, -centre @ weights - 0.5 * ((centred * weights).sum(0) - chance)
-
-
 def learn_styles(specimens: list[Specimen], enrolled: int, rivals: int) -> HandStyles:
     """Hands from `enrolled` up to `rivals` are the scholar's own background. A discriminant needs two `rivals`."""
     sums = [np.sum([s.described.style.whole for s in specimens if s.hand == hand], 0) for hand in range(enrolled)]
@@ -70,4 +49,5 @@ def learn_styles(specimens: list[Specimen], enrolled: int, rivals: int) -> HandS
     lines = np.concatenate([line_vectors(page.described) for page in pages])
     amounts = np.concatenate([page.described.style.writing for page in pages])
     hand = np.repeat([page.hand for page in pages], [len(page.described.page.lines) for page in pages])
-    return HandStyles(vectors, *_discriminant(lines, amounts, hand, rivals))
+    discriminant = fit_line_discriminant(lines, amounts, hand, rivals)
+    return HandStyles(vectors, discriminant.weights, discriminant.bias)
