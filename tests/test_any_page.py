@@ -76,7 +76,7 @@ def test_the_report_of_a_turned_page_shows_and_measures_it_upright(tmp_path, pro
 @pytest.fixture
 def _no_way_up(monkeypatch):
     """As for a script that the reader has never seen."""
-    monkeypatch.setattr(orientation, "_inverted", lambda maps: 0.0)
+    monkeypatch.setattr(orientation, "_log_odds_inverted", lambda maps: 0.0)
 
 
 @pytest.mark.usefixtures("_no_way_up")

@@ -13,9 +13,9 @@ from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout_files import read_layout
 from scribe_cli.page import ReadingOverrides
 from scribe_cli.segmentation.cutting import CutStrips
-from scribe_cli.segmentation.following import Follower
+from scribe_cli.segmentation.line_following import LineFollower
 from scribe_cli.segmentation.segment import segment
-from scribe_cli.segmentation.sheet import prepare
+from scribe_cli.segmentation.sheet import ink_sheet_of
 from scribe_cli.segmentation.strips import HEIGHT, Strip, straighten
 
 from .corpus import rows
@@ -40,21 +40,21 @@ def latin(file: Path) -> Iterator[Sample]:
     grey = read_image(file)
     layout = read_layout(file.with_suffix(".xml"))
     lines = layout.fitted(*grey.shape[::-1]).lines
-    sheet = prepare(grey, segment(grey, ReadingOverrides(turn=0)).letter_height, vertical=False)
-    follower, letter_height = Follower(sheet, list(lines)), sheet.letter_height * sheet.factor
+    sheet = ink_sheet_of(grey, segment(grey, ReadingOverrides(turn=0)).letter_height, vertical=False)
+    follower, letter_height = LineFollower(sheet, list(lines)), sheet.letter_height * sheet.factor
     transcribed = [line for line in lines if line.zone == "main" and line.text]
-    main = [(line, spine) for line in transcribed if (spine := follower.spine(line)) is not None]
+    main = [(line, spine) for line in transcribed if (spine := follower.follow(line)) is not None]
     if not main:
         return
     across = [
-        np.array([[0, y], [sheet.dark.shape[1], y]])
-        for y in np.arange(letter_height, len(sheet.dark), 3 * letter_height)
+        np.array([[0, y], [sheet.darkness.shape[1], y]])
+        for y in np.arange(letter_height, len(sheet.darkness), 3 * letter_height)
     ]
     spines = [spine for _, spine in main] + across
-    strips = straighten(sheet.dark, spines, [letter_height] * len(spines))
+    strips = straighten(sheet.darkness, spines, [letter_height] * len(spines))
     for (line, _), strip in zip(main, strips, strict=False):
         yield "latin", line.text or "", strip.ink
-    written = np.zeros_like(sheet.dark)
+    written = np.zeros_like(sheet.darkness)
     for line in lines:
         cv2.fillPoly(written, [sheet.from_image(line.outline).astype(np.int32)], (1,))
     junk: list[Sample] = []

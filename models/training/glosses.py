@@ -21,10 +21,10 @@ from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout import LayoutLine
 from scribe_cli.formats.layout_files import read_layout
 from scribe_cli.page import ReadingOverrides
-from scribe_cli.segmentation.glosses import LIKELY_GLOSS, candidates
-from scribe_cli.segmentation.left_over import LeftOver
-from scribe_cli.segmentation.orientation import set_upright
-from scribe_cli.segmentation.plan import plan_page
+from scribe_cli.segmentation.glosses import LIKELY_GLOSS, gloss_candidates
+from scribe_cli.segmentation.left_over import find_left_over_ink
+from scribe_cli.segmentation.line_finding import find_lines
+from scribe_cli.segmentation.orientation import find_orientation
 from scribe_cli.segmentation.spines import Spine
 
 from .corpus import Listed
@@ -48,19 +48,19 @@ def _words(page: Listed) -> list[tuple[dict[str, float], bool]]:
     cv2.setNumThreads(1)
     grey = read_image(Path(page.path))
     try:
-        plan = plan_page(grey, set_upright(grey, ReadingOverrides(turn=0)), ReadingOverrides(), None)
+        page_lines = find_lines(grey, find_orientation(grey, ReadingOverrides(turn=0)), ReadingOverrides(), None)
     except InputError:
         return []
     layout = read_layout(Path(page.path).with_suffix(".xml")).fitted(*grey.shape[::-1])
     tagged = [line for line in layout.lines if line.baseline is not None]
     text, added = ([line for line in tagged if (line.zone == "main") == is_main] for is_main in (True, False))
-    main, reach = plan.of_zone("main"), _NEAR * plan.sheet.letter_height
+    main, reach = page_lines.in_zone("main"), _NEAR * page_lines.sheet.letter_height
     # The reader has said something of each note that it traced, and the search of the ink passes those over.
-    traced = [line for line in plan.of_zone("margin") if np.isfinite(line.interlinear)]
-    left_over = LeftOver.by(main + traced + plan.cut_off + plan.showing_through, plan.sheet)
+    traced = [line for line in page_lines.in_zone("margin") if np.isfinite(line.interlinear)]
+    left_over = find_left_over_ink(main + traced + page_lines.cut_off + page_lines.show_through, page_lines.sheet)
     return [
         (traits, _lies_on(spine, added, reach))
-        for _, spine, traits in candidates(left_over, main, plan.sheet, plan.maps)
+        for _, spine, traits in gloss_candidates(left_over, main, page_lines.sheet, page_lines.maps)
         if not _lies_on(spine, text, reach)
     ]
 

@@ -1,156 +1,211 @@
-"""Stretches of writing sorted into text columns, by cutting the page along its gutters and blank bands in turn.
+"""Sort stretches of writing into text columns, by dividing the page along its gutters and blank bands in turn.
 
 It is the recursive X-Y cut of Nagy and Seth (1984), on lines instead of ink.
 """
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from .page_reader import READER_LETTER_HEIGHT, Maps
-from .spines import CLEAR, Spine
+from .page_reader import MIDDLE_FINENESS, READER_LETTER_HEIGHT, ReaderMaps
+from .rows import slope_of, squared
+from .spines import CLEAR_MIDDLE, Spine
 
-FULL_COLUMN = 24
-"""Letter heights. Writing so wide is a column in its own right, and no sliver, note or half of a torn one."""
+FULL_COLUMN_WIDTH = 24
+"""In letter heights. Writing so wide is a column in its own right, and no sliver, note or half of a torn one."""
 
-_PLACES = 2  # to a letter height, in the count of lines across the page
-_BESIDE = 12  # letter heights on each side of a gutter, within which its columns must be
-_CROSSING = 0.2  # the share of a column's lines that may run into or over its gutter, as headings do
-_CROSSING_BETWEEN_COLUMNS = 0.45  # the same between two full columns of many lines, where a scribe often runs on
-_FEWEST_BESIDE, _FEWEST_IN_COLUMN = 2, 5  # lines on the emptier and the fuller side of a gutter
-# Lines climb or sag while the margins stay ruled, and each sheet of a scroll is sewn on at its own angle.
-_LEANS = (0, 0.02, -0.02, 0.04, -0.04, 0.07, -0.07)  # tangents, beyond the right angle to the lines
-_MANY_BESIDE = 8  # lines. Among fewer, the spaces between words line up at some angle by chance.
-_OVERHANG = 5  # letter heights. A line that crosses a gutter by less has only run on.
-_PARAGRAPH = 3  # lines
-_BLANK_BAND = 7  # letter heights between rows of columns
-_TORN = 0.3  # the share of the lines that meet a hole, at which a gap is a tear and no gutter
-_HOLE_TONES = (0.5, 1.25)  # beyond these multiples of the page's tone, the ground is the backdrop
+BINS_PER_LETTER = 2
+"""Lines are counted across a page in upright bins, of which this many make a letter height."""
 
+# What makes a gutter.
+_COLUMN_REACH = 12  # letter heights on each side of a gutter, within which its columns are sought
+_MOST_CROSSING = 0.2  # the share of a column's lines that may run into or over its gutter, as headings do
+_MOST_CROSSING_BETWEEN_FULL_COLUMNS = 0.45  # the same between two full columns of many lines, where scribes run on
+_FEWEST_LINES_BESIDE = 2  # on the emptier side of a gutter. One line would make a gutter of the space after a word.
+_FEWEST_LINES_IN_COLUMN = 5  # on its fuller side
+_MANY_LINES_BESIDE = 8  # among fewer, the spaces between words line up at some angle by chance
 
-def slope_of(spines: list[Spine]) -> float:
-    """How far the lines of a page fall for each pixel to the right."""
-    chords = np.array([spine.points[-1] - spine.points[0] for spine in spines])
-    return float(np.quantile(chords[:, 1] / chords[:, 0], 0.5, weights=chords[:, 0] ** 2, method="inverted_cdf"))
+# Lines climb or sag while the margins stay ruled, and each skin of a scroll is sewn on at its own angle. So if no
+# gutter is at right angles to the lines, these tangents are added to their slope in turn.
+_EXTRA_LEANS = (0.02, -0.02, 0.04, -0.04, 0.07, -0.07)
 
+# Dividing the writing.
+_OVERHANG = 5  # letter heights. A line that crosses a gutter by less has only run on, and is not split.
+_FEWEST_LINES_IN_PARAGRAPH = 3  # that cross a gutter. Fewer are taken for lines of two columns that ran together.
+_BLANK_BAND = 7  # letter heights. A blank so deep may part two rows of columns.
 
-def squared(spines: list[Spine], slope: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The left end, right end and depth of each spine on the page set square."""
-    first, last = (np.array([spine.points[end] for spine in spines]) for end in (0, -1))
-    return first @ (1, slope), last @ (1, slope), np.array([spine.centre for spine in spines]) @ (-slope, 1)
-
-
-def lines_across(spines: list[Spine], slope: float, letter_height: float) -> tuple[np.ndarray, np.ndarray]:
-    """Places across the squared page, and the number of lines that pass each."""
-    lefts, rights, _ = squared(spines, slope)
-    xs = np.arange(lefts.min(), rights.max() + letter_height / _PLACES, letter_height / _PLACES)
-    return xs, np.searchsorted(np.sort(lefts), xs, "right") - np.searchsorted(np.sort(rights), xs)
+# Telling a tear from a gutter.
+_DARKEST_GROUND = 0.5  # times the tone of the ground under the writing. Anything darker is the backdrop.
+_LIGHTEST_GROUND = 1.25  # likewise. Anything lighter is the backdrop too.
+_HOLE_WIDENING = 9  # cells, so that a hole is met even if the emptiest place of a gap lies beside it
+_TORN_SHARE = 0.3  # of the lines. If more of them meet a hole in a gap, it is a tear.
 
 
-class Columns:
-    """Cuts the writing of one page, whose letters are `letter_height` pixels high."""
+class _Gutters(NamedTuple):
+    """Parallel gutters: the slope of the lines that they are at right angles to, and each x on that squared page."""
 
-    def __init__(self, maps: Maps, letter_height: float) -> None:
-        self._maps, self._letter_height = maps, letter_height
-        self._middles = cv2.dilate(maps.middle, np.ones((3, 2), np.uint8))[1::2, 1::2]  # in cells
-        closed = cv2.dilate(maps.reduced, np.ones((READER_LETTER_HEIGHT // 2,) * 2, np.uint8))
-        ground = cv2.resize(closed, maps.writing.shape[::-1], interpolation=cv2.INTER_NEAREST)
-        darkest, lightest = np.multiply(_HOLE_TONES, np.median(ground[maps.written]) if maps.written.any() else 255)
-        self._holes = cv2.dilate(((ground < darkest) | (ground > lightest)).view(np.uint8), np.ones((1, 9), np.uint8))
+    lean: float
+    xs: list[float]
 
-    def _is_torn(self, x: float, depths: np.ndarray, slope: float) -> bool:
-        points = np.c_[x - slope * depths, depths + slope * x] / (1 + slope**2)
-        return bool(self._maps.at(self._holes, points).mean() > _TORN)
 
-    def _clearly_written(self, spines: list[Spine]) -> np.ndarray:
-        """Rows of x, y: places at even steps along the lines, but for those where the reader only guessed a line.
+class ColumnFinder:
+    """Finds the columns of one page, whose letters are `letter_height` pixels high."""
+
+    def __init__(self, maps: ReaderMaps, letter_height: float) -> None:
+        self._maps = maps
+        self._letter_height = letter_height
+        self._bin_width = letter_height / BINS_PER_LETTER
+        self._overhang = _OVERHANG * letter_height
+        # For each cell, the highest probability of the middle of a line in it or just beside it.
+        self._middles = cv2.dilate(maps.middle, np.ones((3, 2), np.uint8))[1::MIDDLE_FINENESS, 1::MIDDLE_FINENESS]
+        self._holes = _find_holes(maps)
+
+    def columns_of(self, stretches: list[Spine], right_to_left: bool) -> list[list[Spine]]:
+        """The stretches of each column, with the columns in reading order."""
+
+        def columns_within(areas: list[list[Spine]]) -> list[list[Spine]]:
+            return [column for area in areas for column in self.columns_of(area, right_to_left)]
+
+        slope = slope_of(stretches)
+        gutters = self._find_gutters(stretches, slope)
+        if bands := self._split_off_paragraph(stretches, gutters):
+            return columns_within(bands)
+
+        side_by_side = self._split_at_gutters(stretches, gutters)
+        if len(side_by_side) > 1:
+            return columns_within(side_by_side[::-1] if right_to_left else side_by_side)
+
+        # Blank lines alone do not end a column. The bands stand only if some band has columns of its own.
+        bands = self._split_at_blank_bands(stretches, slope)
+        if len(bands) > 1:
+            columns = columns_within(bands)
+            if len(columns) > len(bands):
+                return columns
+        return [stretches]
+
+    def _find_gutters(self, stretches: list[Spine], slope: float) -> _Gutters:
+        """The gutters at right angles to the lines, or else at the nearest angle to that at which there are any."""
+        points = self._clearly_written_points(stretches)
+        if not len(points):
+            return _Gutters(slope, [])
+        depths = squared(stretches, slope).depths
+        if xs := self._gutters_at_lean(points, depths, slope, _FEWEST_LINES_BESIDE):
+            return _Gutters(slope, xs)
+        for extra_lean in _EXTRA_LEANS:
+            if xs := self._gutters_at_lean(points, depths, slope + extra_lean, _MANY_LINES_BESIDE):
+                return _Gutters(slope + extra_lean, xs)
+        return _Gutters(slope, [])
+
+    def _clearly_written_points(self, stretches: list[Spine]) -> np.ndarray:
+        """A point for each bin along each stretch, except where the reader only guessed a line.
 
         It carries a line on faintly for a few letters, which is enough to bridge a narrow gutter.
         """
-        along = [np.arange(spine.left, spine.right, self._letter_height / _PLACES) for spine in spines]
-        ys = [np.interp(xs, *spine.points.T) for xs, spine in zip(along, spines, strict=True)]
-        points = np.c_[np.concatenate(along), np.concatenate(ys)]
-        return points[self._maps.at(self._middles, points) > CLEAR]
+        xs = [np.arange(stretch.left, stretch.right, self._bin_width) for stretch in stretches]
+        ys = [stretch.ys_at(along) for stretch, along in zip(stretches, xs, strict=True)]
+        points = np.c_[np.concatenate(xs), np.concatenate(ys)]
+        return points[self._maps.values_at(self._middles, points) > CLEAR_MIDDLE]
 
-    def _gutters(self, written: np.ndarray, depths: np.ndarray, lean: float, fewest: int) -> list[float]:
-        """Where gutters cross the top of the page, if they `lean` so, with `fewest` lines on their emptier side."""
-        places = np.floor(written @ (1, lean) / (self._letter_height / _PLACES)).astype(int)
-        lines = np.bincount(places - places.min())
-        xs = (places.min() + np.arange(len(lines)) + 0.5) * self._letter_height / _PLACES
-        reach = _BESIDE * _PLACES
-        nearby = np.lib.stride_tricks.sliding_window_view(np.pad(lines, reach), reach).max(1)
-        before, after = nearby[: len(lines)], nearby[reach + 1 :]
-        # In a gap wider than the reach, the columns on either side still count.
-        bare = lines == 0
-        before, after = (
-            np.where(bare, _carried_on(side[::way])[::way], side) for side, way in ((before, 1), (after, -1))
-        )
-        emptier, fuller = np.minimum(before, after), np.maximum(before, after)
-        from_the_sides = np.minimum(np.arange(len(lines)), np.arange(len(lines))[::-1])
-        between_columns = from_the_sides > FULL_COLUMN * _PLACES
-        crossing = np.where(between_columns & (emptier >= _MANY_BESIDE), _CROSSING_BETWEEN_COLUMNS, _CROSSING)
-        gap = (lines <= crossing * emptier) & (emptier >= fewest) & (fuller >= _FEWEST_IN_COLUMN)
-        gutters = []
-        for start, end in np.flatnonzero(np.diff(gap, prepend=False, append=False)).reshape(-1, 2):
-            emptiest = xs[start:end][lines[start:end] == lines[start:end].min()]
-            if whole := [x for x in emptiest if between_columns[start] or not self._is_torn(x, depths, lean)]:
-                gutters.append(float(whole[len(whole) // 2]))
-        return gutters
+    def _gutters_at_lean(self, points: np.ndarray, depths: np.ndarray, lean: float, fewest_beside: int) -> list[float]:
+        """The x of each gutter on the page squared by `lean`.
 
-    def _lean_and_gutters(self, spines: list[Spine], slope: float) -> tuple[float, list[float]]:
-        """Gutters at right angles to the lines, or else at the nearest angle to that at which there are any."""
-        written, depths = self._clearly_written(spines), squared(spines, slope)[2]
-        for extra in _LEANS if len(written) else ():
-            fewest = _MANY_BESIDE if extra else _FEWEST_BESIDE
-            if gutters := self._gutters(written, depths, slope + extra, fewest):
-                return slope + extra, gutters
-        return slope, []
+        A gutter is a range of bins that few lines cross, with at least `fewest_beside` lines on either side.
+        `points` are where there is writing, and `depths` are those of the lines.
+        """
+        bins = np.floor(points @ (1, lean) / self._bin_width).astype(int)
+        line_counts = np.bincount(bins - bins.min())
+        indices = np.arange(len(line_counts))
+        bin_xs = (bins.min() + indices + 0.5) * self._letter_height / BINS_PER_LETTER
 
-    def _side_by_side(self, spines: list[Spine], slope: float, gutters: list[float]) -> list[list[Spine]]:
-        parts: list[list[Spine]] = [[] for _ in range(len(gutters) + 1)]
-        overhang = _OVERHANG * self._letter_height
-        for spine, left, right, _ in zip(spines, *squared(spines, slope), strict=True):
-            edges = [left, *(x for x in gutters if left + overhang < x < right - overhang), right]
-            for start, end in pairwise(edges):
-                piece = spine.between(*np.interp([start, end], [left, right], [spine.left, spine.right]))
-                parts[np.searchsorted(gutters, (start + end) / 2)].append(piece)
-        return [part for part in parts if part]
+        lines_before, lines_after = _lines_on_either_side(line_counts)
+        emptier_side = np.minimum(lines_before, lines_after)
+        fuller_side = np.maximum(lines_before, lines_after)
+        between_full_columns = np.minimum(indices, indices[::-1]) > FULL_COLUMN_WIDTH * BINS_PER_LETTER
+        may_run_on = between_full_columns & (emptier_side >= _MANY_LINES_BESIDE)
+        most_crossing = np.where(may_run_on, _MOST_CROSSING_BETWEEN_FULL_COLUMNS, _MOST_CROSSING) * emptier_side
+        has_columns_beside = (emptier_side >= fewest_beside) & (fuller_side >= _FEWEST_LINES_IN_COLUMN)
+        in_gap = (line_counts <= most_crossing) & has_columns_beside
 
-    def _across_the_gutters(self, spines: list[Spine], slope: float, gutters: list[float]) -> list[list[Spine]]:
-        """The writing in two bands if a paragraph runs across the head or the foot of the columns, and else none."""
-        lefts, rights, depths = squared(spines, slope)
-        overhang, order = _OVERHANG * self._letter_height, np.argsort(depths)
-        crosses = ((lefts[:, None] + overhang < gutters) & (rights[:, None] - overhang > gutters)).any(1)[order]
-        if crosses.sum() >= _PARAGRAPH:
-            for end in (np.flatnonzero(crosses)[-1] + 1, np.flatnonzero(crosses)[0]):
-                if 0 < end < len(order) and max(crosses[:end].mean(), crosses[end:].mean()) > 0.5:
-                    return [[spines[index] for index in band] for band in np.split(order, [end])]
+        gutter_xs = []
+        for start, end in np.flatnonzero(np.diff(in_gap, prepend=False, append=False)).reshape(-1, 2):
+            counts = line_counts[start:end]
+            emptiest_xs = list(bin_xs[start:end][counts == counts.min()])
+            # Between two full columns, a gap that shows the backdrop is a seam and still a gutter.
+            if not between_full_columns[start]:
+                emptiest_xs = [x for x in emptiest_xs if not self._is_torn(x, depths, lean)]
+            if emptiest_xs:
+                gutter_xs.append(float(emptiest_xs[len(emptiest_xs) // 2]))
+        return gutter_xs
+
+    def _is_torn(self, x: float, depths: np.ndarray, lean: float) -> bool:
+        """Whether many of the lines at `depths` meet a hole at this x of the squared page."""
+        in_image = np.c_[x - lean * depths, depths + lean * x] / (1 + lean**2)
+        return bool(self._maps.values_at(self._holes, in_image).mean() > _TORN_SHARE)
+
+    def _split_off_paragraph(self, stretches: list[Spine], gutters: _Gutters) -> list[list[Spine]]:
+        """An upper and a lower band, if a paragraph runs across the head or the foot of the columns. Else nothing."""
+        lefts, rights, depths = squared(stretches, gutters.lean)
+        from_the_top = np.argsort(depths)
+        starts_before = lefts[:, None] + self._overhang < gutters.xs
+        ends_after = rights[:, None] - self._overhang > gutters.xs
+        crosses = (starts_before & ends_after).any(1)[from_the_top]
+        if crosses.sum() < _FEWEST_LINES_IN_PARAGRAPH:
+            return []
+        crossing_ranks = np.flatnonzero(crosses)
+        below_last, above_first = crossing_ranks[-1] + 1, crossing_ranks[0]
+        for boundary in (below_last, above_first):
+            # The band that holds the crossing lines is a paragraph if they are most of it.
+            if 0 < boundary < len(crosses) and max(crosses[:boundary].mean(), crosses[boundary:].mean()) > 0.5:
+                return [[stretches[index] for index in band] for band in np.split(from_the_top, [boundary])]
         return []
 
-    def _bands(self, spines: list[Spine], slope: float) -> list[list[Spine]]:
-        depths = squared(spines, slope)[2]
-        order = np.argsort(depths)
-        blanks = np.flatnonzero(np.diff(depths[order]) > _BLANK_BAND * self._letter_height) + 1
-        return [[spines[index] for index in band] for band in np.split(order, blanks)]
+    def _split_at_gutters(self, stretches: list[Spine], gutters: _Gutters) -> list[list[Spine]]:
+        """The writing between each gutter and the next, from the left. A stretch that spans a gutter is split."""
+        areas: list[list[Spine]] = [[] for _ in range(len(gutters.xs) + 1)]
+        lefts, rights, _ = squared(stretches, gutters.lean)
+        for stretch, left, right in zip(stretches, lefts, rights, strict=True):
+            spanned = [x for x in gutters.xs if left + self._overhang < x < right - self._overhang]
+            for start, end in pairwise([left, *spanned, right]):
+                start_in_image, end_in_image = np.interp([start, end], [left, right], [stretch.left, stretch.right])
+                area = np.searchsorted(gutters.xs, (start + end) / 2)
+                areas[area].append(stretch.between(start_in_image, end_in_image))
+        return [area for area in areas if area]
 
-    def cut(self, spines: list[Spine], right_to_left: bool) -> list[list[Spine]]:
-        """The columns in reading order."""
-        slope = slope_of(spines)
-        lean, gutters = self._lean_and_gutters(spines, slope)
-        if bands := self._across_the_gutters(spines, lean, gutters):
-            return [column for band in bands for column in self.cut(band, right_to_left)]
-        beside = self._side_by_side(spines, lean, gutters)
-        if len(beside) > 1:
-            return [
-                column for part in beside[:: -1 if right_to_left else 1] for column in self.cut(part, right_to_left)
-            ]
-        bands = self._bands(spines, slope)
-        columns = [column for band in bands for column in self.cut(band, right_to_left)] if len(bands) > 1 else []
-        return columns if len(columns) > len(bands) else [spines]  # blank lines alone do not end a column
+    def _split_at_blank_bands(self, stretches: list[Spine], slope: float) -> list[list[Spine]]:
+        """The writing between each deep blank and the next, from the top."""
+        depths = squared(stretches, slope).depths
+        from_the_top = np.argsort(depths)
+        blanks = np.flatnonzero(np.diff(depths[from_the_top]) > _BLANK_BAND * self._letter_height) + 1
+        return [[stretches[index] for index in band] for band in np.split(from_the_top, blanks)]
 
 
-def _carried_on(values: np.ndarray) -> np.ndarray:
-    """Each value, or where it is less than a column's worth, the greatest of the column before."""
-    full = np.maximum.accumulate(np.where(values >= _FEWEST_IN_COLUMN, np.arange(len(values)), 0))
-    return np.maximum(values, values[full])
+def _find_holes(maps: ReaderMaps) -> np.ndarray:
+    """A map that is 1 where the backdrop shows, or just beside it, and 0 elsewhere."""
+    stroke_width = READER_LETTER_HEIGHT // 2
+    without_strokes = cv2.dilate(maps.reduced, np.ones((stroke_width, stroke_width), np.uint8))
+    ground = maps.sampled_in_cells(without_strokes)
+    page_tone = np.median(ground[maps.written]) if maps.written.any() else 255
+    is_backdrop = (ground < _DARKEST_GROUND * page_tone) | (ground > _LIGHTEST_GROUND * page_tone)
+    return cv2.dilate(is_backdrop.view(np.uint8), np.ones((1, _HOLE_WIDENING), np.uint8))
+
+
+def _lines_on_either_side(line_counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each bin, the most lines in any bin within reach on its left, and the same on its right."""
+    reach = _COLUMN_REACH * BINS_PER_LETTER
+    window_maxima = np.lib.stride_tricks.sliding_window_view(np.pad(line_counts, reach), reach).max(1)
+    before = window_maxima[: len(line_counts)]
+    after = window_maxima[reach + 1 :]
+    # In a blank that is wider than the reach, the columns on either side still count.
+    is_blank = line_counts == 0
+    before = np.where(is_blank, _filled_from_last_column(before), before)
+    after = np.where(is_blank, _filled_from_last_column(after[::-1])[::-1], after)
+    return before, after
+
+
+def _filled_from_last_column(line_counts: np.ndarray) -> np.ndarray:
+    """The counts, with each that is too low for a column raised to the last one before it that was high enough."""
+    is_column = line_counts >= _FEWEST_LINES_IN_COLUMN
+    last_column = np.maximum.accumulate(np.where(is_column, np.arange(len(line_counts)), 0))
+    return np.maximum(line_counts, line_counts[last_column])

@@ -1,106 +1,132 @@
-"""How much of the handwriting that the reader saw was accounted for, and where the rest is."""
+"""Measure how much of the handwriting that the reader saw was accounted for, and say where the rest is."""
 
 from collections import Counter
+from itertools import compress
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..page import Addition, Box, Coverage, Zone
-from .page_reader import CELL, Maps
-from .plan import Plan
-from .sheet import Sheet
+from .ink import find_blots
+from .line_finding import PageLines
+from .page_reader import CELL, ReaderMaps
+from .sheet import InkSheet
 from .spines import Spine
 
-_SURELY_WRITING = 0.8
-_REACH = 1.1  # letter heights from a spine, within which writing belongs to its line
-_MOST_ASIDE = 0.25  # of a page's writing. If more lies sideways or is cut off, it is text that was not read.
-_ONE_PART = 7  # cells: unread patches that lie this near are named as one
-_WORTH_NAMING, _MOST_NAMED = 8, 5  # letters in a part, and parts
+_SURELY_WRITING = 0.8  # the reader's probability. Fainter cells may be grain, and do not count as unread.
+_LINE_REACH = 1.1  # letter heights from a spine, within which writing belongs to its line
+_MOST_SET_ASIDE = 0.25  # of a page's writing. If more lies sideways or is cut off, it is text that was not read.
+_WIDEST_GAP_IN_A_PATCH = 7  # cells. Unread writing that lies this near together is named as one patch.
+_FEWEST_LETTERS_NAMED = 8  # a smaller patch is not worth the user's attention
+_MOST_PATCHES_NAMED = 5  # so that the warning stays short
+_ADDITION_PADDING = 0.7  # letter heights round an addition's spine, so that its box holds its letters
+_DECIMALS = 3  # of the share read
+
+# What has become of each cell of the maps.
+_UNREAD = 0
+_READ = 1
+_SET_ASIDE = 2
 
 
-class _Tally:
-    """Marks on the reader's maps what was read, and what was set aside on purpose. The rest is unread."""
+class _LinePath(NamedTuple):
+    """The course of a level line or of a sideways note, in the pixels of the level image."""
 
-    _READ, _ASIDE = 1, 2
-
-    def __init__(self, maps: Maps) -> None:
-        self._maps, self._marks = maps, np.zeros(maps.writing.shape, np.uint8)
-
-    def _mark(self, points: np.ndarray, letter_height: float, mark: int) -> None:
-        width = max(1, round(2 * _REACH * letter_height / (CELL * float(self._maps.step.mean()))))
-        cv2.polylines(self._marks, [np.rint(self._maps.to_cells(points)).astype(np.int32)], False, (mark,), width)
-
-    def read(self, points: np.ndarray, letter_height: float) -> None:
-        self._mark(points, letter_height, self._READ)
-
-    def set_aside(self, points: np.ndarray, letter_height: float) -> None:
-        self._mark(points, letter_height, self._ASIDE)
-
-    def result(self) -> tuple[float, np.ndarray]:
-        """The share read, and the largest unread parts as rows of x1, y1, x2, y2 in the pixels that were mapped."""
-        writing = self._maps.writing > _SURELY_WRITING
-        unread, read = writing & (self._marks == 0), np.count_nonzero(writing & (self._marks == self._READ))
-        grouped = cv2.morphologyEx(unread.view(np.uint8), cv2.MORPH_CLOSE, np.ones((_ONE_PART, _ONE_PART), np.uint8))
-        count, labels, boxes, _ = cv2.connectedComponentsWithStats(grouped)
-        letters = np.bincount(labels[unread], self._maps.letters_in_each(unread), count)
-        largest = [part for part in np.argsort(-letters)[:_MOST_NAMED] if letters[part] >= _WORTH_NAMING]
-        corners = np.c_[boxes[largest, :2], boxes[largest, :2] + boxes[largest, 2:4]].reshape(-1, 2)
-        return float((read + 1) / (read + 1 + np.count_nonzero(unread))), self._maps.to_image(corners - 0.5).reshape(
-            -1, 4
-        )
-
-
-def _box(points: np.ndarray, reach: float, sheet: Sheet) -> Box:
-    """In the image, round points of the maps' image and as far beyond them as `reach`."""
-    extent = sheet.from_level(np.array([points.min(0) - reach, points.max(0) + reach]))
-    return tuple(sheet.boxes(extent.reshape(1, 4))[0].tolist())
-
-
-class _Path(NamedTuple):
     zone: Zone
     points: np.ndarray
     letter_height: float
     sideways: bool
 
 
-def _paths(plan: Plan) -> list[_Path]:
-    """Every line of the page in the pixels of the maps' image, in the order in which each zone numbers its own."""
-    level = [_Path(line.zone, line.points, line.letter_height, False) for line in plan.lines]
-    notes = [each for note in plan.notes for each in zip(note.spines, note.paths, strict=True)]
-    return level + [_Path("margin", points, spine.letter_height, True) for spine, points in notes]
+def measure_coverage(page_lines: PageLines, zone: Zone, was_cut: list[bool]) -> Coverage:
+    """How much of a zone was read. `was_cut` says of each of its lines whether characters were found along it."""
+    additions = _additions_outside(zone, page_lines)
+    if zone != "main":
+        # Writing along which no line was traced has no zone, and is counted against the main text alone.
+        return Coverage(read=round(float(np.mean(was_cut)), _DECIMALS), additions=additions)
+
+    states = _cell_states(page_lines, was_cut)
+    is_writing = page_lines.maps.writing > _SURELY_WRITING
+    unread = is_writing & (states == _UNREAD)
+    # The extra cell makes the share 1 on a page where the reader is sure of nothing.
+    read_cells = np.count_nonzero(is_writing & (states == _READ)) + 1
+    return Coverage(
+        read=round(float(read_cells / (read_cells + np.count_nonzero(unread))), _DECIMALS),
+        unread=_largest_patches(unread, page_lines.maps, page_lines.sheet),
+        additions=additions,
+        cut_off=len(page_lines.cut_off),
+    )
 
 
-def _additions(plan: Plan, zone: Zone) -> tuple[Addition, ...]:
-    numbers, additions = Counter[Zone](), []
-    for path in _paths(plan):
-        numbers[path.zone] += 1
+def _line_paths(page_lines: PageLines) -> list[_LinePath]:
+    """Every line of the page, in the order in which each zone numbers its own."""
+    paths = [_LinePath(line.zone, line.points, line.letter_height, sideways=False) for line in page_lines.spines]
+    for note in page_lines.notes:
+        for spine, points in zip(note.spines, note.paths, strict=True):
+            paths.append(_LinePath("margin", points, spine.letter_height, sideways=True))
+    return paths
+
+
+def _additions_outside(zone: Zone, page_lines: PageLines) -> tuple[Addition, ...]:
+    """The additions of the other zones, each with the number by which it can be chosen."""
+    counts = Counter[Zone]()
+    additions = []
+    for path in _line_paths(page_lines):
         if path.zone not in (zone, "main"):
-            additions.append(
-                Addition(path.zone, numbers[path.zone], _box(path.points, 0.7 * path.letter_height, plan.sheet))
-            )
+            counts[path.zone] += 1
+            box = _box_round(path.points, _ADDITION_PADDING * path.letter_height, page_lines.sheet)
+            additions.append(Addition(path.zone, counts[path.zone], box))
     return tuple(additions)
 
 
-def _is_slight(spines: list[Spine], plan: Plan) -> bool:
+def _cell_states(page_lines: PageLines, was_cut: list[bool]) -> np.ndarray:
+    """A map of what was _READ as main text, what was _SET_ASIDE on purpose, and what is _UNREAD."""
+    maps = page_lines.maps
+    states = np.full(maps.writing.shape, _UNREAD, np.uint8)
+    cell_size = CELL * float(maps.reduction.mean())
+
+    def draw(points: np.ndarray, letter_height: float, state: int) -> None:
+        thickness = max(1, round(2 * _LINE_REACH * letter_height / cell_size))
+        cv2.polylines(states, [np.rint(maps.to_cells(points)).astype(np.int32)], False, (state,), thickness)
+
+    not_read = list(page_lines.show_through)
+    if _is_minor(page_lines.cut_off, page_lines):
+        not_read += page_lines.cut_off
+    for spine in not_read:
+        draw(spine.extended_points(), spine.letter_height, _SET_ASIDE)
+
+    notes_are_minor = _is_minor([spine for note in page_lines.notes for spine in note.spines], page_lines)
+    for path in _line_paths(page_lines):
+        if path.zone != "main" and (notes_are_minor or not path.sideways):
+            draw(path.points, path.letter_height, _SET_ASIDE)
+
+    for spine in compress(page_lines.in_zone("main"), was_cut):
+        draw(spine.points, spine.letter_height, _READ)
+    return states
+
+
+def _is_minor(spines: list[Spine], page_lines: PageLines) -> bool:
+    """Whether some writing outside the page's level lines is little enough to be set aside."""
     length = sum(spine.length for spine in spines)
-    return length < _MOST_ASIDE * (length + sum(line.length for line in plan.lines))
+    return length < _MOST_SET_ASIDE * (length + sum(line.length for line in page_lines.spines))
 
 
-def coverage_of(plan: Plan, zone: Zone, cut: list[bool]) -> Coverage:
-    """`cut` says of each line of the zone whether characters were found along it."""
-    if zone != "main":  # writing that has no line has no zone either, and is counted against the main text
-        return Coverage(round(float(np.mean(cut)), 3), (), _additions(plan, zone))
-    tally, paths = _Tally(plan.maps), _paths(plan)
-    are_notes = _is_slight([spine for note in plan.notes for spine in note.spines], plan)
-    for spine in plan.showing_through + (plan.cut_off if _is_slight(plan.cut_off, plan) else []):
-        tally.set_aside(spine.drawn_on(), spine.letter_height)
-    for path in paths:
-        if path.zone != "main" and (are_notes or not path.sideways):
-            tally.set_aside(path.points, path.letter_height)
-    for path, was_cut in zip([path for path in paths if path.zone == "main"], cut, strict=True):
-        if was_cut:
-            tally.read(path.points, path.letter_height)
-    read, unread = tally.result()
-    boxes = tuple(_box(corners.reshape(2, 2), 0, plan.sheet) for corners in unread)
-    return Coverage(round(read, 3), boxes, _additions(plan, zone), len(plan.cut_off))
+def _largest_patches(unread: np.ndarray, maps: ReaderMaps, sheet: InkSheet) -> tuple[Box, ...]:
+    """The boxes in the upright image of the patches of unread cells that hold most letters, the largest first."""
+    bridge = np.ones((_WIDEST_GAP_IN_A_PATCH, _WIDEST_GAP_IN_A_PATCH), np.uint8)
+    patches = find_blots(cv2.morphologyEx(unread.view(np.uint8), cv2.MORPH_CLOSE, bridge))
+    letters = np.bincount(patches.labels[unread], maps.letters_per_cell(unread), len(patches.area))
+    boxes = []
+    for patch in np.argsort(-letters)[:_MOST_PATCHES_NAMED]:
+        if letters[patch] >= _FEWEST_LETTERS_NAMED:
+            rows, columns = patches.window(patch)
+            corners = np.array([(columns.start, rows.start), (columns.stop, rows.stop)]) - 0.5
+            boxes.append(_box_round(maps.to_image(corners), 0, sheet))
+    return tuple(boxes)
+
+
+def _box_round(points: np.ndarray, padding: float, sheet: InkSheet) -> Box:
+    """The box in the upright image round some points of the level image, and `padding` pixels beyond them."""
+    extent = sheet.from_level(np.array([points.min(0) - padding, points.max(0) + padding]))
+    (box,) = sheet.boxes(extent.reshape(1, 4)).tolist()
+    return tuple(box)

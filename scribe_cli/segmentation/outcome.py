@@ -1,4 +1,4 @@
-"""What segmentation gives."""
+"""The result of segmenting an image."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,17 @@ from ..page import Coverage, Cutting, Doubt, Line, Script
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
-    """The fields are those of a Page."""
+    """The writing that was found in one image. Each attribute becomes that of the same name in a `Page`.
+
+    Attributes:
+        lines: The lines in reading order, with their words and characters.
+        script: The direction of the writing, and whether it is joined.
+        letter_height: In the image's pixels.
+        settled: Whether the characters were given, by a layout or as a crop, and so must not be cut again.
+        cuttings: The records from which the same strips can be drawn again.
+        coverage: How much of the writing was read. Only a whole page that was read from its ink alone has one.
+        doubts: What the ink did not show clearly.
+    """
 
     lines: tuple[Line, ...]
     script: Script

@@ -1,82 +1,153 @@
-"""How stretches of writing lie to one another, and which of them make one line."""
+"""How stretches of writing lie to one another, and which of them make one line.
+
+Throughout, `slope` is how far the lines of the page or column fall for each pixel to the right.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from .columns import squared
 from .spines import Spine
 
-_SAME_ROW = 0.42  # of the pitch: two stretches whose ends lie no further apart than this in depth are one line
-_SAME_ROW_OF_GLOSSES, _GAP_IN_A_GLOSS = 0.7, 3  # letter heights
-_CLOSE_LINES = 0.35  # the quantile of the steps between lines that is the pitch, since paragraphs stand further apart
-_RISE_COST = 8  # a step up or down counts against a join as much as a gap so many times as wide
+# Measuring the pitch.
+_FULL_LINE_QUANTILE = 0.8  # of the stretches' lengths: the length of a full line
+_LONG_STRETCH = 0.4  # of a full line. A shorter stretch may be a gloss, and would halve the pitch.
+_WIDEST_PITCH = 5  # letter heights, within which the next line is sought
+_PITCH_QUANTILE = 0.35  # of the steps between lines. It is under the median since paragraphs stand further apart.
+_DEFAULT_PITCH = 3  # letter heights, where no line stands above another
+
+# Joining stretches.
+_MOST_DROP_IN_A_LINE = 0.42  # pitches. Under a half, so that no stretch can continue two lines.
+_MOST_DROP_IN_AN_ADDITION = 0.7  # letter heights, since additions have no pitch
+_WIDEST_GAP_IN_AN_ADDITION = 3  # letter heights. A wider gap parts two additions.
+_MOST_OVERLAP = 2  # letter heights. Stretches that overlap further lie one above the other.
+_DROP_COST = 8  # a step up or down counts against a join as much as a gap so many times as wide
 
 
-def rise_between(left: Spine, right: Spine, slope: float) -> float:
-    """How far below the path of one stretch another runs, where they overlap or come nearest."""
-    x = (max(left.left, right.left) + min(left.right, right.right)) / 2
-    ends = [np.clip(x, each.left, each.right) for each in (left, right)]
-    return right.height_at(ends[1]) - left.height_at(ends[0]) - slope * float(ends[1] - ends[0])
+class SquaredSpines(NamedTuple):
+    """For each of some spines, its left end, its right end and the depth of its centre on the squared page."""
+
+    lefts: np.ndarray
+    rights: np.ndarray
+    depths: np.ndarray
 
 
-def neighbours(spines: list[Spine], slope: float, reach: float) -> list[tuple[int, int]]:
-    """The pairs of stretches whose depths differ by less than `reach`, and by what a bend may add."""
-    depths = squared(spines, slope)[2]
-    order = np.argsort(depths).tolist()
-    ends = np.searchsorted(depths[order], depths[order] + 2 * reach).tolist()
-    return [(a, b) for place, a in enumerate(order) for b in order[place + 1 : ends[place]]]
+def slope_of(spines: list[Spine]) -> float:
+    """The median slope of some spines. A long one shows its slope better, and counts by the square of its width."""
+    widths, falls = np.array([spine.points[-1] - spine.points[0] for spine in spines]).T
+    return float(np.quantile(falls / widths, 0.5, weights=widths**2, method="inverted_cdf"))
 
 
-def overlap(a: Spine, b: Spine) -> float:
-    return min(a.right, b.right) - max(a.left, b.left)
-
-
-def pitch_of(spines: list[Spine], slope: float, letter_height: float) -> float:
-    """The usual distance between the lines of a column."""
-    longest = np.quantile([spine.length for spine in spines], 0.8)
-    long = [spine for spine in spines if spine.length > 0.4 * longest and spine.interlinear < 0]
-    steps: dict[int, float] = {}
-    for a, b in neighbours(long, slope, 5 * letter_height) if long else ():
-        if overlap(long[a], long[b]) > 0 and (rise := abs(rise_between(long[a], long[b], slope))) > letter_height:
-            steps[a] = min(rise, steps.get(a, np.inf))
-    return float(np.quantile(list(steps.values()), _CLOSE_LINES)) if steps else 3 * letter_height
-
-
-def _joined(spines: list[Spine], slope: float, most_rise: float, most_gap: float = np.inf) -> list[Spine]:
-    """Stretches that continue one another across a blank or a hole, joined, the nearest first."""
-    links = []
-    for pair in neighbours(spines, slope, 2 * most_rise) if spines else ():
-        a, b = sorted(pair, key=lambda index: spines[index].left)
-        gap, rise = spines[b].left - spines[a].right, abs(rise_between(spines[a], spines[b], slope))
-        if -2 * spines[a].letter_height < gap < most_gap and rise < most_rise and spines[b].right > spines[a].right:
-            links.append((gap + _RISE_COST * rise, a, b))
-    following: dict[int, int] = {}
-    followers: set[int] = set()
-    for _, a, b in sorted(links):
-        if a not in following and b not in followers:
-            following[a] = b
-            followers.add(b)
-    lines = []
-    for index in sorted(set(range(len(spines))) - followers):
-        line = spines[index]
-        while index in following:
-            index = following[index]
-            line = line.followed_by(spines[index])
-        lines.append(line)
-    return lines
-
-
-def from_the_top(lines: list[Spine], slope: float) -> list[Spine]:
-    return [lines[index] for index in np.argsort(squared(lines, slope)[2])] if lines else []
-
-
-def in_rows(added: list[Spine], slope: float = 0) -> list[Spine]:
-    """The stretches of glosses or notes as lines, from the top. A wide gap parts two glosses."""
-    letter_height = float(np.median([spine.letter_height for spine in added])) if added else 0
-    return from_the_top(
-        _joined(added, slope, _SAME_ROW_OF_GLOSSES * letter_height, _GAP_IN_A_GLOSS * letter_height), slope
+def squared(spines: list[Spine], slope: float) -> SquaredSpines:
+    """Where some spines lie once the page is rotated so that lines of this slope are level."""
+    across, down = (1, slope), (-slope, 1)
+    return SquaredSpines(
+        lefts=np.array([spine.points[0] for spine in spines]) @ across,
+        rights=np.array([spine.points[-1] for spine in spines]) @ across,
+        depths=np.array([spine.centre for spine in spines]) @ down,
     )
 
 
-def as_lines(stretches: list[Spine], slope: float, pitch: float) -> list[Spine]:
-    """The stretches of a column's main text as lines, from the top."""
-    return from_the_top(_joined(stretches, slope, _SAME_ROW * pitch), slope)
+def overlap(first: Spine, second: Spine) -> float:
+    """The pixels across the page that two spines share. A gap between them is negative."""
+    return min(first.right, second.right) - max(first.left, second.left)
+
+
+def drop_between(first: Spine, second: Spine, slope: float) -> float:
+    """How many pixels above or below the course of one spine another runs, where they overlap or come nearest."""
+    meeting_x = (max(first.left, second.left) + min(first.right, second.right)) / 2
+    first_x = np.clip(meeting_x, first.left, first.right)
+    second_x = np.clip(meeting_x, second.left, second.right)
+    return abs(second.y_at(second_x) - first.y_at(first_x) - slope * float(second_x - first_x))
+
+
+def neighbouring_pairs(spines: list[Spine], slope: float, reach: float) -> list[tuple[int, int]]:
+    """The indices, upper first, of the pairs of spines that may come within `reach` pixels in depth.
+
+    Their centres may be twice as far apart as that, since lines bend.
+    """
+    if not spines:
+        return []
+    depths = squared(spines, slope).depths
+    order = np.argsort(depths).tolist()
+    ends = np.searchsorted(depths[order], depths[order] + 2 * reach).tolist()
+    return [(upper, lower) for rank, upper in enumerate(order) for lower in order[rank + 1 : ends[rank]]]
+
+
+def pitch_of(stretches: list[Spine], slope: float, letter_height: float) -> float:
+    """The usual distance, in pixels, between the lines of a column."""
+    full_length = np.quantile([stretch.length for stretch in stretches], _FULL_LINE_QUANTILE)
+    long = [
+        stretch for stretch in stretches if stretch.length > _LONG_STRETCH * full_length and stretch.interlinear < 0
+    ]
+    step_to_next: dict[int, float] = {}
+    for upper, lower in neighbouring_pairs(long, slope, _WIDEST_PITCH * letter_height):
+        if overlap(long[upper], long[lower]) <= 0:
+            continue
+        drop = drop_between(long[upper], long[lower], slope)
+        if drop > letter_height:
+            step_to_next[upper] = min(drop, step_to_next.get(upper, np.inf))
+    if not step_to_next:
+        return _DEFAULT_PITCH * letter_height
+    return float(np.quantile(list(step_to_next.values()), _PITCH_QUANTILE))
+
+
+class _Join(NamedTuple):
+    """That the stretch with one index may be continued by that with another. Joins sort from the cheapest."""
+
+    cost: float
+    left_index: int
+    right_index: int
+
+
+def _possible_joins(stretches: list[Spine], slope: float, most_drop: float, widest_gap: float) -> list[_Join]:
+    """Every pair of stretches of which the second could continue the first. The limits are in pixels."""
+    joins = []
+    for pair in neighbouring_pairs(stretches, slope, 2 * most_drop):
+        left_index, right_index = sorted(pair, key=lambda index: stretches[index].left)
+        first, second = stretches[left_index], stretches[right_index]
+        gap = second.left - first.right
+        drop = drop_between(first, second, slope)
+        follows = second.right > first.right and -_MOST_OVERLAP * first.letter_height < gap < widest_gap
+        if follows and drop < most_drop:
+            joins.append(_Join(gap + _DROP_COST * drop, left_index, right_index))
+    return joins
+
+
+def _joined_into_lines(stretches: list[Spine], slope: float, most_drop: float, widest_gap: float) -> list[Spine]:
+    """Lines from the top, made by joining stretches across blanks and holes, the cheapest join first."""
+    if not stretches:
+        return []
+    successor: dict[int, int] = {}
+    continuations: set[int] = set()
+    for join in sorted(_possible_joins(stretches, slope, most_drop, widest_gap)):
+        if join.left_index not in successor and join.right_index not in continuations:
+            successor[join.left_index] = join.right_index
+            continuations.add(join.right_index)
+
+    lines = []
+    for index in sorted(set(range(len(stretches))) - continuations):
+        line = stretches[index]
+        while index in successor:
+            index = successor[index]
+            line = line.followed_by(stretches[index])
+        lines.append(line)
+    return [lines[index] for index in np.argsort(squared(lines, slope).depths)]
+
+
+def join_main_text(stretches: list[Spine], slope: float, pitch: float) -> list[Spine]:
+    """The stretches of a column's main text as lines, from the top. A line may have a gap of any width."""
+    return _joined_into_lines(stretches, slope, most_drop=_MOST_DROP_IN_A_LINE * pitch, widest_gap=np.inf)
+
+
+def join_additions(stretches: list[Spine], slope: float) -> list[Spine]:
+    """The stretches of glosses or notes as lines, from the top."""
+    if not stretches:
+        return []
+    letter_height = float(np.median([stretch.letter_height for stretch in stretches]))
+    return _joined_into_lines(
+        stretches,
+        slope,
+        most_drop=_MOST_DROP_IN_AN_ADDITION * letter_height,
+        widest_gap=_WIDEST_GAP_IN_AN_ADDITION * letter_height,
+    )

@@ -1,45 +1,60 @@
-"""What a page's script is like as a whole: the direction in which it is read, and whether its letters are joined."""
+"""Judge a page's script as a whole: the direction in which it runs, and whether its letters are joined."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from ..page import Direction, Doubt, ReadingOverrides
-from .cutter import Reading, likeliest_script, share_joined
-from .page_reader import Maps
+from ..page import Direction, Doubt, ReadingOverrides, Script, runs_downwards
+from .cutter import CutterOutput, share_joined
+from .page_reader import ReaderMaps
 
-_PLAIN_DIRECTION = 1.5  # the mean log odds, either way, from which the reader's word stands
-_PLAINLY_JOINED = 0.3  # on either side of an even share
+_PLAIN_DIRECTION = 1.5  # the reader's mean log odds, either way. Nearer to 0 the direction is in doubt.
+_PLAINLY_JOINED_OR_NOT = 0.3  # of the cutter's vote, from an even split. Nearer to it the joining is in doubt.
 
 
-@dataclass(frozen=True)
-class JudgedScript:
+class DirectionEstimate(NamedTuple):
+    """The likelier direction of a page's writing, and whether the page left it in doubt."""
+
     direction: Direction
-    joined: bool
-    doubts: frozenset[Doubt] = frozenset()
+    in_doubt: bool
 
 
-def direction_of(
-    maps: Maps, vertical: bool, known: ReadingOverrides, spoken: Direction | None
-) -> tuple[Direction, bool]:
-    """The direction, and whether it is in doubt. `spoken` is that of a transcription's alphabet."""
-    if given := known.direction or ("ttb-rl" if vertical else spoken):
-        return given, False
+class ScriptEstimate(NamedTuple):
+    """A page's script, and what the page left in doubt about it, for other pages to settle."""
+
+    script: Script
+    doubts: frozenset[Doubt]
+
+
+def judge_direction(
+    maps: ReaderMaps, vertical: bool, known: ReadingOverrides, alphabet_direction: Direction | None
+) -> DirectionEstimate:
+    """The direction of the writing, by the surest guide that there is. The page reader's opinion comes last."""
+    if known.direction:
+        return DirectionEstimate(known.direction, in_doubt=False)
+    if vertical:
+        return DirectionEstimate("ttb-rl", in_doubt=False)
+    if alphabet_direction:
+        return DirectionEstimate(alphabet_direction, in_doubt=False)
     log_odds = float(maps.right_to_left[maps.level].mean()) if maps.level.any() else 0.0
-    return "rtl" if log_odds > 0 else "ltr", abs(log_odds) < _PLAIN_DIRECTION
+    return DirectionEstimate("rtl" if log_odds > 0 else "ltr", in_doubt=abs(log_odds) < _PLAIN_DIRECTION)
 
 
-def looks_square(readings: list[Reading]) -> bool:
-    """The cutter sees letters at over twice the reader's size, and knows worn Hebrew better."""
-    return likeliest_script(readings) == "square"
+def judge_script(
+    estimate: DirectionEstimate, cutter_outputs: list[CutterOutput], known: ReadingOverrides
+) -> ScriptEstimate:
+    """The script of a page, from its direction and from what the cutter saw in its lines.
 
-
-def script_of(direction: Direction, in_doubt: bool, readings: list[Reading], known: ReadingOverrides) -> JudgedScript:
-    """A script that runs from left to right is always cut into letters, however cursive.
-
-    Its hands range without a break from set to running, so any line drawn between them would pass through some
-    writer's pages, and they would be cut in two ways.
+    A script that runs from left to right is always cut into letters, however cursive. Its hands range without a
+    break from set to running, so any threshold would fall among some writer's pages, and they would be cut in two
+    ways. A script that runs downwards is always cut into joined pieces, since the cutter never learnt its letters.
     """
-    doubts = frozenset([Doubt.DIRECTION] * in_doubt)
-    if known.joined is not None or direction != "rtl":
-        return JudgedScript(direction, direction.startswith("ttb") if known.joined is None else known.joined, doubts)
-    share = share_joined(readings)
-    return JudgedScript(direction, share > 0.5, doubts.union([Doubt.JOINED] * (abs(share - 0.5) < _PLAINLY_JOINED)))
+    doubts = {Doubt.DIRECTION} if estimate.in_doubt else set()
+    if known.joined is not None:
+        joined = known.joined
+    elif estimate.direction == "rtl":
+        share = share_joined(cutter_outputs)
+        joined = share > 0.5
+        if abs(share - 0.5) < _PLAINLY_JOINED_OR_NOT:
+            doubts.add(Doubt.JOINED)
+    else:
+        joined = runs_downwards(estimate.direction)
+    return ScriptEstimate(Script(estimate.direction, joined), frozenset(doubts))

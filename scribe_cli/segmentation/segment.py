@@ -1,139 +1,164 @@
-"""Segmentation from end to end: a grey image in, lines of words of characters out."""
+"""Segmentation from end to end: a grey image in, lines of words of characters out.
+
+`segment` sets the page upright, and `_segment_page` lists the steps from there on.
+"""
 
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import InputError
 from ..page import Cutting, Direction, Line, ReadingOverrides, Script, Zone
-from .characters import Cut
-from .coverage import coverage_of
-from .cutting import ReadStrips, baseline_of, words_of
+from .coverage import measure_coverage
+from .cutting import UncutStrips, sample_cutter_outputs, strips_along_spines
 from .ink import dark_on_light
-from .orientation import Upright, set_upright
+from .line_finding import PageLines, find_lines
+from .orientation import Orientation, find_orientation
 from .outcome import Segmentation
-from .plan import Plan, plan_page, read_along, sample_readings
-from .script import JudgedScript, script_of
-from .sheet import Sheet, no_writing, prepare
+from .refusals import no_writing
+from .script import judge_script
+from .sheet import ink_sheet_of
 from .spines import Spine
 from .view import turned_view
-from .word_crop import word_crop
+from .word_crop import segment_word
+from .words import lines_of_words
 
-_BEYOND_STRETCH = 0.8  # letter heights past the end of a stretch of writing, within which a character is still its own
-_LEAST_WRITING, _LEAST_WRITING_IF_SHORT = 0.1, 0.5  # of the cutter's usual probability on the page
-_SHORT_LINE = 5  # characters
-# Pixels. A small image is tried as one word at once, and a larger one if the reader sees no more letters than these.
-_SMALL_CROP, _LARGE_CROP, _A_WORD = 300_000, 2_000_000, 15
-
-
-def nothing_in(zone: Zone) -> InputError:
-    if zone == "main":
-        return no_writing()
-    return InputError(f"No {zone} writing stands apart from the text. Choose it with --region.", "no_writing")
+_SMALL_IMAGE = 300_000  # pixels. A smaller image is tried as one word before the page reader sees it.
+_LARGE_IMAGE = 2_000_000  # pixels. A larger image is never taken for one word.
+_MOST_LETTERS_IN_A_WORD = 15  # between those sizes, an image is tried as one word if the reader sees fewer letters
 
 
-def _within_stretches(cuts: list[Cut], spine: Spine, sheet: Sheet) -> list[Cut]:
-    """What lies in the gaps of a line, such as a crack or the rim of a hole, is no character."""
-    stretches = (spine.stretches + np.array([-1, 1]) * _BEYOND_STRETCH * spine.letter_height) * sheet.factor
-    middles = np.array([cut.middle[0] for cut in cuts])[:, None]
-    inside = ((stretches[:, 0] <= middles) & (middles <= stretches[:, 1])).any(1)
-    return [cut for cut, kept in zip(cuts, inside, strict=True) if kept]
+class _CutLines(NamedTuple):
+    """A line for each spine, or None where no character was found, and the records of their strips."""
 
-
-def _without_debris(lines: list[list[Cut]]) -> list[list[Cut]]:
-    """Empty the lines that the cutter doubts far more than the page's others, such as a scrap of a torn edge."""
-    usual = np.median([cut.writing for cuts in lines for cut in cuts] or [0])
-
-    def is_debris(cuts: list[Cut]) -> bool:
-        least = _LEAST_WRITING_IF_SHORT if len(cuts) < _SHORT_LINE else _LEAST_WRITING
-        return bool(cuts) and bool(np.mean([cut.writing for cut in cuts]) < least * usual)
-
-    return [[] if is_debris(cuts) else cuts for cuts in lines]
-
-
-def _cut_lines(read: ReadStrips, spines: list[Spine], script: JudgedScript) -> tuple[list[Line | None], Cutting]:
-    """For each spine its line, not yet numbered, or None if no character was found along it."""
-    cut, sheet = read.cut(script.joined), read.sheet
-    lines: list[Line | None] = []
-    in_stretches = [_within_stretches(cuts, spine, sheet) for spine, cuts in zip(spines, cut.cuts, strict=True)]
-    for spine, kept in zip(spines, _without_debris(in_stretches), strict=True):
-        words = words_of(kept, sheet, script.direction) if kept else []
-        path = sheet.from_level(spine.drawn_on())
-        baseline = baseline_of(path, words, sheet, spine.letter_height, script.joined) if words else None
-        lines.append(Line(0, tuple(words), spine.zone, spine.block, baseline) if words else None)
-    return lines, cut.cutting()
-
-
-def _cut_notes(grey: np.ndarray, plan: Plan, script: JudgedScript) -> tuple[list[Line | None], list[Cutting]]:
-    lines: list[Line | None] = []
-    cuttings: list[Cutting] = []
-    for turn, notes in groupby(plan.notes, lambda note: note.turn):
-        view, spines = turned_view(grey, turn), [spine for note in notes for spine in note.spines]
-        cut, cutting = _cut_lines(
-            read_along(prepare(view.grey, plan.sheet.letter_height, False), spines), spines, script
-        )
-        found = Segmentation(tuple(filter(None, cut)), Script(script.direction, script.joined), 0, False, (cutting,))
-        found = view.carried_back(found)
-        in_page = iter(found.lines)
-        lines += [line and next(in_page) for line in cut]
-        cuttings += found.cuttings
-    return lines, cuttings
-
-
-def _numbered(cut: list[Line | None], zone: Zone) -> tuple[Line, ...]:
-    """An addition keeps the number that the overlay of the main text shows, even if one before it came to nothing."""
-    kept = list(filter(None, cut)) if zone == "main" else cut
-    blocks = list(dict.fromkeys(line.block for line in kept if line))
-    return tuple(replace(line, number=n, block=blocks.index(line.block) + 1) for n, line in enumerate(kept, 1) if line)
+    lines: list[Line | None]
+    cuttings: list[Cutting]
 
 
 def segment(
-    grey: np.ndarray, known: ReadingOverrides = ReadingOverrides(), zone: Zone = "main", spoken: Direction | None = None
+    grey: np.ndarray,
+    known: ReadingOverrides = ReadingOverrides(),
+    zone: Zone = "main",
+    alphabet_direction: Direction | None = None,
 ) -> Segmentation:
     """The writing of one zone, in reading order, found from the ink alone.
 
-    `spoken` is the direction of the transcription's alphabet, a surer guide than the look of the ink.
+    Args:
+        grey: The image, as rows x columns of uint8. It may be a negative, and may lie any way up.
+        known: What is known of the page from outside its image.
+        zone: Whether to cut the main text, or one of the zones of additions.
+        alphabet_direction: The direction of the alphabet in which the page is transcribed, if it is. That is a surer
+            guide than the look of the ink.
+
+    Raises:
+        InputError: If the zone has no writing, or the writing is too small.
     """
     grey = dark_on_light(grey)
-    may_be_a_word = zone == "main" and not known.turn
-    if may_be_a_word and grey.size < _SMALL_CROP and (word := word_crop(grey, known, spoken)):
+    may_be_one_word = zone == "main" and not known.turn
+    is_small = grey.size < _SMALL_IMAGE
+    if may_be_one_word and is_small and (word := segment_word(grey, known, alphabet_direction)):
         return word
-    upright = set_upright(grey, known)
-    may_be_a_word &= _SMALL_CROP <= grey.size < _LARGE_CROP and upright.maps.letters(upright.maps.written) < _A_WORD
-    if may_be_a_word and (word := word_crop(grey, known, spoken)):
+
+    orientation = find_orientation(grey, known)
+    has_few_letters = orientation.maps.letter_count(orientation.maps.written) < _MOST_LETTERS_IN_A_WORD
+    may_be_a_large_word = may_be_one_word and has_few_letters and not is_small and grey.size < _LARGE_IMAGE
+    if may_be_a_large_word and (word := segment_word(grey, known, alphabet_direction)):
         return word
-    return _segment_page(grey, upright, known, zone, spoken)
+
+    upright = turned_view(grey, orientation.turn)
+    segmentation = _segment_page(upright.grey, orientation, known, zone, alphabet_direction)
+    return upright.carried_back(segmentation)
 
 
 def _segment_page(
-    grey: np.ndarray, upright: Upright, known: ReadingOverrides, zone: Zone, spoken: Direction | None
+    upright: np.ndarray,
+    orientation: Orientation,
+    known: ReadingOverrides,
+    zone: Zone,
+    alphabet_direction: Direction | None,
 ) -> Segmentation:
-    view = turned_view(grey, upright.turn)
-    plan = plan_page(view.grey, upright, known, spoken)
-    spines = plan.of_zone(zone)
-    read = read_along(plan.sheet, spines) if spines else None
-    readings = read.readings if read and zone == "main" else sample_readings(plan.sheet, plan.lines)
-    script = script_of(plan.direction, plan.direction_in_doubt, readings, known)
-    cut: list[Line | None] = []
-    cuttings: list[Cutting] = []
-    if read:
-        cut, cutting = _cut_lines(read, spines, script)
-        cuttings.append(cutting)
+    """The writing of one zone of an upright page, in that page's pixels."""
+    # 1. Trace a spine through each line, and sort the lines into columns and zones.
+    page_lines = find_lines(upright, orientation, known, alphabet_direction)
+    spines = page_lines.in_zone(zone)
+
+    # 2. Straighten each line of the zone into a strip, and show the strips to the cutter.
+    strips = strips_along_spines(page_lines.sheet, spines) if spines else None
+
+    # 3. Judge whether the script is joined. Additions are too short to show it, so they go by the longest lines.
+    if strips and zone == "main":
+        cutter_outputs = strips.cutter_outputs
+    else:
+        cutter_outputs = sample_cutter_outputs(page_lines.sheet, page_lines.spines)
+    script, script_doubts = judge_script(page_lines.direction, cutter_outputs, known)
+
+    # 4. Cut the strips into characters, and gather those into words.
+    lines, cuttings = _cut_lines(strips, spines, script) if strips else _CutLines([], [])
     if zone == "margin":
-        notes, their_cuttings = _cut_notes(view.grey, plan, script)
-        cut, cuttings = cut + notes, cuttings + their_cuttings
-    if not any(cut):
+        notes = _cut_notes(upright, page_lines, script)
+        lines += notes.lines
+        cuttings += notes.cuttings
+    if not any(lines):
         raise nothing_in(zone)
-    letter_heights = [spine.letter_height for spine in spines or plan.notes[0].spines]
-    return view.carried_back(
-        Segmentation(
-            lines=_numbered(cut, zone),
-            script=Script(script.direction, script.joined),
-            letter_height=plan.sheet.letter_height if zone == "main" else float(np.median(letter_heights)),
-            settled=False,
-            cuttings=tuple(cutting for cutting in cuttings if cutting.strips),
-            coverage=coverage_of(plan, zone, [line is not None for line in cut]),
-            doubts=upright.doubts | script.doubts,
-        )
+
+    # 5. Number the lines, and measure how much of the writing they account for.
+    return Segmentation(
+        lines=_numbered(lines, zone),
+        script=script,
+        letter_height=_letter_height_in(zone, page_lines),
+        settled=False,
+        cuttings=tuple(cutting for cutting in cuttings if cutting.strips),
+        coverage=measure_coverage(page_lines, zone, was_cut=[line is not None for line in lines]),
+        doubts=orientation.doubts | script_doubts,
     )
+
+
+def _cut_lines(strips: UncutStrips, spines: list[Spine], script: Script) -> _CutLines:
+    """Cut the strips that were drawn along `spines`."""
+    cut_strips = strips.cut(script.joined)
+    return _CutLines(lines_of_words(cut_strips, spines, script), [cut_strips.record()])
+
+
+def _cut_notes(upright: np.ndarray, page_lines: PageLines, script: Script) -> _CutLines:
+    """Cut the notes that run up or down the margins, each on a copy of the page that is turned to suit it."""
+    lines: list[Line | None] = []
+    cuttings: list[Cutting] = []
+    for turn, notes in groupby(page_lines.notes, lambda note: note.turn):
+        view = turned_view(upright, turn)
+        sheet = ink_sheet_of(view.grey, page_lines.sheet.letter_height, vertical=False)
+        spines = [spine for note in notes for spine in note.spines]
+        turned = _cut_lines(strips_along_spines(sheet, spines), spines, script)
+        lines += [view.line_in_image(line) if line else None for line in turned.lines]
+        cuttings += [view.cutting_in_image(cutting) for cutting in turned.cuttings]
+    return _CutLines(lines, cuttings)
+
+
+def _numbered(lines: list[Line | None], zone: Zone) -> tuple[Line, ...]:
+    """The lines in which characters were found, with the lines and their columns numbered from 1.
+
+    An addition keeps the number that the overlay of the main text shows for it, even if an earlier one came to
+    nothing. So only the main text closes the gaps in its numbers.
+    """
+    if zone == "main":
+        lines = [line for line in lines if line]
+    blocks = list(dict.fromkeys(line.block for line in lines if line))
+    return tuple(
+        replace(line, number=number, block=blocks.index(line.block) + 1) for number, line in enumerate(lines, 1) if line
+    )
+
+
+def _letter_height_in(zone: Zone, page_lines: PageLines) -> float:
+    """The letter height, in the image's pixels, of a zone that has some writing."""
+    if zone == "main":
+        return page_lines.sheet.letter_height
+    spines = page_lines.in_zone(zone) or page_lines.notes[0].spines
+    return float(np.median([spine.letter_height for spine in spines]))
+
+
+def nothing_in(zone: Zone) -> InputError:
+    """The error for a zone in which no writing was found."""
+    if zone == "main":
+        return no_writing()
+    return InputError(f"No {zone} writing stands apart from the text. Choose it with --region.", "no_writing")

@@ -1,68 +1,87 @@
-"""An image made ready for cutting: its ink at a working size, with lines running across."""
+"""The sheet: a page's ink at a working size, with its lines running across."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError
-from .ink import darkness, shrink, without_rules
+from .ink import darkness_of, shrink, without_ruled_lines
 
-_LARGEST_LETTER_HEIGHT, _WORKING_LETTER_HEIGHT = (
-    48,
-    34,
-)  # pixels. Larger writing is reduced, since strips have no use for the detail.
+_LARGEST_LETTER_HEIGHT = 48  # pixels. Larger writing is reduced, since strips have no use for the detail.
+_REDUCED_LETTER_HEIGHT = 34  # pixels: what such writing is reduced to
 _WIDEST_STROKE = 1.0  # letter heights. Anything broader is a stain or a hole, and counts as ground.
-_CROP_PIXELS = 300_000
-
-
-def no_writing() -> InputError:
-    return InputError("No writing was found on this page.", "no_writing")
+_LARGEST_CROP = 300_000  # pixels. On a smaller sheet a ruled line could outweigh the writing, and so is erased.
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
-    """`dark` is the image scaled by `factor` and, for a `vertical` script, turned a quarter to the left.
+class InkSheet:
+    """The darkness of a page, and the ways between its pixels and those of the upright and the level image.
 
-    `letter_height` is the letter height in the image's pixels.
+    Attributes:
+        darkness: Rows x columns of uint8.
+        letter_height: The page's, in the image's pixels.
+        factor: The sheet's pixels to one of the image's. It is at most 1.
+        vertical: Whether the script runs downwards, so that the sheet was turned a quarter to the left.
     """
 
-    dark: np.ndarray
+    darkness: np.ndarray
     letter_height: float
     factor: float
     vertical: bool
 
-    def from_image(self, points: np.ndarray) -> np.ndarray:
-        points = (points + 0.5) * self.factor - 0.5
-        return np.c_[points[:, 1], self.dark.shape[0] - 1 - points[:, 0]] if self.vertical else points
-
-    def to_image(self, points: np.ndarray) -> np.ndarray:
-        points = np.c_[self.dark.shape[0] - 1 - points[:, 1], points[:, 0]] if self.vertical else points
-        return (points + 0.5) / self.factor - 0.5
+    @property
+    def scaled_letter_height(self) -> float:
+        """The page's letter height in the sheet's pixels."""
+        return self.letter_height * self.factor
 
     def from_level(self, points: np.ndarray) -> np.ndarray:
-        """Points of the `level` image on the sheet."""
+        """Points on the sheet, for points in the level image."""
         return (points + 0.5) * self.factor - 0.5
 
     def to_level(self, points: np.ndarray) -> np.ndarray:
+        """Points in the level image, for points on the sheet."""
         return (points + 0.5) / self.factor - 0.5
 
+    def from_image(self, points: np.ndarray) -> np.ndarray:
+        """Points on the sheet, for points in the upright image."""
+        scaled = self.from_level(points)
+        if not self.vertical:
+            return scaled
+        x, y = scaled.T
+        return np.c_[y, len(self.darkness) - 1 - x]
+
+    def to_image(self, points: np.ndarray) -> np.ndarray:
+        """Points in the upright image, for points on the sheet."""
+        if self.vertical:
+            x, y = points.T
+            points = np.c_[len(self.darkness) - 1 - y, x]
+        return self.to_level(points)
+
     def boxes(self, extents: np.ndarray) -> np.ndarray:
-        """Boxes in the image for rows of x1, y1, x2, y2, the outermost pixel centres on the sheet."""
-        a, b = self.to_image(extents[:, :2]), self.to_image(extents[:, 2:])
-        size = np.divide(self.dark.shape if self.vertical else self.dark.shape[::-1], self.factor).astype(int)
-        low = np.floor(np.minimum(a, b)).clip(0, size - 1)
-        return np.hstack([low, (np.rint(np.maximum(a, b)) + 1).clip(low + 1, size)]).astype(int)
+        """Boxes in the upright image, each at least one pixel a side.
+
+        `extents` are rows of x1, y1, x2, y2: the centres of the outermost pixels on the sheet.
+        """
+        corner = self.to_image(extents[:, :2])
+        opposite = self.to_image(extents[:, 2:])
+        height, width = self.darkness.shape
+        image_size = np.divide((height, width) if self.vertical else (width, height), self.factor).astype(int)
+        top_left = np.floor(np.minimum(corner, opposite)).clip(0, image_size - 1)
+        bottom_right = (np.rint(np.maximum(corner, opposite)) + 1).clip(top_left + 1, image_size)
+        return np.hstack([top_left, bottom_right]).astype(int)
 
 
-def level(grey: np.ndarray, vertical: bool) -> np.ndarray:
-    """The image with its lines running across."""
-    return np.ascontiguousarray(np.rot90(grey)) if vertical else grey
+def level_image(upright: np.ndarray, vertical: bool) -> np.ndarray:
+    """An upright image with its lines running across."""
+    return np.ascontiguousarray(np.rot90(upright)) if vertical else upright
 
 
-def prepare(grey: np.ndarray, letter_height: float, vertical: bool) -> Sheet:
-    """`grey` has dark writing on a light ground, with letters `letter_height` pixels high."""
-    factor = _WORKING_LETTER_HEIGHT / letter_height if letter_height > _LARGEST_LETTER_HEIGHT else 1.0
-    dark = darkness(
-        level(shrink(grey, factor) if factor < 1 else grey, vertical), _WIDEST_STROKE * letter_height * factor
-    )
-    return Sheet(without_rules(dark) if dark.size < _CROP_PIXELS else dark, letter_height, factor, vertical)
+def ink_sheet_of(upright: np.ndarray, letter_height: float, vertical: bool) -> InkSheet:
+    """The sheet of a grey image that has dark writing on a light ground, in letters `letter_height` pixels high."""
+    factor = 1.0
+    if letter_height > _LARGEST_LETTER_HEIGHT:
+        factor = _REDUCED_LETTER_HEIGHT / letter_height
+        upright = shrink(upright, factor)
+    darkness = darkness_of(level_image(upright, vertical), _WIDEST_STROKE * letter_height * factor)
+    if darkness.size < _LARGEST_CROP:
+        darkness = without_ruled_lines(darkness)
+    return InkSheet(darkness, letter_height, factor, vertical)

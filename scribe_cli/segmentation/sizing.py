@@ -1,72 +1,76 @@
-"""The height of the letters on a page of which nothing is known, found by reading it from coarse to fine."""
+"""Find the letter height of a page of which nothing is known, by showing it to the reader from coarse to fine."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from .page_reader import READER_LETTER_HEIGHT, Maps, read_maps
+from .averages import usual_height
+from .page_reader import READER_LETTER_HEIGHT, ReaderMaps, read_maps
 
-SMALLEST_READ = 5.0
-"""Pixels. Below this the strokes of a letter run together, and nothing can be cut."""
+SMALLEST_LETTER_HEIGHT = 5.0
+"""In pixels. Below this the strokes of a letter run together, and nothing can be cut."""
 
-_FIRST_LOOK = 110_000  # pixels, at which most whole pages have letters from 2 to 6 high
-_STRIP = 500  # pixels across
-_LETTER_HEIGHTS_IN_A_CROP = 6  # a strip, such as one line, is first looked at as if it were this many letters high
-_NEXT_LOOK = 2.5  # times finer
-_FINEST_LOOK = 14  # pixels. Reading for letters of this height still shows those of SMALLEST_READ.
-_MEASURABLE = 2.2  # pixels of the reduced copy. The reader cannot say how much smaller than this a letter is.
+_FIRST_LOOK_AREA = 110_000  # pixels. Reduced to this, most whole pages have letters from 2 to 6 pixels high.
+_NARROW_IMAGE = 500  # pixels. An image with a shorter side may be a crop, such as of one line.
+_LETTER_HEIGHTS_IN_A_CROP = 6  # such an image is first looked at as if that side were this many letters high
+_STEP_BETWEEN_LOOKS = 2.5  # times finer
+_FINEST_LOOK = 14  # pixels. A look that suits letters of this height still shows the smallest that can be cut.
+_NEARLY_FINEST = 1.3  # times that height. After a look as fine as this, another would show little more.
+
+_SURELY_WRITING = 0.7  # the reader's probability, from which a cell counts in choosing between looks
+_SMALLEST_MEASURABLE = 2.2  # pixels of the reduced copy. The reader cannot say how much smaller a letter is.
 _AMPLE_LETTERS = 120  # with so many in sight, a finer look will not find a larger text
-_ONE_SIZE = 0.2  # the spread, as a log ratio, of the reader's heights within writing of one size
-_CLOSE_ENOUGH = 0.13  # as a log ratio, between the height that a page was read at and the height found
-_MOST_READINGS = 3
+
+_INTERLINEAR_WEIGHT = 0.1  # against 1 for other writing, so that many glosses do not set the page's height
+_CLOSE_ENOUGH = 0.13  # a log ratio, between the height that a look assumed and the height that it found
+_MOST_REFINEMENTS = 3  # looks. The limit ends the search on a page whose height never settles.
 
 
-def usual_height(heights: np.ndarray, weights: np.ndarray) -> float:
-    """The mean height of the commonest size of writing, which headings and glosses do not move."""
-    logs = np.log(heights)
-    counts, edges = np.histogram(logs, 256, weights=weights)
-    usual = edges[np.searchsorted(np.cumsum(counts), counts.sum() / 2)]
-    for _ in range(3):
-        usual = np.average(logs, weights=weights * np.exp(-0.5 * np.square((logs - usual) / _ONE_SIZE)) + 1e-12)
-    return float(np.exp(usual))
-
-
-def main_letter_height(maps: Maps) -> float | None:
-    """Of the main text, in the image's pixels. None if no writing was seen."""
+def main_letter_height(maps: ReaderMaps) -> float | None:
+    """The letter height of the main text, in the image's pixels. None if no writing was seen."""
     if not maps.written.any():
         return None
-    heights, between_lines = maps.height[maps.written], maps.interlinear[maps.written] > 0
-    return usual_height(heights, maps.writing[maps.written] * np.where(between_lines, 0.1, 1))
+    is_interlinear = maps.interlinear[maps.written] > 0
+    weights = maps.writing[maps.written] * np.where(is_interlinear, _INTERLINEAR_WEIGHT, 1)
+    return usual_height(maps.letter_height[maps.written], weights)
 
 
-def _letters_in_sight(maps: Maps) -> float:
-    return maps.letters((maps.writing > 0.7) & (maps.height > _MEASURABLE * maps.step.mean()))
+def _letters_in_sight(maps: ReaderMaps) -> float:
+    """About how many letters a look shows clearly, and large enough to be measured."""
+    measurable = maps.letter_height > _SMALLEST_MEASURABLE * maps.reduction.mean()
+    return maps.letter_count((maps.writing > _SURELY_WRITING) & measurable)
 
 
-def _looks(grey: np.ndarray) -> Iterator[Maps]:
-    """The page from coarse to fine."""
-    letter_height = READER_LETTER_HEIGHT * max(np.sqrt(grey.size / _FIRST_LOOK), 1)
-    if min(grey.shape) < _STRIP:
+def _looks_from_coarse_to_fine(grey: np.ndarray) -> Iterator[ReaderMaps]:
+    """The reader's maps of ever larger copies of an image. Each is made only when it is asked for."""
+    letter_height = READER_LETTER_HEIGHT * max(np.sqrt(grey.size / _FIRST_LOOK_AREA), 1)
+    if min(grey.shape) < _NARROW_IMAGE:
         letter_height = max(letter_height, min(grey.shape) / _LETTER_HEIGHTS_IN_A_CROP)
-    yield (look := read_maps(grey, letter_height))
-    while look.height_read_at > 1.3 * _FINEST_LOOK:
-        yield (look := read_maps(grey, max(look.height_read_at / _NEXT_LOOK, _FINEST_LOOK)))
+    look = read_maps(grey, letter_height)
+    yield look
+    while look.assumed_letter_height > _NEARLY_FINEST * _FINEST_LOOK:
+        look = read_maps(grey, max(look.assumed_letter_height / _STEP_BETWEEN_LOOKS, _FINEST_LOOK))
+        yield look
 
 
-def _at_height_found(grey: np.ndarray, maps: Maps) -> Maps:
-    for _ in range(_MOST_READINGS):
-        found = main_letter_height(maps)
-        if found is None or abs(np.log(max(found, SMALLEST_READ) / maps.height_read_at)) < _CLOSE_ENOUGH:
+def _refined(grey: np.ndarray, maps: ReaderMaps) -> ReaderMaps:
+    """Look again at the height that the last look found, until the height assumed and the height found agree."""
+    for _ in range(_MOST_REFINEMENTS):
+        letter_height = main_letter_height(maps)
+        if letter_height is None:
             break
-        maps = read_maps(grey, max(found, SMALLEST_READ))
+        letter_height = max(letter_height, SMALLEST_LETTER_HEIGHT)
+        if abs(np.log(letter_height / maps.assumed_letter_height)) < _CLOSE_ENOUGH:
+            break
+        maps = read_maps(grey, letter_height)
     return maps
 
 
-def read_at_its_size(grey: np.ndarray) -> Maps:
+def read_at_its_size(grey: np.ndarray) -> ReaderMaps:
     """The maps at the reduction that suits the page's own writing, as shown by the look that sees most of it."""
     looks = []
-    for look in _looks(grey):
+    for look in _looks_from_coarse_to_fine(grey):
         looks.append(look)
         if _letters_in_sight(look) >= _AMPLE_LETTERS:
             break
-    return _at_height_found(grey, max(looks, key=_letters_in_sight))
+    return _refined(grey, max(looks, key=_letters_in_sight))

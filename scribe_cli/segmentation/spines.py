@@ -1,31 +1,44 @@
-"""From the reader's map of middles to a curve through each stretch of writing."""
+"""From the reader's map of the middles of lines to a curve through each stretch of writing."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..page import Zone
-from .page_reader import Maps
+from .page_reader import MIDDLE_FINENESS, ReaderMaps
 
-_FAINT, CLEAR = 0.2, 0.5  # a crest is followed while it is above the first, if it reaches the second somewhere
-_SHORTEST = 1.0  # letter heights
-_SMOOTHING = 1.5  # letter heights along the line. Less would follow single letters up and down.
-_OVERSHOOT = 1.5  # letter heights by which a spine is drawn past its writing, so that the last letter is whole
+CLEAR_MIDDLE = 0.5
+"""The probability from which the reader sees a line and does not only guess it. A crest must reach it somewhere."""
+
+_FAINT_MIDDLE = 0.2  # the probability down to which a crest is followed, so that a worn letter does not break it
+_CREST_SMOOTHING = 5  # places along the map, for the same reason
+_FEWEST_CREST_PLACES = 3  # a shorter crest is noise
+_SHORTEST_STRETCH = 1.0  # letter heights. A shorter one cannot hold a letter.
+_CURVE_SMOOTHING = 1.5  # letter heights along the line. Less would follow single letters up and down.
+_OVERSHOOT = 1.5  # letter heights by which a spine is extended past its writing, so that the last letter is whole
 
 
 @dataclass(frozen=True, eq=False)
 class Spine:
-    """`points` are rows of x, y from left to right, in the image's pixels, like the letter height `letter_height`.
+    """The curve through the middle of the letters of a stretch, or of a line of several stretches.
 
-    `stretches` are rows of the first and last x of the writing along it. `interlinear` is the reader's log odds,
-    and `writing` its mean probability that this is handwriting.
+    Attributes:
+        points: Rows of x, y from left to right, in the pixels of the level image.
+        letter_height: In the same pixels.
+        stretch_ends: For each stretch of writing along the curve, a row of its first and last x.
+        interlinear: The reader's mean log odds that this is between the lines. It is minus infinity for a spine that
+            was not traced on the page's maps.
+        writing: The reader's mean probability that this is handwriting.
+        block: The number of its column, from 0, once the page has been sorted into columns.
+        zone: Its zone. Every spine is main text until it is set apart.
     """
 
     points: np.ndarray
     letter_height: float
-    stretches: np.ndarray
+    stretch_ends: np.ndarray
     interlinear: float = -np.inf
     writing: float = 1.0
     block: int = 0
@@ -33,84 +46,130 @@ class Spine:
 
     @cached_property
     def length(self) -> float:
-        return float(np.ptp(self.stretches, axis=1).sum())
+        """The pixels of writing along the curve, without the gaps between its stretches."""
+        return float(np.ptp(self.stretch_ends, axis=1).sum())
 
     @property
     def left(self) -> float:
+        """The x of the first point."""
         return float(self.points[0, 0])
 
     @property
     def right(self) -> float:
+        """The x of the last point."""
         return float(self.points[-1, 0])
 
     @property
     def centre(self) -> np.ndarray:
+        """The point of the curve that is halfway across."""
         x = (self.left + self.right) / 2
-        return np.array([x, self.height_at(x)])
+        return np.array([x, self.y_at(x)])
 
-    def height_at(self, x: float) -> float:
+    def ys_at(self, xs: np.ndarray) -> np.ndarray:
+        """The curve's y at each x. Beyond an end it is that of the end."""
+        return np.interp(xs, self.points[:, 0], self.points[:, 1])
+
+    def y_at(self, x: float) -> float:
+        """As `ys_at`, for one x."""
         return float(np.interp(x, self.points[:, 0], self.points[:, 1]))
 
     def between(self, left: float, right: float) -> "Spine":
-        """The part from one x to another, both of which it reaches."""
-        inner = self.points[(self.points[:, 0] > left) & (self.points[:, 0] < right)]
-        points = np.vstack([(left, self.height_at(left)), inner, (right, self.height_at(right))])
-        return replace(self, points=points, stretches=self.stretches.clip(left, right))
+        """The piece from one x to another, both of which the curve reaches."""
+        xs = self.points[:, 0]
+        inner_points = self.points[(xs > left) & (xs < right)]
+        points = np.vstack([(left, self.y_at(left)), inner_points, (right, self.y_at(right))])
+        return replace(self, points=points, stretch_ends=self.stretch_ends.clip(left, right))
 
     def followed_by(self, other: "Spine") -> "Spine":
-        share = other.length / (self.length + other.length)
+        """One spine through this and through another to its right. Each counts by its length in the averages."""
+        other_share = other.length / (self.length + other.length)
         return replace(
             self,
             points=np.vstack([self.points, other.points[other.points[:, 0] > self.right]]),
-            letter_height=self.letter_height ** (1 - share) * other.letter_height**share,
-            stretches=np.vstack([self.stretches, other.stretches]),
-            writing=(1 - share) * self.writing + share * other.writing,
-            interlinear=self.interlinear if share < 0.5 else other.interlinear,
+            letter_height=self.letter_height ** (1 - other_share) * other.letter_height**other_share,
+            stretch_ends=np.vstack([self.stretch_ends, other.stretch_ends]),
+            writing=(1 - other_share) * self.writing + other_share * other.writing,
+            interlinear=self.interlinear if other_share < 0.5 else other.interlinear,
         )
 
-    def drawn_on(self) -> np.ndarray:
-        """The points, carried on a little at both ends in the direction of the whole line."""
+    def extended_points(self) -> np.ndarray:
+        """The points, with one more a little beyond each end, in the direction of the whole line."""
         chord = self.points[-1] - self.points[0]
-        beyond = _OVERSHOOT * self.letter_height * chord / np.hypot(*chord)
-        return np.vstack([self.points[0] - beyond, self.points, self.points[-1] + beyond])
+        overshoot = _OVERSHOOT * self.letter_height * chord / np.hypot(*chord)
+        return np.vstack([self.points[0] - overshoot, self.points, self.points[-1] + overshoot])
+
+
+def one_stretch(points: np.ndarray) -> np.ndarray:
+    """The `stretch_ends` of writing that runs unbroken from the first of some points to the last."""
+    return np.array([[points[0, 0], points[-1, 0]]])
 
 
 def smooth_curve(points: np.ndarray, weights: np.ndarray, letter_height: float) -> np.ndarray:
-    """A curve through rows of x, y that trusts the heavier ones, with a point for each letter height of its length."""
-    xs = np.linspace(points[0, 0], points[-1, 0], 2 + int(np.ptp(points[:, 0]) / letter_height))
-    x, y = (points - weights @ points / weights.sum()).T
-    # A short stretch shows its slope poorly, so the slope is drawn towards the level.
-    slope = weights @ (x * y) / (weights @ (x * x) + weights.sum() * letter_height**2 / 2)
-    nearness = weights / (1 + np.square((xs[:, None] - points[:, 0]) / (2 * _SMOOTHING * letter_height))) ** 3
-    return np.c_[xs, nearness @ (points[:, 1] - slope * points[:, 0]) / nearness.sum(1) + slope * xs]
+    """A smooth curve through weighted points in order of x, with about one point for each letter height.
+
+    A straight line is fitted by least squares, and what it leaves over is averaged with a bell-shaped kernel.
+    """
+    xs, ys = points.T
+    centred_xs, centred_ys = (points - weights @ points / weights.sum()).T
+    # A short stretch shows its slope poorly, so a ridge penalty draws the slope towards the level.
+    ridge = weights.sum() * letter_height**2 / 2
+    slope = weights @ (centred_xs * centred_ys) / (weights @ (centred_xs * centred_xs) + ridge)
+
+    curve_xs = np.linspace(xs[0], xs[-1], 2 + int(np.ptp(xs) / letter_height))
+    distances = (curve_xs[:, None] - xs) / (2 * _CURVE_SMOOTHING * letter_height)
+    kernel = weights / (1 + np.square(distances)) ** 3
+    curve_ys = kernel @ (ys - slope * xs) / kernel.sum(1) + slope * curve_xs
+    return np.c_[curve_xs, curve_ys]
 
 
-def _crests(middle: np.ndarray) -> list[np.ndarray]:
-    """Each unbroken crest of the map as rows of x, y and probability, with y to a fraction of a place."""
-    smooth = cv2.blur(middle, (5, 1))
-    on_crest = (smooth >= cv2.dilate(smooth, np.ones((3, 1), np.uint8))) & (smooth > _FAINT)
-    labels = cv2.connectedComponents(on_crest.view(np.uint8))[1]
+class _Crest(NamedTuple):
+    """A crest of the map of middles: one point in the map for each of its columns, and the probability there."""
+
+    places: np.ndarray
+    probabilities: np.ndarray
+
+
+def _find_crests(middle: np.ndarray) -> list[_Crest]:
+    """Each unbroken crest of the map of middles. A place is on a crest if neither above nor below it is higher."""
+    smooth = cv2.blur(middle, (_CREST_SMOOTHING, 1))
+    on_crest = (smooth >= cv2.dilate(smooth, np.ones((3, 1), np.uint8))) & (smooth > _FAINT_MIDDLE)
+    _, labels = cv2.connectedComponents(on_crest.view(np.uint8))
+
+    # Sort the places by crest, then by x, then from the likeliest. Where a crest forks, keep only the likeliest.
     ys, xs = np.nonzero(on_crest)
     order = np.lexsort((-smooth[ys, xs], xs, labels[ys, xs]))
     ys, xs = ys[order], xs[order]
-    crest = labels[ys, xs]
-    strongest = (np.diff(xs, prepend=-1) != 0) | (np.diff(crest, prepend=0) != 0)  # where a crest forks
-    ys, xs, crest = ys[strongest], xs[strongest], crest[strongest]
-    above, at, below = (smooth[(ys + shift).clip(0, len(smooth) - 1), xs] for shift in (-1, 0, 1))
-    rows = np.c_[xs, ys + (below - above) / (above + at + below), at]
-    return [run for run in np.split(rows, np.flatnonzero(np.diff(crest)) + 1) if len(run) > 2]
+    likeliest = (np.diff(xs, prepend=-1) != 0) | (np.diff(labels[ys, xs], prepend=0) != 0)
+    ys, xs = ys[likeliest], xs[likeliest]
+
+    # The centre of mass of a place and its two neighbours gives y to a fraction of a place.
+    above, peak, below = (smooth[(ys + shift).clip(0, len(smooth) - 1), xs] for shift in (-1, 0, 1))
+    places = np.c_[xs, ys + (below - above) / (above + peak + below)]
+
+    starts = np.flatnonzero(np.diff(labels[ys, xs])) + 1
+    crests = map(_Crest, np.split(places, starts), np.split(peak.astype(float), starts))
+    return [crest for crest in crests if len(crest.places) >= _FEWEST_CREST_PLACES]
 
 
-def trace(maps: Maps) -> list[Spine]:
-    """Every stretch of level writing, in no order. A line with a wide gap in it is two of them."""
-    spines = []
-    for crest in _crests(maps.middle):
-        if crest[:, 2].max() < CLEAR:
+def trace_stretches(maps: ReaderMaps) -> list[Spine]:
+    """A spine for every stretch of level writing, in no particular order."""
+    stretches = []
+    for crest in _find_crests(maps.middle):
+        if crest.probabilities.max() < CLEAR_MIDDLE:
             continue
-        points, weights = maps.to_image(crest[:, :2], fineness=2), crest[:, 2] ** 2
-        letter_height = float(np.exp(np.average(np.log(maps.at(maps.height, points)), weights=weights)))
-        if np.ptp(points[:, 0]) >= _SHORTEST * letter_height:
-            interlinear = float(np.average(maps.at(maps.interlinear, points), weights=weights))
-            curve, writing = smooth_curve(points, weights, letter_height), float(maps.at(maps.writing, points).mean())
-            spines.append(Spine(curve, letter_height, points[[0, -1], 0][None], interlinear, writing))
-    return spines
+        points = maps.to_image(crest.places, MIDDLE_FINENESS)
+        weights = crest.probabilities**2
+        log_heights = np.log(maps.values_at(maps.letter_height, points))
+        letter_height = float(np.exp(np.average(log_heights, weights=weights)))
+        if np.ptp(points[:, 0]) < _SHORTEST_STRETCH * letter_height:
+            continue
+        stretches.append(
+            Spine(
+                points=smooth_curve(points, weights, letter_height),
+                letter_height=letter_height,
+                stretch_ends=one_stretch(points),
+                interlinear=float(np.average(maps.values_at(maps.interlinear, points), weights=weights)),
+                writing=float(maps.values_at(maps.writing, points).mean()),
+            )
+        )
+    return stretches

@@ -1,80 +1,129 @@
-"""An image that is one word. It gives the page reader too little to go on, so its size is measured from its ink."""
+"""Segment an image that is one word.
+
+It gives the page reader too little to go on, so its size is measured from its ink. Until the letter height is known,
+sizes are in blot heights: the usual height of a letter or of a joined piece.
+"""
 
 import cv2
 import numpy as np
 
-from ..page import Direction, Doubt, Line, ReadingOverrides, Script
-from .cutter import Reading, likeliest_script
-from .cutting import ReadStrips, baseline_of, words_of
-from .ink import mark_height, stroke_cover
+from ..page import Direction, Doubt, Line, ReadingOverrides, Script, runs_downwards
+from .cutter import CutterOutput, likeliest_script_family
+from .cutting import strips_along_curves
+from .ink import INK_BAND, INK_BAND_IN_LETTER_HEIGHTS, stroke_cover, usual_blot_height
 from .outcome import Segmentation
-from .sheet import level, prepare
-from .sizing import SMALLEST_READ
+from .script import ScriptEstimate
+from .sheet import ink_sheet_of, level_image
+from .sizing import SMALLEST_LETTER_HEIGHT
+from .words import baseline_of, words_of
 
-_WIDEST, _TALLEST = 16, 8  # heights of a mark, such as a letter or a joined piece
-_NO_ROOM_FOR_TWO = 3.2  # lines, in an image of fewer marks' height
-_BAND_OF_INK = 0.45  # of the inkiest row
-_UPRIGHT = 2.5  # times higher than wide: a word in a script that runs downwards
-_WIDEST_STROKE = 0.8  # marks
-_LEAST_WRITING = 0.01  # the cutter's probability, below which a mark is a speck or part of the form's border
-_PLAINLY_WRITING = 0.1  # which one character at least must reach
+_WIDEST_CROP = 16  # blot heights. A wider image is left to the page reader.
+_TALLEST_CROP = 8  # blot heights. So is a taller one.
+_VERTICAL_SHAPE = 2.5  # times higher than wide. Such a word is in a script that runs downwards.
+_WIDEST_STROKE = 0.8  # blot heights. Anything broader counts as ground.
 
-BAND = (0.15, 0.85)
-BAND_IN_LETTER_HEIGHTS = 0.66
-"""The letter height is measured between these shares of a line's ink, and that band is this share of it."""
+_NO_ROOM_FOR_TWO_LINES = 3.2  # blot heights. A lower image is one line, however its ink lies.
+_ROW_BLUR_DIVISOR = 3  # the rows' ink is blurred by a third of a blot height, so that dots make no line of their own
+_LINE_OF_INK = 0.45  # of the inkiest row. Each band of rows with more ink than this is a line.
+_GRAIN_DIVISOR = 3  # a third of the darkest pixel is taken off all, so that the grain does not add to the height
 
-
-def _is_one_line(cover: np.ndarray, mark: float) -> bool:
-    rows = cv2.GaussianBlur(cover.sum(1, keepdims=True), (1, 0), 0, sigmaY=mark / 3)[:, 0]
-    bands = np.count_nonzero(np.diff(rows > _BAND_OF_INK * rows.max(), prepend=False, append=False)) // 2
-    return bands == 1 or len(cover) < _NO_ROOM_FOR_TWO * mark
+_FAINTEST_WRITING = 0.01  # the cutter's probability, below which a cut is a speck or part of a form's border
+_PLAINLY_WRITING = 0.1  # the cutter's probability that at least one cut must reach
 
 
-def _middle_and_height(dark: np.ndarray, cover: np.ndarray) -> tuple[float, float]:
-    rows, places = np.square(cover.sum(1)), np.arange(len(dark))
-    profile = np.square((dark.astype(np.float32) - dark.max() // 3).clip(0)).sum(1)
-    low, high = np.interp(BAND, np.cumsum(profile) / profile.sum(), places)
-    return float(rows @ places / rows.sum()), float(high - low) / BAND_IN_LETTER_HEIGHTS
-
-
-def _script(
-    reading: Reading, vertical: bool, known: ReadingOverrides, spoken: Direction | None
-) -> tuple[Direction, bool]:
-    """The direction, and whether the word is joined."""
-    script = likeliest_script([reading])
-    direction = known.direction or ("ttb-rl" if vertical else spoken or ("ltr" if script == "minuscule" else "rtl"))
-    by_its_look = vertical or (direction == "rtl" and script == "joined")
-    return direction, by_its_look if known.joined is None else known.joined
-
-
-def word_crop(grey: np.ndarray, known: ReadingOverrides, spoken: Direction | None) -> Segmentation | None:
-    """None if the image, with dark ink on a light ground, is not one word."""
-    vertical = known.direction.startswith("ttb") if known.direction else len(grey) > _UPRIGHT * grey.shape[1]
-    across = level(grey, vertical)
-    mark = mark_height(across)
-    if (
-        mark is None
-        or (np.divide(across.shape, mark) > (_TALLEST, _WIDEST)).any()
-        or len(across) > _UPRIGHT * across.shape[1]
-    ):
+def segment_word(
+    grey: np.ndarray, known: ReadingOverrides, alphabet_direction: Direction | None
+) -> Segmentation | None:
+    """An image with dark ink on a light ground as one short line, or None if it is not one word."""
+    image_height, image_width = grey.shape
+    vertical = runs_downwards(known.direction) if known.direction else image_height > _VERTICAL_SHAPE * image_width
+    level = level_image(grey, vertical)
+    blot_height = usual_blot_height(level)
+    if blot_height is None or not _has_shape_of_word(level, blot_height):
         return None
-    sheet = prepare(grey, _WIDEST_STROKE * mark, vertical)
-    cover = stroke_cover(sheet.dark).astype(np.float32)
-    if not cover.any() or not _is_one_line(cover, mark * sheet.factor):
+
+    sheet = ink_sheet_of(grey, _WIDEST_STROKE * blot_height, vertical)
+    ink_by_row = stroke_cover(sheet.darkness).astype(np.float32).sum(1)
+    if not ink_by_row.any() or not _is_one_line(ink_by_row, blot_height * sheet.factor):
         return None
-    middle, height = _middle_and_height(sheet.dark, cover)
-    spine, letter_height = np.array([[-0.5, middle], [sheet.dark.shape[1] - 0.5, middle]]), height / sheet.factor
-    if letter_height < SMALLEST_READ:
+    letter_height = _letter_height_of(sheet.darkness) / sheet.factor
+    if letter_height < SMALLEST_LETTER_HEIGHT:
         return None
-    read = ReadStrips.along(sheet, [spine], [letter_height])
-    direction, joined = _script(read.readings[0], vertical, known, spoken)
-    cut = read.cut(joined)
-    cuts = [each for each in cut.cuts[0] if vertical or each.writing > _LEAST_WRITING]
-    if not any(vertical or each.writing > _PLAINLY_WRITING for each in cuts):
+
+    middle = _middle_row(ink_by_row)
+    curve = np.array([[-0.5, middle], [sheet.darkness.shape[1] - 0.5, middle]])
+    strips = strips_along_curves(sheet, [curve], [letter_height])
+    script, doubts = _judge_script_of_word(strips.cutter_outputs, vertical, known, alphabet_direction)
+    cut_strips = strips.cut(script.joined)
+    (cuts,) = cut_strips.cuts
+    # The cutter never learnt a script that runs downwards, so there its doubts count for nothing.
+    if not script.vertical:
+        if not any(cut.writing > _PLAINLY_WRITING for cut in cuts):
+            return None
+        cuts = [cut for cut in cuts if cut.writing > _FAINTEST_WRITING]
+    if not cuts:
         return None
-    words = words_of(cuts, sheet, direction)
-    line = Line(1, tuple(words), baseline=baseline_of(spine, words, sheet, letter_height, joined))
-    doubts = [Doubt.DIRECTION] * (not (known.direction or spoken)) + [Doubt.JOINED] * (known.joined is None)
+
+    words = words_of(cuts, sheet, script)
+    line = Line(number=1, words=tuple(words), baseline=baseline_of(curve, words, sheet, letter_height, script))
     return Segmentation(
-        (line,), Script(direction, joined), letter_height, False, (cut.cutting(),), None, frozenset(doubts)
+        lines=(line,),
+        script=script,
+        letter_height=letter_height,
+        settled=False,
+        cuttings=(cut_strips.record(),),
+        doubts=doubts,
     )
+
+
+def _has_shape_of_word(level: np.ndarray, blot_height: float) -> bool:
+    height, width = level.shape
+    is_small = height / blot_height <= _TALLEST_CROP and width / blot_height <= _WIDEST_CROP
+    return is_small and height <= _VERTICAL_SHAPE * width
+
+
+def _is_one_line(ink_by_row: np.ndarray, blot_height: float) -> bool:
+    """Whether the rows' ink lies in one band, or the image is too low for two."""
+    smooth = cv2.GaussianBlur(ink_by_row[:, None], (1, 0), 0, sigmaY=blot_height / _ROW_BLUR_DIVISOR).ravel()
+    band_edges = np.diff(smooth > _LINE_OF_INK * smooth.max(), prepend=False, append=False)
+    band_count = np.count_nonzero(band_edges) // 2
+    return band_count == 1 or len(ink_by_row) < _NO_ROOM_FOR_TWO_LINES * blot_height
+
+
+def _middle_row(ink_by_row: np.ndarray) -> float:
+    """The y of a word's spine. The ink is squared, so that ascenders and descenders have little pull on it."""
+    weights = np.square(ink_by_row)
+    return float(weights @ np.arange(len(weights)) / weights.sum())
+
+
+def _letter_height_of(darkness: np.ndarray) -> float:
+    """A word's letter height in the sheet's pixels, from the band of rows that holds most of its dark ink."""
+    dark_ink = (darkness.astype(np.float32) - darkness.max() // _GRAIN_DIVISOR).clip(0)
+    weights = np.square(dark_ink).sum(1)
+    top, bottom = np.interp(INK_BAND, np.cumsum(weights) / weights.sum(), np.arange(len(weights)))
+    return float(bottom - top) / INK_BAND_IN_LETTER_HEIGHTS
+
+
+def _judge_script_of_word(
+    cutter_outputs: list[CutterOutput], vertical: bool, known: ReadingOverrides, alphabet_direction: Direction | None
+) -> ScriptEstimate:
+    """The script of one word. So little writing shows nothing surely, so all that is not given is in doubt."""
+    family = likeliest_script_family(cutter_outputs)
+    direction: Direction
+    if known.direction:
+        direction = known.direction
+    elif vertical:
+        direction = "ttb-rl"
+    elif alphabet_direction:
+        direction = alphabet_direction
+    else:
+        direction = "ltr" if family == "minuscule" else "rtl"
+
+    doubts = set()
+    if not (known.direction or alphabet_direction):
+        doubts.add(Doubt.DIRECTION)
+    joined = known.joined
+    if joined is None:
+        joined = vertical or (direction == "rtl" and family == "joined")
+        doubts.add(Doubt.JOINED)
+    return ScriptEstimate(Script(direction, joined), frozenset(doubts))

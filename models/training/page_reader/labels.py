@@ -6,8 +6,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from scribe_cli.segmentation.ink import darkness
-from scribe_cli.segmentation.word_crop import BAND, BAND_IN_LETTER_HEIGHTS
+from scribe_cli.segmentation.ink import INK_BAND, INK_BAND_IN_LETTER_HEIGHTS, darkness_of
 
 STORED_LETTER_HEIGHT = 16
 """Pixels to a letter's height in a stored page, unless the photograph had fewer."""
@@ -74,8 +73,8 @@ def _band_height(profile: np.ndarray, pitch: float) -> float:
         fade = smooth[outwards]
         valleys = np.flatnonzero((np.diff(fade) >= 0) & (fade[:-1] < 0.45 * smooth[middle - 8 : middle + 8].max()))
         own[outwards][int(min(valleys[0] + 1 if len(valleys) else _FURTHEST_ROW, pitch / 2)) :] = 0
-    low, high = np.interp(BAND, np.cumsum(own) / max(own.sum(), 1e-6), np.arange(_ROWS))
-    return max(high - low, 1) / BAND_IN_LETTER_HEIGHTS
+    low, high = np.interp(INK_BAND, np.cumsum(own) / max(own.sum(), 1e-6), np.arange(_ROWS))
+    return max(high - low, 1) / INK_BAND_IN_LETTER_HEIGHTS
 
 
 def _measure(dark: np.ndarray, baseline: np.ndarray, mark: float, pitch: float) -> tuple[np.ndarray, float]:
@@ -103,7 +102,7 @@ def measure_lines(
     """
     lengths = np.array([np.hypot(*(line[-1] - line[0])) + 1 for line in baselines])
     main = np.array([zone == "main" for zone in zones])
-    letter_height, dark = rough_height, darkness(grey, 1.2 * rough_height)
+    letter_height, dark = rough_height, darkness_of(grey, 1.2 * rough_height)
     pitch = pitch_of([line for line, zone in zip(baselines, zones, strict=True) if zone == "main"], rough_height)
     for _ in range(2):
         marks = _MARK * letter_height * np.where(main, 1, 0.7)

@@ -14,8 +14,7 @@ from sample_manuscripts.generator.alphabets import HEBREW, LATIN, Alphabet, inve
 from sample_manuscripts.generator.hand import Hand, new_hand, write_line
 from sample_manuscripts.generator.text import random_words
 from scribe_cli.formats.images import read_image
-from scribe_cli.segmentation.ink import darkness, ink_threshold, shrink
-from scribe_cli.segmentation.word_crop import BAND, BAND_IN_LETTER_HEIGHTS
+from scribe_cli.segmentation.ink import INK_BAND, INK_BAND_IN_LETTER_HEIGHTS, darkness_of, ink_threshold, shrink
 
 from .labels import STORED_LETTER_HEIGHT, LabelledPage, measure_lines, pitch_of
 
@@ -166,7 +165,7 @@ def column_script_page(seed: int) -> LabelledPage:
 
 def _ink_of(file: str) -> np.ndarray:
     """The ink of a scanned form at full strength, without the form's ruled border."""
-    dark = darkness(read_image(Path(file)), 15)
+    dark = darkness_of(read_image(Path(file)), 15)
     dark = cv2.convertScaleAbs(dark, alpha=130 / ink_threshold(dark))
     _, blots, stats, _ = cv2.connectedComponentsWithStats((dark > 50).view(np.uint8))
     ruled = stats[:, cv2.CC_STAT_WIDTH] > 14 * stats[:, cv2.CC_STAT_HEIGHT]
@@ -184,8 +183,8 @@ def arabic_page(files: list[str], seed: int) -> LabelledPage:
     rng = np.random.default_rng([15, seed])
     inks = [_thickened(_ink_of(file), 1 + seed % 5) for file in rng.choice(files, _WORDS_A_HAND)]
     inks = [ink for ink in inks if (ink > 100).sum() > 50]
-    bands = [np.interp(BAND, np.cumsum(ink.sum(1)) / ink.sum(), np.arange(len(ink))) for ink in inks]
-    factor, words = BAND_IN_LETTER_HEIGHTS * STORED_LETTER_HEIGHT / np.median(np.ptp(bands, axis=1)), []
+    bands = [np.interp(INK_BAND, np.cumsum(ink.sum(1)) / ink.sum(), np.arange(len(ink))) for ink in inks]
+    factor, words = INK_BAND_IN_LETTER_HEIGHTS * STORED_LETTER_HEIGHT / np.median(np.ptp(bands, axis=1)), []
     for ink in (shrink(each, factor) for each in inks):
         middle = cv2.GaussianBlur(
             ink.sum(1, np.float32)[:, None], (1, 0), 0, sigmaY=0.4 * STORED_LETTER_HEIGHT

@@ -12,7 +12,7 @@ from scribe_cli.formats.images import read_image
 from scribe_cli.formats.layout import parse_points
 from scribe_cli.formats.layout_files import read_layout
 from scribe_cli.segmentation.given_lines import LETTER_HEIGHT_IN_OUTLINE
-from scribe_cli.segmentation.ink import darkness, ink_threshold, shrink
+from scribe_cli.segmentation.ink import darkness_of, ink_threshold, shrink
 
 from ..corpus import TRAINING_SETS, Listed, corpus_pages, rows
 from .labels import STORED_LETTER_HEIGHT, LabelledLine, LabelledPage, measure_lines, pitch_of
@@ -59,7 +59,7 @@ def _near_lines(shape: tuple[int, ...], lines: tuple[LabelledLine, ...]) -> np.n
 
 def _letter_like(grey: np.ndarray, letter_height: float) -> np.ndarray:
     """Where strokes stand as thickly as they do in a word."""
-    dark = darkness(grey, letter_height)
+    dark = darkness_of(grey, letter_height)
     ink = (dark > ink_threshold(dark)).astype(np.float32)
     crossings = np.abs(np.diff(ink, axis=1, prepend=ink[:, :1]))
     return cv2.blur(crossings, (int(3 * letter_height), int(letter_height))) > 0.9 / letter_height

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from scribe_cli.segmentation.ink import shrink
-from scribe_cli.segmentation.page_reader import READER_LETTER_HEIGHT, as_input
+from scribe_cli.segmentation.page_reader import READER_LETTER_HEIGHT, reader_input
 
 from ..cameras import photographed_again
 from .clutter import SIDE, damage, mottle
@@ -314,11 +314,11 @@ class Composer:
         if rng.random() < 0.1:
             scene.grey *= damage(rng) / np.float32(255)
         grey = self._photographed(scene)
-        forget_the_invisible(scene.labels, as_input(grey))
+        forget_the_invisible(scene.labels, reader_input(grey))
         if not is_crop:
-            return as_input(grey), scene.labels
+            return reader_input(grey), scene.labels
         cells = self._window(letter_height, page.pitch * letter_height / page.letter_height, abs(angle % 180 - 90) < 45)
         pixels = tuple(slice(each.start * CELL // OVERSAMPLE, each.stop * CELL // OVERSAMPLE) for each in cells)
         image, labels = np.zeros(grey.shape, np.float32), no_writing()
-        image[pixels], labels[:, *cells] = as_input(grey[pixels]), scene.labels[:, *cells]
+        image[pixels], labels[:, *cells] = reader_input(grey[pixels]), scene.labels[:, *cells]
         return image, labels
