@@ -157,4 +157,6 @@ def usual_blot_height(crop: np.ndarray) -> float | None:
         return None
     areas = blots.area[like_a_letter]
     weights = np.minimum(areas, np.quantile(areas, _HEAVIEST_BLOT_QUANTILE, method="higher"))
+    # This median is always the height of one of the blots. `averages.weighted_median` interpolates between two,
+    # which among the few blots of a word gives other heights, and so other cuts.
     return float(np.quantile(blots.height[like_a_letter], 0.5, weights=weights, method="inverted_cdf"))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .averages import weighted_median
 from .spines import Spine
 
 # Measuring the pitch.
@@ -35,7 +36,7 @@ class SquaredSpines(NamedTuple):
 def slope_of(spines: list[Spine]) -> float:
     """The median slope of some spines. A long one shows its slope better, and counts by the square of its width."""
     widths, falls = np.array([spine.points[-1] - spine.points[0] for spine in spines]).T
-    return float(np.quantile(falls / widths, 0.5, weights=widths**2, method="inverted_cdf"))
+    return weighted_median(falls / widths, widths**2)
 
 
 def squared(spines: list[Spine], slope: float) -> SquaredSpines:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from .averages import usual_height
+from .averages import usual_height, weighted_median
 from .column_zones import FEWEST_LINES_FOR_MARGINS, lines_of_column
 from .columns import FULL_COLUMN_WIDTH, ColumnFinder
 from .page_reader import ReaderMaps
@@ -41,7 +41,7 @@ def arrange_in_columns(stretches: list[Spine], maps: ReaderMaps, letter_height: 
     """Sort the stretches that were traced on `maps` into columns, lines and zones. `letter_height` is the page's."""
     writing = np.array([stretch.writing for stretch in stretches])
     lengths = np.array([stretch.length for stretch in stretches])
-    usual_writing = float(np.quantile(writing, 0.5, weights=lengths, method="inverted_cdf"))
+    usual_writing = weighted_median(writing, lengths)
     columns = [
         lines
         for column in ColumnFinder(maps, letter_height).columns_of(stretches, right_to_left)
