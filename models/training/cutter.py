@@ -30,9 +30,11 @@ SPACE = 1  # in the CTC alphabet, after the blank
 
 
 class Cutter(nn.Module):
-    """From a strip, for every second column: nothing, a letter's centre or a space; writing or not; script.
+    """The network that says where the letters and spaces of a strip are.
 
-    For every cell of 4 x 2 pixels: whether its ink belongs to this line, and how far to its letter's centre.
+    `marks` has seven logits for every second column. Three choose between nothing, a letter's centre and a space,
+    one is for writing, and three choose the family of the script. `cells` says for every 4 x 2 pixels whether
+    their ink belongs to this line, and how far it is to its letter's centre.
     """
 
     def __init__(self, width: int = 96) -> None:
@@ -49,7 +51,7 @@ class Cutter(nn.Module):
             for reach in (1, 2, 4, 1)
         )
         self.marks = nn.Conv2d(width, 2 * 7, 1)
-        self.letters = nn.Conv2d(width, 2 * len(LETTERS), 1)  # teaches the others; not exported
+        self.letters = nn.Conv2d(width, 2 * len(LETTERS), 1)  # naming letters helps training, and is not exported
         self.cells = nn.Conv2d(width, 2 * 2 * HEIGHT // 4, 1)
 
     def heads(self, strips: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -69,12 +71,14 @@ def unfold(paired: Tensor) -> Tensor:
 
 
 def _draw(words: list[np.ndarray], seed: int) -> Drawn:
+    """A stack of 50 training lines, of which five are of the Arabic `words`."""
     rng = np.random.default_rng(seed)
     lines = [cutter_lines.joined(rng, words) if n < 5 else cutter_lines.generated(rng) for n in range(50)]
     return {key: np.stack([line[key] for line in lines]) for key in lines[0]}
 
 
 def _spelling(text: str) -> list[int]:
+    """A transcription in the CTC alphabet, without accents, and with a space at each end."""
     plain = "".join(c for c in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(c))
     plain = "".join("." if unicodedata.category(c)[0] == "P" else c for c in plain)
     return [
@@ -83,10 +87,12 @@ def _spelling(text: str) -> list[int]:
 
 
 def _padded(strips: list[np.ndarray], width: int) -> Tensor:
+    """A stack of strips, each cut or padded to `width` columns."""
     return torch.tensor(np.stack([np.pad(s[:, :width], ((0, 0), (0, max(0, width - s.shape[1])))) for s in strips]))
 
 
 def _sometimes(like: Tensor, chance: float) -> Tensor:
+    """For each image of a batch, 1 with the given chance and otherwise 0."""
     return (uniform(like, 0, 1) < chance).float()
 
 
@@ -135,6 +141,7 @@ def _ground(ink: Tensor) -> Tensor:
 
 
 def _over(a: Tensor, b: Tensor) -> Tensor:
+    """Two layers of ink, one upon the other. Where they cross they are a little darker than either."""
     return torch.maximum(a, b) + 0.25 * torch.minimum(a, b)
 
 
@@ -183,6 +190,7 @@ class Lessons:
         return torch.where(_sometimes(junk, 0.25) > 0, stains * uniform(junk, 0.3, 1.2), junk)
 
     def loss(self, batch: Tensor) -> Tensor:
+        """The loss on a batch of generated lines, given by their indices, and on a few real strips of each sort."""
         known = {key: values[batch] for key, values in self.drawn.items()}
         count, few = len(batch), max(2, len(batch) // 16)
         chosen = torch.randint(len(self.latin), (2 * few,))
@@ -228,12 +236,14 @@ def _mean(values: Tensor, weights: Tensor) -> Tensor:
 
 
 def _script_loss(marks: Tensor, script: int | None) -> Tensor:
+    """The loss for not calling real strips writing, and for missing their `script` if that is known."""
     inked = 1 - marks[:, :3].softmax(1)[:, 2].detach()
     named = 0 if script is None else marks[:, 4:].log_softmax(1)[:, script]
     return 0.2 * _mean(functional.softplus(-marks[:, 3]) - named, inked)
 
 
 def _drawn_loss(known: dict[str, Tensor], marks: Tensor, letters: Tensor) -> Tensor:
+    """The loss on the columns of generated lines: centres and spaces, writing, letters and script."""
     centre, space, script = known["centre"], known["space"], known["script"][:, None].expand_as(known["space"])
     kinds = marks[:, :3].log_softmax(1)
     apart = -(kinds[:, 0] * (1 - centre - space) + kinds[:, 1] * centre)
@@ -246,6 +256,7 @@ def _drawn_loss(known: dict[str, Tensor], marks: Tensor, letters: Tensor) -> Ten
 
 
 def _cell_loss(known: dict[str, Tensor], cells: Tensor, clean: Tensor, offset: Tensor, seen: Tensor) -> Tensor:
+    """The loss on the pixels of generated lines: whose ink each is, and the way to its letter's centre."""
     owned, distance = cells.unflatten(1, (2, -1)).unbind(1)
     cell = (4, 2)
     mine, darkest = (functional.max_pool2d(image, cell)[:, 0] for image in (clean, seen))

@@ -8,16 +8,21 @@ from sample_manuscripts.generator.alphabets import HEBREW, LATIN, invented
 from sample_manuscripts.generator.hand import Glyph, new_hand, write_line
 from sample_manuscripts.generator.text import random_words
 
-HEIGHT, WIDTH = 80, 384
+HEIGHT = 80  # rows, as in a strip
+WIDTH = 384  # columns of a training line
 UNKNOWN = -1
 SQUARE, MINUSCULE, JOINED = range(3)
 LETTERS = [*LATIN, *"jkvwyz.?", *HEBREW]
 
 Drawn = dict[str, np.ndarray]
+"""A training line: its ink, and what the cutter should say of it."""
 
 
 def _lay(glyphs: list[Glyph], start: int, script: int) -> Drawn:
-    """`offset` leads from each pixel to its letter's centre; `centre` and `space` mark the columns."""
+    """A line with some glyphs laid on it, from the column `start`.
+
+    `offset` leads from each pixel to its letter's centre. `centre`, `space` and `letter` label every second column.
+    """
     ink, offset = np.zeros((2, HEIGHT + 120, WIDTH + 400), np.int16)
     columns = np.arange(WIDTH // 2) * 2 + 0.5
     centre, letter = np.zeros(WIDTH // 2), np.full(WIDTH // 2, UNKNOWN)
@@ -52,6 +57,7 @@ def _lay(glyphs: list[Glyph], start: int, script: int) -> Drawn:
 
 
 def generated(rng: np.random.Generator) -> Drawn:
+    """A line of random words in a new hand: Hebrew, Latin or an invented alphabet."""
     script = rng.choice([SQUARE, MINUSCULE, UNKNOWN], p=[0.72, 0.2, 0.08])
     alphabet = invented(rng) if script == UNKNOWN else [HEBREW, LATIN][script]
     hand = new_hand(rng, alphabet, script == SQUARE).varied(rng, rng.uniform(0, 0.05))
@@ -63,6 +69,7 @@ def generated(rng: np.random.Generator) -> Drawn:
 
 
 def joined(rng: np.random.Generator, words: list[np.ndarray]) -> Drawn:
+    """A line of real Arabic words, each of which is given as a strip."""
     glyphs, cursor = [], 0
     while cursor < WIDTH and (not glyphs or rng.random() < 0.9):
         word = words[rng.integers(len(words))]

@@ -21,17 +21,23 @@ from scribe_cli.segmentation.strips import HEIGHT, Strip, straighten
 from .corpus import rows
 
 Sample = tuple[str, str, np.ndarray]
-JUNK_WIDTH = 96
+"""What a strip shows (latin, junk, word or arabic), its transcription if any, and its ink."""
+
+JUNK_WIDTH = 96  # columns in a sample of what is not writing
+_FAINTEST_JUNK = 60  # of a strip's ink. A paler sample is blank ground, which teaches nothing.
+_MOST_JUNK = 90  # samples from one page. More are a column of writing that the layout leaves out.
+_STEM_INK = 120  # of a strip's ink, averaged down seven rows
+_FEWEST_STEM_EDGES = 10  # in a sample that may be writing
 
 
-def _stems(band: np.ndarray) -> bool:
+def _has_stems(band: np.ndarray) -> bool:
     """Whether the band has the many dark uprights of writing, which a layout may simply have left out."""
-    dark = cv2.blur(band, (1, 7))[band.shape[0] // 2] > 120
-    return np.count_nonzero(np.diff(dark)) >= 10
+    dark = cv2.blur(band, (1, 7))[band.shape[0] // 2] > _STEM_INK
+    return np.count_nonzero(np.diff(dark)) >= _FEWEST_STEM_EDGES
 
 
 def strips_of(grey: np.ndarray) -> list[Strip]:
-    """The lines of an upright page."""
+    """The strips of the lines of an upright page."""
     return CutStrips.again(grey, segment(grey, ReadingOverrides(turn=0)).cuttings[0], joined=False).strips
 
 
@@ -41,7 +47,8 @@ def latin(file: Path) -> Iterator[Sample]:
     layout = read_layout(file.with_suffix(".xml"))
     lines = layout.fitted(*grey.shape[::-1]).lines
     sheet = ink_sheet_of(grey, segment(grey, ReadingOverrides(turn=0)).letter_height, vertical=False)
-    follower, letter_height = LineFollower(sheet, list(lines)), sheet.letter_height * sheet.factor
+    follower = LineFollower(sheet, list(lines))
+    letter_height = sheet.scaled_letter_height
     transcribed = [line for line in lines if line.zone == "main" and line.text]
     main = [(line, spine) for line in transcribed if (spine := follower.follow(line)) is not None]
     if not main:
@@ -63,18 +70,20 @@ def latin(file: Path) -> Iterator[Sample]:
         for left in range(0, len(x) - JUNK_WIDTH, JUNK_WIDTH):
             piece = slice(left, left + JUNK_WIDTH)
             band = strip.ink[HEIGHT // 3 : -HEIGHT // 3, piece]
-            if not written[y[piece], x[piece]].any() and band.max() > 60 and not _stems(band):
+            if not written[y[piece], x[piece]].any() and band.max() > _FAINTEST_JUNK and not _has_stems(band):
                 junk.append(("junk", "", strip.ink[:, piece]))
-    if len(junk) < 90:  # more than this is a column of writing that the layout leaves out
+    if len(junk) < _MOST_JUNK:
         yield from junk
 
 
 def arabic(file: Path, kind: str) -> Iterator[Sample]:
+    """The strips of an image of Arabic, which have no transcription."""
     for strip in strips_of(read_image(file)):
         yield kind, "", strip.ink
 
 
 def gather(data: Path) -> Iterator[Sample]:
+    """All the samples, from the hands that are set aside for training."""
     for row in rows(data, "medieval", seen=True):
         yield from latin(Path(row["path"]))
     for name, kind in (("ahawp-words", "word"), ("ahawp-paragraphs", "arabic")):

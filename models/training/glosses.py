@@ -32,15 +32,17 @@ from .page_reader.labels import evenly_spaced
 from .page_reader.real_pages import pages_with_baselines
 
 _NEAR = 0.5  # of the text's letter height, between a word's foot and a tagged baseline
-_GLOSSED = 3  # tagged additions, from which a page is surely taken. Of the others one in so many is:
-_EVERY = 25
+_GLOSSED = 3  # tagged additions. Every page with so many is used.
+_UNGLOSSED_SAMPLING = 25  # of the other pages, one in so many is used
 
 
 def _lies_on(word: Spine, lines: list[LayoutLine], reach: float) -> bool:
+    """Whether the foot of a word runs within `reach` pixels of the baselines of some lines."""
     if not lines:
         return False
     tree = KDTree(np.vstack([evenly_spaced(line.baseline, reach / 2)[0] for line in lines]))
-    return bool(np.median(tree.query(word.points + np.array([0, word.letter_height / 2]))[0]) < reach)
+    distances, _ = tree.query(word.points + np.array([0, word.letter_height / 2]))
+    return bool(np.median(distances) < reach)
 
 
 def _words(page: Listed) -> list[tuple[dict[str, float], bool]]:
@@ -53,9 +55,11 @@ def _words(page: Listed) -> list[tuple[dict[str, float], bool]]:
         return []
     layout = read_layout(Path(page.path).with_suffix(".xml")).fitted(*grey.shape[::-1])
     tagged = [line for line in layout.lines if line.baseline is not None]
-    text, added = ([line for line in tagged if (line.zone == "main") == is_main] for is_main in (True, False))
-    main, reach = page_lines.in_zone("main"), _NEAR * page_lines.sheet.letter_height
-    # The reader has said something of each note that it traced, and the search of the ink passes those over.
+    text = [line for line in tagged if line.zone == "main"]
+    added = [line for line in tagged if line.zone != "main"]
+    main = page_lines.in_zone("main")
+    reach = _NEAR * page_lines.sheet.letter_height
+    # The search passes over the marginal lines that the reader traced. Only those have finite log odds.
     traced = [line for line in page_lines.in_zone("margin") if np.isfinite(line.interlinear)]
     left_over = find_left_over_ink(main + traced + page_lines.cut_off + page_lines.show_through, page_lines.sheet)
     return [
@@ -70,15 +74,18 @@ def _is_glossed(page: Listed) -> bool:
 
 
 def main(data: Path, corpus: Path) -> None:
+    """Write the weights to `models/glosses.json`, and print how the regression does on hands that it has not seen."""
     everything = [page for page in pages_with_baselines(data, corpus) if page.set != "registers"]
-    pages = [page for number, page in enumerate(everything) if number % _EVERY == 0 or _is_glossed(page)]
-    found = Parallel(n_jobs=-1)(delayed(_words)(page) for page in pages)
-    words = [word for on_page in found for word in on_page]
-    traits, is_gloss = np.array([list(each.values()) for each, _ in words]), np.array([tag for _, tag in words])
+    pages = [page for number, page in enumerate(everything) if number % _UNGLOSSED_SAMPLING == 0 or _is_glossed(page)]
+    words_by_page = Parallel(n_jobs=-1)(delayed(_words)(page) for page in pages)
+    words = [word for on_page in words_by_page for word in on_page]
+    trait_names = list(words[0][0])
+    traits = np.array([list(word_traits.values()) for word_traits, _ in words])
+    is_gloss = np.array([is_tagged for _, is_tagged in words])
     model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)
-    weights = dict(zip(words[0][0], model.fit(traits, is_gloss).coef_[0].round(3).tolist(), strict=True))
+    weights = dict(zip(trait_names, model.fit(traits, is_gloss).coef_[0].round(3).tolist(), strict=True))
     Path(__file__).parents[1].joinpath("glosses.json").write_text(json.dumps(weights, indent=2) + "\n")
-    hands = np.repeat([page.hand for page in pages], list(map(len, found)))
+    hands = np.repeat([page.hand for page in pages], list(map(len, words_by_page)))
     held_out = cross_val_predict(model, traits, is_gloss, groups=hands, cv=GroupKFold(), method="predict_proba")[:, 1]
     kept = held_out > LIKELY_GLOSS
     print(f"{len(pages)} pages, {len(words)} marks, {is_gloss.sum()} of them tagged additions.")

@@ -14,14 +14,17 @@ STORED_LETTER_HEIGHT = 16
 _ROWS = 96  # in the ink profile of a line
 _ROWS_TO_A_MARK = 24  # a mark is a letter with its share of ascender and descender
 _FURTHEST_ROW = 30  # from the middle, that can belong to a line
-_MARK = 1.3  # in letter heights
+_MARK = 1.3  # the height of a mark, in letter heights
 _LONG_LINE = 6  # letter heights. A shorter line says too little of its own height.
 _OTHER_SIZE = 0.3  # as a log ratio: a line this far from its page's height was written at another size
 
 
 @dataclass(frozen=True, eq=False)
 class LabelledLine:
-    """`spine` is rows of x, y through the middle of the letters, which stand upright as it runs to the right."""
+    """One line of a training page.
+
+    `spine` is rows of x, y through the middle of the letters, which stand upright as it runs to the right.
+    """
 
     spine: np.ndarray
     letter_height: float
@@ -30,8 +33,9 @@ class LabelledLine:
 
 @dataclass(frozen=True, eq=False)
 class LabelledPage:
-    """`letter_height` and `pitch` are in pixels of `grey`. `unlabelled` marks ink that may be writing but has no line.
+    """A training page with its lines.
 
+    `letter_height` and `pitch` are in pixels of `grey`. `unlabelled` marks ink that may be writing but has no line.
     `direction` is None for a script that has none to learn. `shows_up` is false for an invented one.
     """
 
@@ -89,6 +93,7 @@ def _measure(dark: np.ndarray, baseline: np.ndarray, mark: float, pitch: float) 
 
 
 def _typical(heights: np.ndarray, lengths: np.ndarray) -> float:
+    """The mean of the heights that are near the median, each weighted by its line's length."""
     median = np.quantile(heights, 0.5, weights=lengths, method="inverted_cdf")
     return float(np.average(heights, weights=lengths * np.exp(-0.5 * (np.log(heights / median) / 0.12) ** 2)))
 
@@ -103,7 +108,9 @@ def measure_lines(
     lengths = np.array([np.hypot(*(line[-1] - line[0])) + 1 for line in baselines])
     main = np.array([zone == "main" for zone in zones])
     letter_height, dark = rough_height, darkness_of(grey, 1.2 * rough_height)
-    pitch = pitch_of([line for line, zone in zip(baselines, zones, strict=True) if zone == "main"], rough_height)
+    pitch = pitch_of_polylines(
+        [line for line, zone in zip(baselines, zones, strict=True) if zone == "main"], rough_height
+    )
     for _ in range(2):
         marks = _MARK * letter_height * np.where(main, 1, 0.7)
         spines, own = zip(
@@ -117,7 +124,7 @@ def measure_lines(
     return tuple(LabelledLine(spine, height, zone == "interlinear") for spine, height, zone in each), letter_height
 
 
-def pitch_of(lines: list[np.ndarray], letter_height: float) -> float:
+def pitch_of_polylines(lines: list[np.ndarray], letter_height: float) -> float:
     """The usual distance from a line to the next below it."""
     middles = np.array(
         [(line[0] + line[-1]) / 2 for line in lines if np.ptp(line[:, 0]) > _LONG_LINE * letter_height]

@@ -35,7 +35,7 @@ def _doubled(features: Tensor) -> Tensor:
 
 
 class PageReader(nn.Module):
-    """From an image whose sides are multiples of 16, three stacks of maps on grids of 2, 4 and 8 pixels.
+    """The network. From an image whose sides are multiples of 16, it gives maps on grids of 2, 4 and 8 pixels.
 
     In order they hold the planes of `Label`, as logits but for the height. The first is given as four phases of
     the second's grid, which costs less than a layer at its own.
@@ -61,17 +61,17 @@ class PageReader(nn.Module):
 def losses(outputs: tuple[Tensor, ...], labels: Tensor) -> Tensor:
     """The weighted loss of each plane, over the cells in which its label is known."""
     planes = [plane for stack in outputs for plane in stack.float().unbind(1)]
-    each = []
-    for label, said in zip(Label, planes, strict=True):
-        step = labels.shape[-1] // said.shape[-1]
+    plane_losses = []
+    for label, predicted in zip(Label, planes, strict=True):
+        step = labels.shape[-1] // predicted.shape[-1]
         truth = labels[:, label, step // 2 :: step, step // 2 :: step]
         known = truth != UNKNOWN
         if label is Label.LOG_HEIGHT:
-            errors = functional.smooth_l1_loss(said, truth * known, reduction="none", beta=0.1)
+            errors = functional.smooth_l1_loss(predicted, truth * known, reduction="none", beta=0.1)
         else:
-            errors = functional.binary_cross_entropy_with_logits(said, truth * known, reduction="none")
+            errors = functional.binary_cross_entropy_with_logits(predicted, truth * known, reduction="none")
         if label in (Label.MIDDLE, Label.WRITING, Label.INTERLINEAR):
             between_lines = labels[:, Label.INTERLINEAR, step // 2 :: step, step // 2 :: step] == 1
             errors = errors * torch.where(between_lines, _GLOSS_WEIGHT, 1)
-        each.append(_WEIGHTS[label] * (errors * known).sum() / known.sum().clamp(min=0.1 * known.numel()))
-    return torch.stack(each)
+        plane_losses.append(_WEIGHTS[label] * (errors * known).sum() / known.sum().clamp(min=0.1 * known.numel()))
+    return torch.stack(plane_losses)

@@ -16,7 +16,7 @@ from sample_manuscripts.generator.text import random_words
 from scribe_cli.formats.images import read_image
 from scribe_cli.segmentation.ink import INK_BAND, INK_BAND_IN_LETTER_HEIGHTS, darkness_of, ink_threshold, shrink
 
-from .labels import STORED_LETTER_HEIGHT, LabelledPage, measure_lines, pitch_of
+from .labels import STORED_LETTER_HEIGHT, LabelledPage, measure_lines, pitch_of_polylines
 
 _WORD_ROWS = 6 * STORED_LETTER_HEIGHT  # a word is ink, 0 to 255, with the middle of its letters at half this height
 _WORDS_A_HAND = 28
@@ -213,5 +213,5 @@ def arabic_paragraph(file: str, seed: int) -> LabelledPage:
     grey = 255 - cv2.convertScaleAbs(ink, alpha=0.85)
     lines, letter_height = measure_lines(grey, baselines, ["main"] * len(baselines), STORED_LETTER_HEIGHT)
     return LabelledPage(
-        grey, lines, letter_height, pitch_of(baselines, letter_height), "rtl", unlabelled=np.ones_like(grey)
+        grey, lines, letter_height, pitch_of_polylines(baselines, letter_height), "rtl", unlabelled=np.ones_like(grey)
     )

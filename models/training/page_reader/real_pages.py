@@ -15,7 +15,7 @@ from scribe_cli.segmentation.given_lines import LETTER_HEIGHT_IN_OUTLINE
 from scribe_cli.segmentation.ink import darkness_of, ink_threshold, shrink
 
 from ..corpus import TRAINING_SETS, Listed, corpus_pages, rows
-from .labels import STORED_LETTER_HEIGHT, LabelledLine, LabelledPage, measure_lines, pitch_of
+from .labels import STORED_LETTER_HEIGHT, LabelledLine, LabelledPage, measure_lines, pitch_of_polylines
 
 _PICTURES = ("GraphicZone", "DecorationZone", "StampZone", "SealZone", "DropCapitalZone", "DigitizationArtefactZone")
 _HALF_LABELLED = 0.3  # the share of letter-like ink outside all lines, beyond which a page was labelled in part
@@ -32,17 +32,19 @@ class Gathered:
 
 
 def is_held_out(hand: str) -> bool:
-    """One training hand in eight is kept from the network, to choose between designs on."""
+    """Whether a hand is the one in eight that is kept from the network, to choose between designs on."""
     return zlib.crc32(hand.encode()) % 8 == 0
 
 
 def pages_with_baselines(data: Path, corpus: Path) -> list[Listed]:
+    """The training pages that have a layout beside them."""
     pages = [page for name in (*TRAINING_SETS, "registers") for page in corpus_pages(corpus, name, "train")]
     pages += [Listed("medieval", row["path"], row["scribe"], row["scribe"]) for row in rows(data, "medieval", True)]
     return [page for page in pages if Path(page.path).with_suffix(".xml").exists()]
 
 
 def picture_outlines(file: Path) -> list[np.ndarray]:
+    """The polygons of the pictures, stamps and initials that an ALTO file tags."""
     tree = etree.parse(file)
     tags = {tag.get("ID") for tag in tree.iter("{*}OtherTag") if tag.get("LABEL", "").startswith(_PICTURES)}
     blocks = [block for block in tree.iter("{*}TextBlock") if block.get("TAGREFS") in tags]
@@ -51,6 +53,7 @@ def picture_outlines(file: Path) -> list[np.ndarray]:
 
 
 def _near_lines(shape: tuple[int, ...], lines: tuple[LabelledLine, ...]) -> np.ndarray:
+    """A mask of the places within one and a half letter heights of a line."""
     near = np.zeros(shape, np.uint8)
     for line in lines:
         cv2.polylines(near, [line.spine.astype(np.int32)], False, (1,), int(3 * line.letter_height))
@@ -66,6 +69,7 @@ def _letter_like(grey: np.ndarray, letter_height: float) -> np.ndarray:
 
 
 def _grounds(grey: np.ndarray, taken: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """At most one random patch of light, even ground that keeps clear of what is `taken`."""
     corners = rng.integers(0, np.maximum(np.subtract(grey.shape, _GROUND_SIDE), 1), (30, 2))
     windows = [np.s_[y : y + _GROUND_SIDE, x : x + _GROUND_SIDE] for y, x in corners]
     bare = [grey[window] for window in windows if not taken[window].any()]
@@ -73,13 +77,16 @@ def _grounds(grey: np.ndarray, taken: np.ndarray, rng: np.random.Generator) -> l
 
 
 def _left_to_right(baseline: np.ndarray) -> np.ndarray:
-    """Some level baselines were drawn backwards by mistake. A steep one shows by its way which side is up."""
+    """A baseline, reversed if it is level and was drawn backwards by mistake.
+
+    A steep one is left alone, since the way in which it runs shows which side is up.
+    """
     across, down = baseline[-1] - baseline[0]
     return baseline[::-1] if across < -abs(down) else baseline
 
 
 def gather(listed: Listed) -> Gathered | None:
-    """None for a page with too few baselines to learn from."""
+    """What one real page gives to learn from, or None if it has too few baselines."""
     grey, file = read_image(Path(listed.path)), Path(listed.path).with_suffix(".xml")
     as_drawn = read_layout(file)
     given = [line for line in as_drawn.fitted(*grey.shape[::-1]).lines if line.baseline is not None]
@@ -107,7 +114,7 @@ def gather(listed: Listed) -> Gathered | None:
     # The notaries' notes on the wills were not transcribed.
     in_part = listed.set == "wills" or stray.sum() > _HALF_LABELLED * letter_like.sum()
     unlabelled = cv2.dilate(stray.view(np.uint8), np.ones((int(4 * letter_height),) * 2, np.uint8)) & ~near_lines & 1
-    pitch = pitch_of([line.spine for line in lines if not line.interlinear], letter_height)
+    pitch = pitch_of_polylines([line.spine for line in lines if not line.interlinear], letter_height)
     page = LabelledPage(stored, lines, letter_height, pitch, "ltr", unlabelled=unlabelled if in_part else None)
 
     boxes = [np.s_[y : y + height, x : x + width] for x, y, width, height in map(cv2.boundingRect, outlines)]

@@ -24,9 +24,9 @@ from .scene_labels import (
     GRID,
     OVERSAMPLE,
     Label,
+    blank_labels,
     forget_the_invisible,
     labels_of,
-    no_writing,
 )
 
 T = TypeVar("T")
@@ -151,7 +151,7 @@ class Composer:
         ]
         if len(stretch) < 4 or page.pitch < 2 * line.letter_height:
             return
-        gloss = Scene(_warped(page.grey, matrix, 255), no_writing(), letter_height)
+        gloss = Scene(_warped(page.grey, matrix, 255), blank_labels(), letter_height)
         alone = replace(page, lines=(LabelledLine(stretch[1:-1], line.letter_height, interlinear),), unlabelled=None)
         where, labels = np.zeros((SIDE, SIDE), np.uint8), labels_of(alone, matrix)
         path = (stretch[1:-1] @ matrix[:, :2].T + matrix[:, 2]).astype(np.int32)
@@ -210,7 +210,7 @@ class Composer:
     def _clear(self, scene: Scene, where: np.ndarray) -> None:
         bare = self._bare_ground()
         grain = bare / cv2.blur(bare, (31, 31))
-        scene.cover(Scene(scene.ground() * grain, no_writing(), scene.letter_height), cv2.blur(where, (5, 5)))
+        scene.cover(Scene(scene.ground() * grain, blank_labels(), scene.letter_height), cv2.blur(where, (5, 5)))
 
     def _replace_part(self, scene: Scene, angle: float) -> None:
         """Clear part of the scene, and put there a note, clutter, other writing, or the backdrop behind a tear."""
@@ -234,7 +234,9 @@ class Composer:
             rim = cv2.blur(where, (int(rng.integers(5, 40)),) * 2)
             scene.grey *= 1 - rim * (rng.uniform(0, 1) + 0.4 * mottle(rng, rim.shape, 6)).clip(0, 0.95)
             backdrop = rng.choice([15, 60, 150, 250]) * (1 + rng.uniform(0, 0.1) * mottle(rng, rim.shape, 3))
-            scene.cover(Scene(backdrop.astype(np.float32), no_writing(), scene.letter_height), cv2.blur(where, (2, 2)))
+            scene.cover(
+                Scene(backdrop.astype(np.float32), blank_labels(), scene.letter_height), cv2.blur(where, (2, 2))
+            )
 
     def _add_show_through(self, scene: Scene, angle: float) -> None:
         rng, (page, _) = self.rng, self._page()
@@ -319,6 +321,6 @@ class Composer:
             return reader_input(grey), scene.labels
         cells = self._window(letter_height, page.pitch * letter_height / page.letter_height, abs(angle % 180 - 90) < 45)
         pixels = tuple(slice(each.start * CELL // OVERSAMPLE, each.stop * CELL // OVERSAMPLE) for each in cells)
-        image, labels = np.zeros(grey.shape, np.float32), no_writing()
+        image, labels = np.zeros(grey.shape, np.float32), blank_labels()
         image[pixels], labels[:, *cells] = reader_input(grey[pixels]), scene.labels[:, *cells]
         return image, labels

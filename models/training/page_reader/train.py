@@ -23,12 +23,17 @@ from .scene_labels import Label
 from .scenes import Composer
 
 BATCH = 8
-_RATE, _MOMENTUM, _DECAY = 3e-3, 0.95, 0.05
-_WARM_UP, _COOL_DOWN = 50, 0.5  # in steps, and as a share of all steps
+_RATE = 3e-3  # the highest learning rate
+_MOMENTUM = 0.95
+_DECAY = 0.05  # of the weights, times the learning rate, at each step
+_WARM_UP = 50  # steps over which the rate rises from 0
+_COOL_DOWN = 0.5  # the share of all steps over which it falls back to 0
 _REPORT_EVERY = 200
 
 
 class Scenes(IterableDataset):
+    """An endless stream of scenes and their labels, different in each worker."""
+
     def __init__(self, material: Material, seed: int) -> None:
         self.material, self.seed = material, seed
 
