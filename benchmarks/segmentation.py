@@ -2,6 +2,7 @@
 
 import csv
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,34 +13,58 @@ from scribe_cli.scoring.training_set import Specimen
 from .common import DATA, material, share, show
 
 MEDIAL = str.maketrans("ךםןףץ", "כמנפצ")
+"""Takes each final form of a Hebrew letter to its medial form."""
+
+_LEAST_OVERLAP = 0.5  # between a published letter box and a character's, for the two to match
+
+
+class _BoxMatches(NamedTuple):
+    """For each published letter box: whether a character matches it, and whether that has the right letter too."""
+
+    matched: list[bool]
+    named: list[bool]
 
 
 def transcription(specimen: Specimen) -> list[list]:
+    """The tokens of each line of a column's transcription."""
     file = DATA / "isaiah" / Path(specimen.described.page.path).with_suffix(".txt")
     return [tokens(line) for line in text_lines(file.read_text(encoding="utf-8"))]
 
 
-def boxes_found(specimens: list[Specimen]) -> tuple[list[bool], list[bool]]:
-    pages, matched, named = {s.described.page.path: s.described.page.characters for s in specimens}, [], []
+def _match_boxes(specimens: list[Specimen]) -> _BoxMatches:
+    pages = {specimen.described.page.path: specimen.described.page for specimen in specimens}
+    matches = _BoxMatches(matched=[], named=[])
     with (DATA / "isaiah" / "letter-boxes.csv").open(encoding="utf-8") as stream:
         for row in csv.DictReader(stream):
-            characters = pages[row["path"]]
-            each = overlaps([int(row[key]) for key in ("x1", "y1", "x2", "y2")], np.array([c.box for c in characters]))
-            matched.append(each.max() >= 0.5)
-            named.append(matched[-1] and (characters[each.argmax()].letter or "").translate(MEDIAL) == row["letter"])
-    return matched, named
+            characters = pages[row["path"]].characters
+            box = [int(row[side]) for side in ("x1", "y1", "x2", "y2")]
+            overlap = overlaps(box, np.array([character.box for character in characters]))
+            is_matched = overlap.max() >= _LEAST_OVERLAP
+            letter = characters[overlap.argmax()].letter or ""
+            matches.matched.append(is_matched)
+            matches.named.append(is_matched and letter.translate(MEDIAL) == row["letter"])
+    return matches
 
 
 def main() -> None:
-    isaiah, found, written = material("isaiah"), [], []
-    for specimen in isaiah.bare:
-        page, text = specimen.described.page, transcription(specimen)
-        found.append((len(page.lines), sum(len(line.words) for line in page.lines), len(page.characters)))
-        written.append((len(text), sum(token.opens_word for line in text for token in line), sum(map(len, text))))
-    show("Columns with the line count within 1", share(np.abs(np.subtract(found, written))[:, 0] <= 1))
-    for axis, name in ((1, "word"), (2, "character")):
-        show(f"Columns with the {name} count within 10%", share(np.abs(np.divide(found, written)[:, axis] - 1) <= 0.1))
-    show("Letter boxes matched from the image alone", share(boxes_found(isaiah.bare)[0]))
-    show("Letter boxes given the right letter", share(boxes_found(isaiah.labelled)[1]))
-    labelled = sum(c.letter is not None for s in isaiah.labelled for c in s.described.page.characters)
-    show("Transcribed letters labelled", f"{labelled / sum(row[2] for row in written):.1%}")
+    isaiah = material("isaiah")
+    pages = [specimen.described.page for specimen in isaiah.bare]
+    texts = [transcription(specimen) for specimen in isaiah.bare]
+
+    line_errors = np.subtract([len(page.lines) for page in pages], [len(text) for text in texts])
+    show("Columns with the line count within 1", share(np.abs(line_errors) <= 1))
+
+    words_found = [sum(len(line.words) for line in page.lines) for page in pages]
+    words_written = [sum(token.opens_word for line in text for token in line) for text in texts]
+    show("Columns with the word count within 10%", share(np.abs(np.divide(words_found, words_written) - 1) <= 0.1))
+
+    letters_written = [sum(map(len, text)) for text in texts]
+    character_ratios = np.divide([len(page.characters) for page in pages], letters_written)
+    show("Columns with the character count within 10%", share(np.abs(character_ratios - 1) <= 0.1))
+
+    show("Letter boxes matched from the image alone", share(_match_boxes(isaiah.bare).matched))
+    show("Letter boxes given the right letter", share(_match_boxes(isaiah.labelled).named))
+    labelled = sum(
+        character.letter is not None for specimen in isaiah.labelled for character in specimen.described.page.characters
+    )
+    show("Transcribed letters labelled", f"{labelled / sum(letters_written):.1%}")

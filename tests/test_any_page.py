@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -35,18 +37,25 @@ def inked(page, picture, x, y):
 
 
 def one_line(seed, letter_height, length):
-    return grey(column("B", seed, letter_height=letter_height, length=length).image)[
-        3 * letter_height : -3 * letter_height, 2 * letter_height : -2 * letter_height
-    ]
+    """One grey line of hand B, without the margins of its page."""
+    page = grey(column("B", seed, letter_height=letter_height, length=length).image)
+    return page[3 * letter_height : -3 * letter_height, 2 * letter_height : -2 * letter_height]
+
+
+class VerifiedPage(NamedTuple):
+    file: Path
+    result: Any
 
 
 @pytest.fixture(scope="module")
 def upright(profile, tmp_path_factory):
+    """The questioned page as it stands, and the result of its true claim."""
     file = saved(np.asarray(Image.open(QUESTIONED)), tmp_path_factory.mktemp("upright") / "page.png")
-    return file, scribe_cli.verify(file, profile, "A")[0]
+    return VerifiedPage(file, scribe_cli.verify(file, profile, "A")[0])
 
 
 def turned(file, quarters, folder):
+    """Save a copy of an image that is turned anticlockwise by so many quarters."""
     return saved(np.rot90(np.asarray(Image.open(file)), quarters), folder / f"{file.stem}-{quarters}.png")
 
 
@@ -63,13 +72,14 @@ def test_a_turned_page_gets_the_upright_result_with_boxes_in_its_own_pixels(tmp_
 
 
 def test_the_report_of_a_turned_page_shows_and_measures_it_upright(tmp_path, profile, upright):
-    files, shown = (upright[0], turned(upright[0], 1, tmp_path)), []
+    files = (upright.file, turned(upright.file, 1, tmp_path))
+    shown = []
     for file in files:
         scribe("verify", file, "--hands", profile, "--claim", "A", "--report", tmp_path / f"{file.stem}.html")
         html = (tmp_path / f"{file.stem}.html").read_text(encoding="utf-8")
         shown.append(re.findall(r'"box": ?(\[[\d, ]+\])', html))
     assert shown[0] == shown[1]
-    assert len(shown[0]) == sum(len(sentence.words) for sentence in upright[1].sentences)
+    assert len(shown[0]) == sum(len(sentence.words) for sentence in upright.result.sentences)
     assert measure(read(files[1])) == measure(read(files[0]))
 
 
@@ -82,11 +92,11 @@ def _no_way_up(monkeypatch):
 @pytest.mark.usefixtures("_no_way_up")
 @pytest.mark.parametrize(("quarters", "claim"), [(1, "A"), (2, "A"), (2, "B"), (3, "B")])
 def test_the_references_show_the_way_up_whichever_hand_is_claimed(tmp_path, profile, upright, quarters, claim):
-    file = turned(upright[0], quarters, tmp_path)
+    file = turned(upright.file, quarters, tmp_path)
     assert read(file).doubts & {Doubt.WAY_UP, Doubt.VERTICAL}
     (result,) = scribe_cli.verify(file, profile, claim)
     assert result.turned == 90 * quarters
-    assert result.soft == pytest.approx(upright[1].soft if claim == "A" else 1 - upright[1].soft, abs=1e-5)
+    assert result.soft == pytest.approx(upright.result.soft if claim == "A" else 1 - upright.result.soft, abs=1e-5)
 
 
 @pytest.mark.usefixtures("_no_way_up")
@@ -105,13 +115,14 @@ def test_a_doubtful_page_follows_its_run_and_a_plain_one_does_not():
 
 
 def test_crops_of_a_turned_page_give_its_scores(tmp_path, profile, upright):
-    scribe_cli.crop(turned(upright[0], 1, tmp_path), tmp_path / "crops")
+    scribe_cli.crop(turned(upright.file, 1, tmp_path), tmp_path / "crops")
     for given in (tmp_path / "crops", tmp_path / "crops" / "page-1.xml"):
-        assert scribe_cli.verify(given, profile, "A")[0].soft == upright[1].soft
+        assert scribe_cli.verify(given, profile, "A")[0].soft == upright.result.soft
 
 
 def test_plants_a_stamp_and_a_printed_caption_are_not_writing(tmp_path):
-    known, rng = column(), np.random.default_rng(5)
+    known = column()
+    rng = np.random.default_rng(5)
     page = with_margin(grey(known.image), right=clutter.SIDE, below=100)
     inked(page, clutter.plant(rng), known.image.shape[1], 0)
     inked(page, clutter.stamp(rng), known.image.shape[1], clutter.SIDE)
@@ -135,7 +146,7 @@ def test_tiles_give_what_the_whole_image_does(monkeypatch):
 
 
 def sheet(hands, file):
-    """Columns from right to left."""
+    """Save one image with a column by each of `hands`, from right to left."""
     return saved(np.hstack([column(hand * 14, 30 + n).image for n, hand in enumerate(hands)][::-1]), file)
 
 
@@ -176,10 +187,12 @@ def test_a_column_in_another_hand_is_named_and_the_sheet_is_not_supported(tmp_pa
 
 @pytest.fixture
 def half_sideways(tmp_path, upright):
-    own, other = grey(np.asarray(Image.open(upright[0]))), np.rot90(grey(column("B" * 9, length=600).image))
-    page = with_margin(own, right=other.shape[1])
-    page[: len(other), own.shape[1] :] = other[: len(own)]
-    return saved(page, tmp_path / "half.png"), own.shape[1]
+    """A page with nine sideways lines to the right of its text, and the x at which they begin."""
+    level = grey(np.asarray(Image.open(upright.file)))
+    sideways = np.rot90(grey(column("B" * 9, length=600).image))
+    page = with_margin(level, right=sideways.shape[1])
+    page[: len(sideways), level.shape[1] :] = sideways[: len(level)]
+    return saved(page, tmp_path / "half.png"), level.shape[1]
 
 
 def test_a_page_with_much_unread_is_not_supported_and_says_where(profile, half_sideways):
@@ -207,9 +220,11 @@ def test_additions_are_listed_and_chosen_by_their_zone_and_number(tmp_path):
     main = read(file)
     assert len(main.lines) == 14
     assert [(each.zone, each.number) for each in main.coverage.additions] == [("interlinear", 1), ("margin", 1)]
-    (gloss,), (note,) = read(file, zone="interlinear", select="1").lines, read(file, zone="margin").lines
+    (gloss,) = read(file, zone="interlinear", select="1").lines
+    (note,) = read(file, zone="margin").lines
     assert 205 < gloss.box[1] < gloss.box[3] < 265
-    assert (note.turn, note.box[0] > 860) == (270, True)
+    assert note.turn == 270
+    assert note.box[0] > 860
     assert len(note.characters) == pytest.approx(len(column("B", 4, letter_height=18, length=420).letters), abs=4)
 
 
@@ -218,7 +233,10 @@ def test_a_small_note_in_the_margin_is_found_and_a_blot_is_not(tmp_path):
     inked(page, one_line(3, 11, 220), 950, 300)
     cv2.circle(page, (1020, 600), 14, 40, -1)
     (note,) = read(saved(page, tmp_path / "noted.png")).coverage.additions
-    assert (note.zone, note.box[0] > 930, 280 < note.box[1] < note.box[3] < 360) == ("margin", True, True)
+    left, top, _, bottom = note.box
+    assert note.zone == "margin"
+    assert left > 930
+    assert 280 < top < bottom < 360
 
 
 def test_writing_too_small_to_judge_is_undecided_and_smaller_still_is_refused(tmp_path, profile):
@@ -226,7 +244,8 @@ def test_writing_too_small_to_judge_is_undecided_and_smaller_still_is_refused(tm
     small, tiny = (saved(image.reduce(times), tmp_path / f"{times}.png") for times in (3, 6))
     for claim in "AB":
         (result,) = scribe_cli.verify(small, profile, claim)
-        assert (result.verdict, "at least 10 pixels" in result.reason) == ("inconclusive", True)
+        assert result.verdict == "inconclusive"
+        assert "at least 10 pixels" in result.reason
     assert scribe_cli.verify(tiny, profile, "A")[0].error.code == "too_small"
 
 

@@ -1,3 +1,5 @@
+"""Lines, words and characters of generated pages whose truth is known, and the measuring of simple shapes."""
+
 import numpy as np
 import pytest
 from helpers import column, matches, read, saved
@@ -16,25 +18,25 @@ def test_known_lines_words_and_letters_are_found_at_any_size(tmp_path, letter_he
     page = read(saved(known.image, tmp_path / "page.png"))
     assert (page.script.direction, len(page.lines)) == ("rtl", 14)
     assert sum(len(line.words) for line in page.lines) == pytest.approx(len(" ".join(known.text).split()), rel=0.1)
-    found = matches(known.letters, page.characters)
-    assert np.mean([each is not None for each in found]) > 0.95
-    order = [page.characters.index(each) for each in found if each]
+    matched = matches(known.letters, page.characters)
+    assert np.mean([character is not None for character in matched]) > 0.95
+    order = [page.characters.index(character) for character in matched if character]
     assert order == sorted(order)
 
 
-@pytest.mark.parametrize("hebrew_order", [True, False])
-def test_lines_never_cross_a_gutter(tmp_path, hebrew_order):
+@pytest.mark.parametrize("right_to_left", [True, False])
+def test_lines_never_cross_a_gutter(tmp_path, right_to_left):
     left, right = column().image, column("B" * 14).image
-    page = read(saved(np.hstack([left, right]), tmp_path / "spread.png"), direction="rtl" if hebrew_order else "ltr")
+    page = read(saved(np.hstack([left, right]), tmp_path / "spread.png"), direction="rtl" if right_to_left else "ltr")
     sides = [{word.box[0] > left.shape[1] for word in line.words} for line in page.lines]
-    assert sides == [{hebrew_order}] * 14 + [{not hebrew_order}] * 14
+    assert sides == [{right_to_left}] * 14 + [{not right_to_left}] * 14
 
 
 def test_a_sliver_of_the_next_column_is_dropped(tmp_path):
-    own = column().image
-    page = read(saved(np.hstack([own, column("B" * 14).image[:, 40:190]]), tmp_path / "sliver.png"))
+    whole_column = column().image
+    page = read(saved(np.hstack([whole_column, column("B" * 14).image[:, 40:190]]), tmp_path / "sliver.png"))
     assert len(page.lines) == 14
-    assert max(character.box[2] for character in page.characters) < own.shape[1]
+    assert max(character.box[2] for character in page.characters) < whole_column.shape[1]
 
 
 def test_a_tear_is_neither_ink_nor_a_gutter(tmp_path):
@@ -77,9 +79,9 @@ def test_slant_and_stroke_width_are_measured():
     image = Image.new("L", (40, 62))
     ImageDraw.Draw(image).polygon([(5, 60), (9, 60), (25, 1), (21, 1)], 200)
     line = Line(1, (Word(1, (Character(1, (0, 0, 40, 62), np.asarray(image), (0, 0)),)),))
-    found = measure(Page("", 1, (40, 62), "", Script("ltr"), 20, (line,)))
-    assert found["slant"][0] == pytest.approx(15, abs=2)
-    assert found["stroke"][0] == pytest.approx(0.25, abs=0.05)
+    measures = measure(Page("", 1, (40, 62), "", Script("ltr"), 20, (line,)))
+    assert measures["slant"][0] == pytest.approx(15, abs=2)
+    assert measures["stroke"][0] == pytest.approx(0.25, abs=0.05)
 
 
 def test_gradient_maps_of_a_bar_face_its_two_long_sides():
