@@ -12,10 +12,11 @@ from helpers import column, read, saved
 from scribe_cli.descriptors.fingerprint import Fingerprints, Match, fingerprint
 from scribe_cli.page import Box, Character, Line, Page, Script, Word
 
-Cut = Callable[..., Page]
+ReadAsJpeg = Callable[..., Page]
 
 LINES = 14
-MARGIN, PITCH = 66, 57.2  # pixels above the first line of a generated column, and from one line to the next
+MARGIN = 66  # pixels above the first line of a generated column
+PITCH = 57.2  # pixels from one of its lines to the next
 ORIGINAL = 1  # its place among the stored pages
 
 
@@ -38,7 +39,7 @@ def skewed(image: np.ndarray, degrees: float) -> np.ndarray:
 
 
 def random_lines(seed: int, count: int, top: int = 0) -> list[list[Box]]:
-    """Lines of ten boxes of words, for a body of 20 pixels."""
+    """Lines of ten boxes of words, for a letter height of 20 pixels."""
     rng = np.random.default_rng(seed)
     lines = []
     for y in range(top, top + 50 * count, 50):
@@ -48,9 +49,11 @@ def random_lines(seed: int, count: int, top: int = 0) -> list[list[Box]]:
 
 
 def page_of(lines: list[list[Box]], size: tuple[int, int] = (1500, 1000)) -> Page:
+    """A page whose words have these boxes, and no ink."""
     ink = np.zeros((1, 1), np.uint8)
     words = [tuple(Word(n, (Character(1, box, ink, (0, 0)),)) for n, box in enumerate(line, 1)) for line in lines]
-    return Page("page", 1, size, "", Script("ltr"), 20, tuple(Line(n, each) for n, each in enumerate(words, 1)))
+    numbered = tuple(Line(n, line) for n, line in enumerate(words, 1))
+    return Page(path="page", number=1, size=size, digest="", script=Script("ltr"), letter_height=20, lines=numbered)
 
 
 def shared(query: Page, *stored: Page) -> list[Match]:
@@ -58,15 +61,16 @@ def shared(query: Page, *stored: Page) -> list[Match]:
 
 
 @pytest.fixture(scope="module")
-def cut(tmp_path_factory: pytest.TempPathFactory) -> Cut:
+def read_jpeg(tmp_path_factory: pytest.TempPathFactory) -> ReadAsJpeg:
+    """A function that reads an image as a page, after saving it as a JPEG of some quality."""
     folder: Path = tmp_path_factory.mktemp("copies")
     return lambda image, quality=85: read(saved(image, folder / "page.jpg", quality=quality))
 
 
 @pytest.fixture(scope="module")
-def stored(cut: Cut) -> list[Page]:
+def stored(read_jpeg: ReadAsJpeg) -> list[Page]:
     """The original, between another page by its hand and the same words by a colleague."""
-    return [cut(written(seed=8)), cut(written()), cut(written("B"))]
+    return [read_jpeg(written(seed=8)), read_jpeg(written()), read_jpeg(written("B"))]
 
 
 @pytest.mark.parametrize(
@@ -81,57 +85,59 @@ def stored(cut: Cut) -> list[Page]:
     ],
 )
 def test_a_whole_copy_is_its_original_alone(
-    cut: Cut, stored: list[Page], copied: Callable[[np.ndarray], np.ndarray]
+    read_jpeg: ReadAsJpeg, stored: list[Page], copied: Callable[[np.ndarray], np.ndarray]
 ) -> None:
-    (match,) = shared(cut(copied(written()), quality=35), *stored)
+    (match,) = shared(read_jpeg(copied(written()), quality=35), *stored)
     assert match.index == ORIGINAL
     assert min(match.query_share, match.stored_share) > 0.95
 
 
 @pytest.mark.parametrize(("start", "stop", "left"), [(2, 10, 380), (5, 8, 0)])
 def test_a_trimmed_copy_is_found_from_either_side(
-    cut: Cut, stored: list[Page], start: int, stop: int, left: int
+    read_jpeg: ReadAsJpeg, stored: list[Page], start: int, stop: int, left: int
 ) -> None:
     letters = column("A" * LINES, 7).letters
-    kept = np.mean([start < letter.line <= stop and letter.box[0] >= left for letter in letters])
-    assert kept < 0.4
-    part = cut(scaled(lines_of(written(), start, stop)[:, left:], 0.8))
-    (match,) = shared(part, *stored)
-    assert match == Match(ORIGINAL, pytest.approx(1, abs=0.05), pytest.approx(kept, abs=0.08))
-    (match,) = shared(stored[ORIGINAL], part)
-    assert match == Match(0, pytest.approx(kept, abs=0.08), pytest.approx(1, abs=0.05))
+    share_kept = np.mean([start < letter.line <= stop and letter.box[0] >= left for letter in letters])
+    assert share_kept < 0.4
+    trimmed = read_jpeg(scaled(lines_of(written(), start, stop)[:, left:], 0.8))
+    (match,) = shared(trimmed, *stored)
+    assert match == Match(ORIGINAL, pytest.approx(1, abs=0.05), pytest.approx(share_kept, abs=0.08))
+    (match,) = shared(stored[ORIGINAL], trimmed)
+    assert match == Match(0, pytest.approx(share_kept, abs=0.08), pytest.approx(1, abs=0.05))
 
 
-def test_other_pages_and_the_same_words_by_other_hands_do_not_match(cut: Cut, stored: list[Page]) -> None:
-    pages = [*stored, cut(written("C"))]
+def test_other_pages_and_the_same_words_by_other_hands_do_not_match(read_jpeg: ReadAsJpeg, stored: list[Page]) -> None:
+    pages = [*stored, read_jpeg(written("C"))]
     for index, page in enumerate(pages):
         assert shared(page, *pages) == [Match(index, 1, 1)]
 
 
-def test_parts_of_a_page_match_only_if_they_overlap(cut: Cut) -> None:
-    top, middle, bottom = (cut(lines_of(written(), *span)) for span in ((0, 7), (3, 11), (7, 14)))
+def test_parts_of_a_page_match_only_if_they_overlap(read_jpeg: ReadAsJpeg) -> None:
+    top, middle, bottom = (read_jpeg(lines_of(written(), *span)) for span in ((0, 7), (3, 11), (7, 14)))
     (match,) = shared(top, bottom, middle)
     assert match == Match(1, pytest.approx(4 / 7, abs=0.1), pytest.approx(4 / 8, abs=0.1))
 
 
 @pytest.mark.parametrize("factor", [0.6, 1.5])
-def test_the_measured_body_and_the_direction_do_not_matter(stored: list[Page], factor: float) -> None:
+def test_the_measured_letter_height_and_the_direction_do_not_matter(stored: list[Page], factor: float) -> None:
     page = stored[ORIGINAL]
     backwards = tuple(replace(line, words=line.words[::-1]) for line in page.lines)
-    misread = replace(page, letter_height=page.letter_height * factor, direction="ltr", joined=True, lines=backwards)
+    misread = replace(
+        page, letter_height=page.letter_height * factor, script=Script("ltr", joined=True), lines=backwards
+    )
     assert shared(misread, *stored) == [Match(ORIGINAL, 1, 1)]
 
 
 def test_a_vertical_script_is_followed_down_its_columns() -> None:
     columns = [[(y1, x1, y2, x2) for x1, y1, x2, y2 in line] for line in random_lines(1, 8)]
-    page = replace(page_of(columns, (400, 1500)), direction="ttb-lr")
+    page = replace(page_of(columns, (400, 1500)), script=Script("ttb-lr"))
     assert shared(page, page) == [Match(0, 1, 1)]
 
 
-@pytest.mark.parametrize("own_lines", [0, 6])
-def test_a_shared_heading_is_not_a_copy(own_lines: int) -> None:
+@pytest.mark.parametrize("other_lines", [0, 6])
+def test_a_shared_heading_is_not_a_copy(other_lines: int) -> None:
     heading = random_lines(1, 3)
-    filled, other = (page_of(heading + random_lines(seed, count, 150)) for seed, count in ((2, 6), (3, own_lines)))
+    filled, other = (page_of(heading + random_lines(seed, count, 150)) for seed, count in ((2, 6), (3, other_lines)))
     assert shared(filled, other) == shared(other, filled) == []
 
 
