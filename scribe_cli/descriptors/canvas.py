@@ -1,4 +1,4 @@
-"""Crops of many sizes brought onto canvases of one."""
+"""Crops put together, or brought from their many sizes onto square canvases of one size."""
 
 from collections.abc import Sequence
 
@@ -6,46 +6,73 @@ import cv2
 import numpy as np
 
 from ..page import Character
+from ..segmentation.strips import FULL_INK
 
 SIDE = 32
-_RADIUS = 0.256  # of gyration, as a share of the side
+"""The side of a canvas, in pixels. The shipped encoder was trained at this size."""
+
+FRINGE = 1
+"""The pixels by which a crop reaches beyond its strokes on each side. A joined script's crops have twice this."""
+
+HALF_INK = FULL_INK // 2
+"""The level at which the outline of a stroke is drawn: half way from the ground to a well-inked stroke."""
+
+_RADIUS = 0.256  # the radius of gyration to which ink is scaled, as a share of the canvas's side
+_LEAST_RADIUS = 3  # pixels: smaller ink is scaled as if it had this radius, so that a dot does not fill the canvas
+_SMOOTH_BELOW_SCALE = 0.7  # a crop that shrinks to this or less is blurred first, or thin strokes would be skipped
+_SMOOTHING = 0.4  # the standard deviation of that blur, in pixels of the canvas
+_ROOM_FOR_BLUR = 2  # pixels added below and to the right of the crop, where they do not move its centre
 
 
 def canvases(inks: Sequence[np.ndarray], side: int = SIDE) -> np.ndarray:
-    """N x side x side, with ink near 1. Each character is centred, sized and toned by its own ink alone."""
-    out = np.zeros((len(inks), side, side), np.uint8)
-    middle, move = (side - 1) / 2, np.zeros((2, 3))
-    for ink, canvas in zip(inks, out, strict=True):
-        m = cv2.moments(ink)
-        if not m["m00"]:
+    """N x side x side, as float32: each crop centred, sized and toned by its own ink alone.
+
+    The ground is 0, and the middle of a stroke is near 1. A crop with no ink gives a blank canvas.
+    """
+    drawn = np.zeros((len(inks), side, side), np.uint8)
+    middle = (side - 1) / 2
+    transform = np.zeros((2, 3))
+    for ink, canvas in zip(inks, drawn, strict=True):
+        moments = cv2.moments(ink)
+        mass = moments["m00"]
+        if not mass:
             continue
-        scale = _RADIUS * side / max((m["mu20"] + m["mu02"]) / m["m00"], 9) ** 0.5
-        x, y = m["m10"] / m["m00"], m["m01"] / m["m00"]
-        if scale <= 0.7:
-            ink = cv2.GaussianBlur(cv2.copyMakeBorder(ink, 0, 2, 0, 2, cv2.BORDER_CONSTANT), (0, 0), 0.4 / scale)
-        move[0, 0], move[1, 1], move[0, 2], move[1, 2] = scale, scale, middle - scale * x, middle - scale * y
-        cv2.warpAffine(ink, move, (side, side), canvas)
-    flat = out.reshape(len(inks), side * side).astype(np.float32)
+        centre_x, centre_y = moments["m10"] / mass, moments["m01"] / mass
+        radius = max((moments["mu20"] + moments["mu02"]) / mass, _LEAST_RADIUS**2) ** 0.5
+        scale = _RADIUS * side / radius
+        if scale <= _SMOOTH_BELOW_SCALE:
+            ink = cv2.copyMakeBorder(ink, 0, _ROOM_FOR_BLUR, 0, _ROOM_FOR_BLUR, cv2.BORDER_CONSTANT)
+            ink = cv2.GaussianBlur(ink, (0, 0), _SMOOTHING / scale)
+        transform[0, 0] = transform[1, 1] = scale
+        transform[0, 2] = middle - scale * centre_x
+        transform[1, 2] = middle - scale * centre_y
+        cv2.warpAffine(ink, transform, (side, side), dst=canvas)
+    flat = drawn.reshape(len(inks), side * side).astype(np.float32)
     tone = np.einsum("nk,nk,nk->n", flat, flat, flat) / (np.vecdot(flat, flat) + 1)
     flat /= np.maximum(tone, 1)[:, None]
-    return flat.reshape(out.shape)
+    return flat.reshape(drawn.shape)
 
 
 def compose(characters: Sequence[Character]) -> tuple[np.ndarray, tuple[int, int]]:
-    """Characters of one line put back together, and the corner of the result in that line."""
-    left, top = (min(c.origin[axis] for c in characters) for axis in (0, 1))
-    right, bottom = (max(c.origin[axis] + c.ink.shape[1 - axis] for c in characters) for axis in (0, 1))
+    """The ink of characters of one line, put back together, and the x and y of its top left corner in that line."""
+    left = min(character.origin[0] for character in characters)
+    top = min(character.origin[1] for character in characters)
+    right = max(character.origin[0] + character.ink.shape[1] for character in characters)
+    bottom = max(character.origin[1] + character.ink.shape[0] for character in characters)
     ink = np.zeros((bottom - top, right - left), np.uint8)
-    for c in characters:
-        patch = ink[c.origin[1] - top :, c.origin[0] - left :][: c.ink.shape[0], : c.ink.shape[1]]
-        np.maximum(patch, c.ink, out=patch)
+    for character in characters:
+        x, y = character.origin
+        height, width = character.ink.shape
+        place = ink[y - top : y - top + height, x - left : x - left + width]
+        np.maximum(place, character.ink, out=place)
     return ink, (left, top)
 
 
 def letterbox(ink: np.ndarray, height: int, width: int) -> np.ndarray:
-    """The ink as large as fits, undistorted, in the middle of a blank image."""
+    """The ink as large as fits, undistorted, in the middle of a blank image of this height and width."""
     scale = min(height / ink.shape[0], width / ink.shape[1])
-    size = max(1, int(ink.shape[1] * scale)), max(1, int(ink.shape[0] * scale))
-    fitted = cv2.resize(ink, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
-    top, left = (height - size[1]) // 2, (width - size[0]) // 2
-    return np.pad(fitted, ((top, height - size[1] - top), (left, width - size[0] - left)))
+    ink_height, ink_width = (max(1, int(length * scale)) for length in ink.shape)
+    interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    resized = cv2.resize(ink, (ink_width, ink_height), interpolation=interpolation)
+    top, left = (height - ink_height) // 2, (width - ink_width) // 2
+    return np.pad(resized, ((top, height - ink_height - top), (left, width - ink_width - left)))

@@ -1,12 +1,12 @@
-"""What a paleographer measures. Lengths are in heights of the letter body, so resolution does not matter."""
+"""What a paleographer measures. Lengths are in letter heights, so that resolution does not matter."""
 
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from ..page import CROP_LETTER_HEIGHT, Box, Page
-from .canvas import compose
+from ..page import CROP_LETTER_HEIGHT, Box, Character, Line, Page
+from .canvas import FRINGE, HALF_INK, compose
 
 MEASURES = {
     "slant": "Slant of uprights (degrees, + leans right)",
@@ -17,50 +17,85 @@ MEASURES = {
     "word_spacing": "Gap between words",
     "line_spacing": "Line to line",
 }
+"""The key under which each measure is stored, and its caption in a report."""
+
+_SLANT_SMOOTHING = 1  # pixels: it evens out the steps in which a slanting edge is drawn
 
 
-def overlaps(box: Box, boxes: np.ndarray) -> np.ndarray:
-    """The area that `box` shares with each of `boxes`, over the area that the two cover."""
-    shared = (np.minimum(box[2:], boxes[:, 2:]) - np.maximum(box[:2], boxes[:, :2])).clip(0).prod(1)
-    return shared / ((box[2] - box[0]) * (box[3] - box[1]) + (boxes[:, 2:] - boxes[:, :2]).prod(1) - shared).clip(1)
+def measure(page: Page) -> dict[str, list[float]]:
+    """Each of the MEASURES, once for each line that has it, so that its spread over a page can be shown."""
+    crop_letter_height = CROP_LETTER_HEIGHT * page.script.crop_scale
+    values: dict[str, list[float]] = {name: [] for name in MEASURES}
+    for line in page.lines:
+        ink, _ = compose(line.characters)
+        crop_sizes = np.array([character.ink.shape for character in line.characters])
+        heights, widths = (crop_sizes.T - 2 * FRINGE).clip(1)
+        values["slant"].append(_slant(ink))
+        values["stroke"].append(stroke_width(ink) / crop_letter_height)
+        values["height"].append(float(np.median(heights)) / crop_letter_height)
+        values["proportion"].append(float(np.median(widths / heights)))
+        if steps := _letter_steps(line):
+            values["letter_spacing"].append(float(np.median(steps)) / crop_letter_height)
+        if gaps := _word_gaps(line):
+            values["word_spacing"].append(float(np.median(gaps)) / crop_letter_height)
+    for line, following in pairwise(page.lines):
+        if following.block == line.block and following.number == line.number + 1:
+            values["line_spacing"].append(_line_distance(line, following, page.script.vertical) / page.letter_height)
+    return values
 
 
 def _slant(ink: np.ndarray) -> float:
-    smooth = cv2.GaussianBlur(ink.astype(np.float32), (0, 0), 1)
+    """The mean lean to the right, in degrees, of the edges that are nearer upright than level."""
+    smooth = cv2.GaussianBlur(ink.astype(np.float32), (0, 0), _SLANT_SMOOTHING)
     dx, dy = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
     upright = np.abs(dx) > np.abs(dy)
     return float(np.degrees(np.arctan2((dx * dy)[upright].sum(), (dx * dx)[upright].sum())))
 
 
 def stroke_width(ink: np.ndarray) -> float:
-    """In pixels: twice the ink's area over the length of its edge."""
-    mask = (ink > 100).view(np.uint8)
-    edge = sum(cv2.arcLength(c, True) for c in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
-    return 2 * int(mask.sum()) / max(edge, 1)
+    """The mean width of the strokes, in pixels: twice the ink's area over the length of its outline."""
+    mask = (ink > HALF_INK).view(np.uint8)
+    contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    outline = sum(cv2.arcLength(contour, closed=True) for contour in contours)
+    return 2 * int(mask.sum()) / max(outline, 1)
 
 
-def measure(page: Page) -> dict[str, list[float]]:
-    """Each measure once a line, so that its spread over a page can be shown."""
-    unit = CROP_LETTER_HEIGHT * page.script.crop_scale
-    values: dict[str, list[float]] = {name: [] for name in MEASURES}
-    for line in page.lines:
-        ink = compose(line.characters)[0]
-        heights, widths = np.array([c.ink.shape for c in line.characters]).T.clip(3) - 2
-        values["slant"].append(_slant(ink))
-        values["stroke"].append(stroke_width(ink) / unit)
-        values["height"].append(float(np.median(heights)) / unit)
-        values["proportion"].append(float(np.median(widths / heights)))
-        spans = [[(c.origin[0], c.origin[0] + c.ink.shape[1]) for c in word.characters] for word in line.words]
-        steps = [abs(sum(a) - sum(b)) / 2 for word in spans for a, b in pairwise(word)]
-        ends = sorted((min(word)[0], max(right for _, right in word)) for word in spans)
-        gaps = [b[0] - a[1] + 2 for a, b in pairwise(ends)]
-        for name, found in (("letter_spacing", steps), ("word_spacing", gaps)):
-            if found:
-                values[name].append(float(np.median(found)) / unit)
-    for a, b in pairwise(page.lines):
-        if a.block == b.block and b.number == a.number + 1:
-            on_its_side = round(a.turn / 90) % 2 == 1
-            across = 0 if page.script.vertical != on_its_side else 1
-            middles = [np.median([c.box[across] + c.box[across + 2] for c in line.characters]) / 2 for line in (a, b)]
-            values["line_spacing"].append(float(abs(middles[1] - middles[0]) / page.letter_height))
-    return values
+def _left(character: Character) -> int:
+    return character.origin[0]
+
+
+def _right(character: Character) -> int:
+    return character.origin[0] + character.ink.shape[1]
+
+
+def _letter_steps(line: Line) -> list[float]:
+    """The distance from the middle of each character to that of the next in its word, in pixels of the strip."""
+    middles = [[(_left(character) + _right(character)) / 2 for character in word.characters] for word in line.words]
+    return [abs(following - middle) for word in middles for middle, following in pairwise(word)]
+
+
+def _word_gaps(line: Line) -> list[int]:
+    """The blank between the strokes of each two neighbouring words, in pixels of the strip."""
+    spans = sorted((min(map(_left, word.characters)), max(map(_right, word.characters))) for word in line.words)
+    return [next_left - right + 2 * FRINGE for (_, right), (next_left, _) in pairwise(spans)]
+
+
+def _line_distance(line: Line, following: Line, vertical: bool) -> float:
+    """The distance between the middles of two lines, across the writing, in pixels of the image."""
+    on_its_side = round(line.turn / 90) % 2 == 1
+    runs_down_the_image = vertical != on_its_side
+
+    def middle(of: Line) -> float:
+        x1, y1, x2, y2 = np.array([character.box for character in of.characters]).T
+        return float(np.median(x1 + x2 if runs_down_the_image else y1 + y2)) / 2
+
+    return abs(middle(following) - middle(line))
+
+
+def overlaps(box: Box, boxes: np.ndarray) -> np.ndarray:
+    """The intersection over union of `box` with each of N x 4 `boxes`: the area shared, over the area covered."""
+    x1, y1, x2, y2 = box
+    top_lefts, bottom_rights = boxes[:, :2], boxes[:, 2:]
+    shared = (np.minimum((x2, y2), bottom_rights) - np.maximum((x1, y1), top_lefts)).clip(0).prod(1)
+    covered = (x2 - x1) * (y2 - y1) + (bottom_rights - top_lefts).prod(1) - shared
+    return shared / covered.clip(1)

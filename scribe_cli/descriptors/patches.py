@@ -1,25 +1,38 @@
-"""Local descriptors: the encoder's features of small patches along the strokes, whatever letter they belong to."""
+"""The encoder's stroke features of small patches along the strokes, whatever letter they belong to."""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from .canvas import SIDE
+from .canvas import HALF_INK, SIDE
 from .encoder import encode
 
-_INK = 100
+_GRID_STEP = 14  # pixels: with a finer grid the patches overlap more, and take longer to encode
 
 
-def _mean_code(ink: np.ndarray, side: int, step: int) -> np.ndarray:
-    ys, xs = np.nonzero(ink >= min(_INK, ink.max()))
-    first = np.unique(ys // step * ink.shape[1] + xs // step, return_index=True)[1]
-    padded = cv2.copyMakeBorder(ink, side // 2, side // 2, side // 2, side // 2, cv2.BORDER_CONSTANT).astype(np.float32)
+def stroke_patches(inks: Sequence[np.ndarray], side: int, step: int = _GRID_STEP) -> np.ndarray:
+    """Crops x 256: the mean stroke features of each crop's patches.
+
+    A patch is `side` pixels square. One is taken in each inked cell of a grid whose cells are `step` pixels square.
+    """
+    return np.stack([encode(_patches(ink, side, step)).stroke_features.mean(0) for ink in inks])
+
+
+def _patches(ink: np.ndarray, side: int, step: int) -> np.ndarray:
+    """Patches x SIDE x SIDE: one crop's patches, sized and toned as canvases are."""
+    margin = side // 2
+    padded = cv2.copyMakeBorder(ink, margin, margin, margin, margin, cv2.BORDER_CONSTANT).astype(np.float32)
     padded *= np.square(padded).sum() / ((np.square(padded) * padded).sum() + 1)
-    windows = (padded[y : y + side, x : x + side] for y, x in zip(ys[first], xs[first], strict=True))
-    return encode(np.stack([cv2.resize(window, (SIDE, SIDE)) for window in windows]))[0].mean(0)
+    # The margin shifts the image so that a patch's centre in the crop is its top left corner here.
+    rows, columns = _patch_centres(ink, step)
+    patches = (padded[top : top + side, left : left + side] for top, left in zip(rows, columns, strict=True))
+    return np.stack([cv2.resize(patch, (SIDE, SIDE)) for patch in patches])
 
 
-def stroke_patches(inks: Sequence[np.ndarray], side: int, step: int = 14) -> np.ndarray:
-    """N x 256: each crop's mean over patches `side` pixels square, one in each inked square of `step`."""
-    return np.stack([_mean_code(ink, side, step) for ink in inks])
+def _patch_centres(ink: np.ndarray, step: int) -> tuple[np.ndarray, np.ndarray]:
+    """The row and column of the first inked pixel in each cell. In a pale crop the darkest pixels count as inked."""
+    rows, columns = np.nonzero(ink >= min(HALF_INK, ink.max()))
+    cells = rows // step * ink.shape[1] + columns // step
+    _, first_in_cell = np.unique(cells, return_index=True)
+    return rows[first_in_cell], columns[first_in_cell]

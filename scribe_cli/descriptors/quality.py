@@ -1,22 +1,35 @@
-"""How well a page was photographed, measured on the ink of its lines so that crops show it too."""
+"""How well a page was photographed, measured on the ink of its lines so that crops show it too.
+
+The shipped evidence model was fitted on these measures, so a change to any number here needs it to be fitted again.
+"""
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-_INK = 90  # of 255: the level at which a strip's pixel is within a stroke
-_FLAT = 6  # levels of grey within which ink is of one tone
-_SQUARE = np.ones((3, 3), np.uint8)
-_DIRECTIONS = np.radians([0, 45, 90, 135])
+from ..segmentation.characters import INK
+
+_FEWEST_EDGE_PIXELS = 20  # with fewer, nothing is measured
+_STROKE_PERCENTILE = 75  # of the inked pixels: the level of a well-inked stroke, since the paler ones lie on edges
+_SLOPE_PERCENTILE = 90  # of the slopes in one direction: that of the edges that face it, since the others slope less
+_SLOPE_DIRECTIONS = np.radians([0, 45, 90, 135])
+_SOBEL_GAIN = 8  # what Sobel's mask gives for a slope of one level a pixel
+_PALEST_HALF_TONE = 20  # of 255: anything paler is ground
+_DARKEST_HALF_TONE = 0.75  # of a stroke's level: anything darker is ink
+_FLAT_WITHIN = 6  # levels from a stroke's level, within which ink is of one tone
+_MIDDLE_WITHIN = 3  # levels from its darkest neighbour, within which a pixel is in the middle of a stroke
+_NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
 
 
 class Quality(NamedTuple):
-    """`blur` is the log of the width of an edge, in pixels of a line's image, in the direction where it is widest.
+    """The measures of a photograph.
 
-    `softness` is the number of half-tone pixels for each pixel of edge. `flatness` is the share of ink that is
-    of one tone: about 0.1 in a photograph, and over 0.5 in a bilevel scan. `wear` is how much the tone varies
-    along the middles of strokes, as a share of it.
+    Attributes:
+        blur: The log of the width of an edge, in pixels of a line's image, in the direction where it is widest.
+        softness: The number of half-tone pixels for each pixel of edge.
+        flatness: The share of ink that is of one tone: about 0.1 in a photograph, and over 0.5 in a bilevel scan.
+        wear: How much the tone varies along the middles of strokes, as a share of it.
     """
 
     blur: float
@@ -30,21 +43,34 @@ ORDINARY = Quality(blur=1.15, softness=1.15, flatness=0.1, wear=0.16)
 
 
 def quality_of(image: np.ndarray) -> Quality:
-    """`image` is some lines side by side, as `line_image` gives them."""
-    ink = image > _INK
-    edge = ink & ~cv2.erode(ink.view(np.uint8), _SQUARE).view(bool)
+    """The quality of some lines, which are side by side in `image` as `line_image` gives them."""
+    inked = image > INK
+    edge = inked & ~_interior(inked)
     # A crop is blank beyond a thin fringe, which would pass for a sharp edge.
-    measurable = edge & cv2.erode((image > 0).view(np.uint8), _SQUARE).view(bool)
-    if np.count_nonzero(measurable) < 20:
+    measurable_edge = edge & _interior(image > 0)
+    if np.count_nonzero(measurable_edge) < _FEWEST_EDGE_PIXELS:
         return ORDINARY
-    tones = image[ink].astype(np.float32)
-    tone = float(np.percentile(tones, 75))
-    across, down = (cv2.Sobel(image, cv2.CV_16S, *order)[measurable] / 8 for order in ((1, 0), (0, 1)))
-    slopes = np.abs(np.outer(np.cos(_DIRECTIONS), across) + np.outer(np.sin(_DIRECTIONS), down))
-    middles = ink & (cv2.subtract(cv2.dilate(image, _SQUARE), image) <= 3)
+    ink_levels = image[inked].astype(np.float32)
+    stroke_level = float(np.percentile(ink_levels, _STROKE_PERCENTILE))
+    edge_width = stroke_level / max(_gentlest_slope(image, measurable_edge), 1)
+    half_tones = (image > _PALEST_HALF_TONE) & (image < int(_DARKEST_HALF_TONE * stroke_level))
+    middles = inked & (cv2.subtract(cv2.dilate(image, _NEIGHBOURHOOD), image) <= _MIDDLE_WITHIN)
     return Quality(
-        blur=float(np.log(tone / max(np.percentile(slopes, 90, axis=1).min(), 1))),
-        softness=np.count_nonzero((image > 20) & (image < int(0.75 * tone))) / np.count_nonzero(edge),
-        flatness=float(np.mean(np.abs(tones - tone) < _FLAT)),
-        wear=float(image[middles].std() / tone),
+        blur=float(np.log(edge_width)),
+        softness=np.count_nonzero(half_tones) / np.count_nonzero(edge),
+        flatness=float(np.mean(np.abs(ink_levels - stroke_level) < _FLAT_WITHIN)),
+        wear=float(image[middles].std() / stroke_level),
     )
+
+
+def _interior(mask: np.ndarray) -> np.ndarray:
+    """The pixels of a mask whose eight neighbours are all in it too."""
+    return cv2.erode(mask.view(np.uint8), _NEIGHBOURHOOD).view(bool)
+
+
+def _gentlest_slope(image: np.ndarray, edge: np.ndarray) -> float:
+    """The slope of the edges, in levels a pixel, in the direction in which they are least steep."""
+    dx = cv2.Sobel(image, cv2.CV_16S, 1, 0)[edge] / _SOBEL_GAIN
+    dy = cv2.Sobel(image, cv2.CV_16S, 0, 1)[edge] / _SOBEL_GAIN
+    slopes = np.abs(np.outer(np.cos(_SLOPE_DIRECTIONS), dx) + np.outer(np.sin(_SLOPE_DIRECTIONS), dy))
+    return float(np.percentile(slopes, _SLOPE_PERCENTILE, axis=1).min())
