@@ -13,39 +13,44 @@ KNOWN = column()
 
 
 def labelled(folder, text):
+    """The known column read with this transcription, the share of its letters labelled right, and the number wrong."""
     (folder / "page.txt").write_bytes(text.encode())
     page = read(saved(KNOWN.image, folder / "page.png"))
-    found = [each and each.letter for each in matches(KNOWN.letters, page.characters)]
-    right = np.mean([letter == known.letter for letter, known in zip(found, KNOWN.letters, strict=True)])
-    return (
-        page,
-        right,
-        sum(letter not in (None, known.letter) for letter, known in zip(found, KNOWN.letters, strict=True)),
-    )
+    labels = [character and character.letter for character in matches(KNOWN.letters, page.characters)]
+    pairs = [(label, known.letter) for label, known in zip(labels, KNOWN.letters, strict=True)]
+    share_right = np.mean([label == letter for label, letter in pairs])
+    number_wrong = sum(label not in (None, letter) for label, letter in pairs)
+    return page, share_right, number_wrong
 
 
 def test_a_transcription_as_editors_type_it_labels_the_letters(tmp_path):
     lines = [f"{n}. \u200f{line[0]}\u05b8{line[1:]} [אבג דה]" for n, line in enumerate(KNOWN.text, 1)]
-    page, right, wrong = labelled(tmp_path, "\ufeff" + "\r\n\r\n".join(lines))
-    assert (right > 0.95, wrong <= 4, page.cautions()) == (True, True, [])
+    page, share_right, number_wrong = labelled(tmp_path, "\ufeff" + "\r\n\r\n".join(lines))
+    assert share_right > 0.95
+    assert number_wrong <= 4
+    assert page.cautions() == []
 
 
 def test_a_missing_line_is_named_and_left_unlabelled(tmp_path):
-    page, right, wrong = labelled(tmp_path, "\n".join(KNOWN.text[:4] + KNOWN.text[5:]))
-    assert (right > 0.85, wrong <= 4) == (True, True)
+    page, share_right, number_wrong = labelled(tmp_path, "\n".join(KNOWN.text[:4] + KNOWN.text[5:]))
+    assert share_right > 0.85
+    assert number_wrong <= 4
     assert "line 5" in page.cautions()[0]
     assert not any(character.letter for character in page.lines[4].characters)
 
 
 def test_a_line_from_another_page_is_left_unlabelled(tmp_path):
-    page, right, wrong = labelled(tmp_path, "\n".join([*KNOWN.text[:4], column(seed=8).text[4], *KNOWN.text[5:]]))
-    assert (right > 0.85, wrong <= 4) == (True, True)
+    page, share_right, number_wrong = labelled(
+        tmp_path, "\n".join([*KNOWN.text[:4], column(seed=8).text[4], *KNOWN.text[5:]])
+    )
+    assert share_right > 0.85
+    assert number_wrong <= 4
     assert not any(character.letter for character in page.lines[4].characters)
 
 
 def test_another_pages_transcription_labels_nothing(tmp_path):
-    page, right, wrong = labelled(tmp_path, "\n".join(column(seed=8).text))
-    assert (right, wrong) == (0, 0)
+    page, share_right, number_wrong = labelled(tmp_path, "\n".join(column(seed=8).text))
+    assert (share_right, number_wrong) == (0, 0)
     assert "does not fit" in page.cautions()[0]
 
 
@@ -55,9 +60,8 @@ def test_another_pages_transcription_labels_nothing(tmp_path):
 )
 def test_only_inked_letters_become_tokens(words, number):
     (line,) = text_lines(number + " [xy] ".join(word + "\u200e" for word in words) + "\n\n")
-    found = tokens(line)
-    assert "".join(token.sign for token in found) == "".join(words).replace("ñ", "n")
-    assert [token.word for token in found if token.opens_word] == words
+    assert "".join(token.sign for token in tokens(line)) == "".join(words).replace("ñ", "n")
+    assert [token.word for token in tokens(line) if token.opens_word] == words
 
 
 def test_arabic_is_divided_where_the_pen_lifts():
@@ -66,33 +70,37 @@ def test_arabic_is_divided_where_the_pen_lifts():
 
 def test_letters_are_read_without_a_transcription(profile, tmp_path):
     (result,) = scribe_cli.verify(saved(KNOWN.image, tmp_path / "bare.png"), profile, "A")
-    found = matches(KNOWN.letters, [c for s in result.sentences for word in s.words for c in word.characters])
-    assert np.mean([bool(c) and c.letter == known.letter for c, known in zip(found, KNOWN.letters, strict=True)]) > 0.9
+    characters = [
+        character for sentence in result.sentences for word in sentence.words for character in word.characters
+    ]
+    labels = [character and character.letter for character in matches(KNOWN.letters, characters)]
+    assert np.mean([label == known.letter for label, known in zip(labels, KNOWN.letters, strict=True)]) > 0.9
 
 
 def test_letters_cut_by_a_scholar_enrol(tmp_path):
     for name in "AC":
         known = column(name * 14)
-        for n, letter in enumerate(each for each in known.letters if each.letter in "מהש"):
+        for n, letter in enumerate(letter for letter in known.letters if letter.letter in "מהש"):
             folder = tmp_path / "crops" / name / {"ה": "he"}.get(letter.letter, letter.letter)
             folder.mkdir(parents=True, exist_ok=True)
             x1, y1, x2, y2 = letter.box
             saved(known.image[y1 - 3 : y2 + 3, x1 - 3 : x2 + 3], folder / f"{n}.png")
     result = scribe_cli.evaluate(tmp_path / "crops", by_letter=True)
-    assert [each.letter for each in result.letters] == ["ה", "מ", "ש"]
+    assert [row.letter for row in result.letters] == ["ה", "מ", "ש"]
     assert result.levels["character"].balanced_accuracy > 0.9
 
 
 def alto(file, scale, unit="pixel", stretch=1):
-    """The known column as one String a line, with its last line tagged as a gloss."""
+    """The image of the known column, saved beside an ALTO file with one String a line and its last line a gloss."""
     lines = []
     for number, text in enumerate(KNOWN.text, 1):
         boxes = np.array([letter.box for letter in KNOWN.letters if letter.line == number]) * scale
-        (x, y), (width, height) = boxes.min(0)[:2] - 0.5, boxes.max(0)[2:] - boxes.min(0)[:2]
+        top_left, bottom_right = boxes[:, :2].min(0), boxes[:, 2:].max(0)
+        x, y = top_left - 0.5
+        width, height = bottom_right - top_left
+        tag = "G" if number == len(KNOWN.text) else ""
         place = f'HPOS="{x}" VPOS="{y}" WIDTH="{width}" HEIGHT="{height}"'
-        lines.append(
-            f'<TextLine {place} TAGREFS="{"G" * (number == 14)}"><String {place} CONTENT="{text}"/></TextLine>'
-        )
+        lines.append(f'<TextLine {place} TAGREFS="{tag}"><String {place} CONTENT="{text}"/></TextLine>')
     height, width = np.multiply(KNOWN.image.shape[:2], scale)
     file.write_text(
         f"<alto><Description><MeasurementUnit>{unit}</MeasurementUnit></Description>"

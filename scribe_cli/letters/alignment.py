@@ -1,259 +1,235 @@
-"""Forced alignment of a transcription with the ink, by templates learnt from the page itself.
+"""Forced alignment of a transcription with the ink, by templates that are learnt from the page itself.
 
-Word lengths give a first pairing; letter templates are fitted to it; the pairing is made again
-with them, and so on. A line is always judged by templates from other lines, so text that does
-not belong to the page cannot vouch for itself.
+A line of the transcription is a *text*: a list of tokens, each of which should be one character of ink. What a token
+shows is its *sign*: a letter, a mark of punctuation or, in a joined script, a piece of a word. The *alphabet* is the
+signs that the page's texts use. Nothing is known beforehand of how they look.
+
+1. Pair each written line with a text, keeping the order of both. A layout's lines bring their own texts.
+2. Pair each line's characters with its text's tokens, merging or splitting characters where that fits better
+   (`lattice`, `variants`). The first time, only the places of the spaces guide this.
+3. Learn a template for each sign from those pairings, and score every character against every sign (`templates`). A
+   line is scored by templates from other lines, so a text that does not belong to it cannot vouch for itself.
+4. Repeat steps 2 and 3, and once step 1, as the templates improve.
+5. Trust a pairing only if the page, the line, its neighbours and the character itself all look like their signs.
+6. Cut and label the lines by the trusted pairings (`labelling`).
 """
 
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..descriptors.canvas import canvases
-from ..descriptors.shape import gradient_maps
 from ..formats.transcription import Token, tokens
-from ..page import CROP_LETTER_HEIGHT, Character, Line, Page, Word
-from .lattice import CONSUMES, FIRST_HALF, MERGED, SECOND_HALF, WHOLE, Lattice, Move, in_order
-from .recut import halves, merged
+from ..page import Line, Page
+from .labelling import labelled_words
+from .lattice import Lattice, PaddedLines, Pairing, best_ordered_pairs
+from .templates import PairedCharacters, fit_by_templates, fit_without_templates
+from .variants import Variant, variants_of
 
-_ROUNDS = 6
-_FOLDS = 5
-_DIMENSIONS = 36
-_FREEDOM = 10  # degrees of it in the templates: the fewer, the more wear they forgive
-_OFF_WIDTH = 0.45  # in logs; further from its letter's usual width, a crop is part of one or more than one
-_DRIFT = 5  # lines that may be missing on both sides at once
-_LONGEST_LINE = 600
-_IMPOSSIBLE = -50.0
-_SHORT_TEXT = 150  # characters; too few to learn templates from
-# Mean log odds that a wrong text, bent to fit as well as it can, stays under.
-_LEAST_OF_PAGE, _LEAST_OF_LINE, _LEAST_NEARBY, _LEAST_OF_LETTER = 0.7, 1.1, 0.6, -2.0
+_ROUNDS = 6  # of pairing characters and learning templates
+_ROUNDS_THAT_PAIR_LINES = (0, _ROUNDS // 2)  # first by the spaces alone, and again when there are templates
 
+# These bound the time and memory that a wrong file can take.
+_MOST_TOKENS_A_LINE = 600  # any more are dropped
+_MOST_TEXTS_A_LINE = 4  # a transcription with more texts than this for each written line is refused,
+_SPARE_TEXTS = 40  # after an allowance of so many
+_LINES_AT_ONCE = 32  # written lines whose candidate texts share one lattice
 
-@dataclass(frozen=True)
-class _Step:
-    """One character of the result: a view of a cut character, and the sign paired with it, if any."""
+_MOST_MISSING_LINES = 5  # that the page and the transcription may both lack, beyond the difference in their lengths
+# Leaving a line and a text unpaired scores 0, and a true pair with many faults may score less. So each pair is given
+# these log odds too.
+_LINE_PAIR_BONUS = 3
+_LINE_PAIR_BONUS_A_CHARACTER = 0.7  # counted in the shorter of the two
 
-    view: int
-    character: int
-    sign: int | None
+_FEWEST_FOR_TEMPLATES = 150  # characters on a page: the templates of fewer are too poor to judge its labels
 
-
-def _views(page: Page) -> list[list[Character | None]]:
-    whole = page.characters
-    pairs: list[Character | None] = [None] * len(whole)
-    parts: list[tuple[Character, Character] | None] = [None] * len(whole)
-    if not page.script.vertical:
-        pairs = [
-            merged(a, b)
-            if b and abs(a.origin[0] - b.origin[0]) < CROP_LETTER_HEIGHT * (6 if page.script.joined else 1.5)
-            else None
-            for line in page.lines
-            for a, b in zip(line.characters, [*line.characters[1:], None], strict=True)
-        ]
-        if not page.script.joined:
-            parts = [
-                halves(character, (line.direction or page.script.direction) == "rtl", line.turn)
-                for line, _, character in page.walk()
-            ]
-    return [list(whole), pairs, *([part and part[side] for part in parts] for side in (0, 1))]
-
-
-def _describe(views: list[list[Character | None]]) -> tuple[np.ndarray, np.ndarray]:
-    """Views x characters x features, and which views exist."""
-    exists = np.array([[character is not None for character in view] for view in views])
-    present = [character for view in views for character in view if character]
-    shapes = gradient_maps(canvases([character.ink for character in present]), cells=5)
-    count = exists.shape[1]
-    shapes -= shapes[:count].mean(0)
-    axes = np.linalg.eigh(shapes[:count].T @ shapes[:count])[1][:, -_DIMENSIONS:]
-    sizes = np.log([character.ink.shape for character in present])
-    rows = np.c_[shapes @ axes, (sizes - sizes[:count].mean(0)) * 0.3]
-    features = np.zeros((*exists.shape, rows.shape[1]), np.float32)
-    features[exists] = rows
-    return features, exists
-
-
-def _template_odds(samples: np.ndarray, signs: np.ndarray, kinds: int, rows: np.ndarray) -> np.ndarray:
-    """Log odds of each sign against writing at large, from Student's t with one covariance.
-
-    Under a Gaussian a stained letter is so far from every template that it counts against its own.
-    """
-    counts = np.bincount(signs, minlength=kinds)
-    means = np.eye(kinds, dtype=np.float32)[signs].T @ samples / (counts[:, None] + 1.0)
-    ridge = 0.02 * np.eye(samples.shape[1])
-    scatter = samples - means[signs]
-    within = (scatter.T @ scatter + ridge) / (len(samples) + 1)
-    overall = (samples.T @ samples + ridge) / (len(samples) + 1)
-    whiten = np.linalg.inv(np.linalg.cholesky(within)).T
-    points, centres = rows @ whiten, means @ whiten
-    distance = np.square(points).sum(-1, keepdims=True) - 2 * points @ centres.T + np.square(centres).sum(1)
-    at_large = np.square(rows @ np.linalg.inv(np.linalg.cholesky(overall)).T).sum(-1, keepdims=True)
-    nearer = (rows.shape[-1] + _FREEDOM) * np.log((_FREEDOM + at_large) / (_FREEDOM + distance))
-    odds = (nearer + np.linalg.slogdet(overall)[1] - np.linalg.slogdet(within)[1]) / 2
-    return np.clip(0.5 * odds, -3.5, 3) * counts / (counts + 2.0)
-
-
-class _Aligner:
-    def __init__(self, page: Page, texts: list[list[Token]], recut: bool) -> None:
-        self.page, self.texts = page, texts
-        self.views = _views(page)
-        self.features, self.exists = _describe(self.views)
-        self.exists[1:] &= recut
-        self.widths = np.log([[c.ink.shape[1] if c else 1 for c in view] for view in self.views])
-        self.starts = np.cumsum([0] + [len(line.characters) for line in page.lines])
-        self.opens = np.array([character is word.characters[0] for _, word, character in page.walk()], int)
-        self.kinds = {sign: n for n, sign in enumerate(sorted({token.sign for text in texts for token in text}))}
-        self.signs = [np.array([self.kinds[token.sign] for token in text], int) for text in texts]
-        self.shares = np.bincount(np.concatenate(self.signs)) / sum(map(len, texts))
-        self.fit = np.where(self.exists[..., None], np.zeros(len(self.kinds), np.float32), _IMPOSSIBLE)
-
-    def _lattice(self, pairs: list[tuple[int, int]]) -> Lattice:
-        def padded(rows: list[np.ndarray]) -> np.ndarray:
-            table = np.zeros((len(rows), max(2, *map(len, rows))), int)
-            for row, values in zip(table, rows, strict=True):
-                row[: len(values)] = values
-            return table
-
-        ink = [np.arange(self.starts[line], self.starts[line + 1]) for line, _ in pairs]
-        signs = [self.signs[text] for _, text in pairs]
-        opens = [np.array([token.opens_word for token in text]) for text in self.texts]
-        lengths = [np.array([len(row) for row in rows]) for rows in (ink, signs)]
-        table = padded(ink)
-        return Lattice(
-            table, self.opens[table], lengths[0], padded(signs), padded([opens[t] for _, t in pairs]), lengths[1]
-        )
-
-    def pair_lines(self) -> list[tuple[int, int]]:
-        lines, texts = len(self.page.lines), len(self.texts)
-        low, high = min(0, texts - lines) - _DRIFT, max(0, texts - lines) + _DRIFT
-        gains = np.full((lines, texts), -np.inf)
-        for first in range(0, lines, 32):
-            rows = range(first, min(first + 32, lines))
-            pairs = [(a, b) for a in rows for b in range(max(0, a + low), min(texts, a + high + 1))]
-            lattice = self._lattice(pairs)
-            shorter = np.minimum(lattice.ink_length, lattice.sign_length)
-            gains[tuple(np.transpose(pairs))] = lattice.solve(self.fit)[0] + 0.7 * shorter + 3
-        return in_order(gains)
-
-    def align(self, pairs: list[tuple[int, int]]) -> list[list[_Step]]:
-        lattice = self._lattice(pairs)
-        moves = lattice.solve(self.fit)[1]
-        lines = []
-        for index, (line, _) in enumerate(pairs):
-            steps = []
-            for move, ink, sign in lattice.path(moves, index):
-                character = int(self.starts[line]) + ink
-                if move == Move.SPLIT:
-                    steps += [_Step(FIRST_HALF, character, sign), _Step(SECOND_HALF, character, sign + 1)]
-                elif CONSUMES[move][0]:
-                    steps.append(
-                        _Step(MERGED if move == Move.MERGE else WHOLE, character, None if move == Move.STRAY else sign)
-                    )
-            lines.append(steps)
-        return lines
-
-    def learn(self, pairs: list[tuple[int, int]], lines: list[list[_Step]]) -> None:
-        found = [
-            (step.view, step.character, self.signs[text][step.sign], line)
-            for (line, text), steps in zip(pairs, lines, strict=True)
-            for step in steps
-            if step.sign is not None
-        ]
-        view, character, sign, line = np.array(found, int).reshape(-1, 4).T
-        fold = np.repeat(np.arange(len(self.page.lines)), np.diff(self.starts)) % _FOLDS
-        agreed = self.fit[view, character, sign] > -1.5
-        for held_out in np.unique(fold):
-            use = agreed & (line % _FOLDS != held_out)
-            samples, rows = self.features[view[use], character[use]], self.features[:, fold == held_out]
-            self.fit[:, fold == held_out] = _template_odds(samples, sign[use], len(self.kinds), rows)
-        # Templates forgive much, so a minim could pass for an m but for its width.
-        counts = np.bincount(sign, minlength=len(self.kinds))
-        usual = np.bincount(sign, self.widths[view, character], len(counts)) / counts.clip(1)
-        self.off_width = np.abs(self.widths[..., None] - usual) * (counts > 0)
-        self.fit -= 4 * (self.off_width - 0.3).clip(0, 0.6)
-        self.relative = self.fit - np.log(np.exp(self.fit) @ self.shares)[..., None]
-        self.fit[~self.exists] = _IMPOSSIBLE
-
-    def _along(self, table: np.ndarray, text: int, steps: list[_Step]) -> np.ndarray:
-        return np.array([0 if s.sign is None else table[s.view, s.character, self.signs[text][s.sign]] for s in steps])
-
-    def odds(self, text: int, steps: list[_Step]) -> np.ndarray:
-        """How much more each character looks like its sign than like the text's signs at large. Wear cancels out."""
-        return self._along(self.relative, text, steps)
-
-    def trusted(self, text: int, steps: list[_Step]) -> np.ndarray:
-        """A letter is kept when it and its neighbours look right, or when every word of a short text fits."""
-        odds = self.odds(text, steps)
-        paired = np.array([step.sign is not None for step in steps])
-        if len(self.opens) < _SHORT_TEXT:
-            opens = [(self.opens[s.character], s.view, s.sign) for s in steps]
-            return paired & (opens == [(token.opens_word, WHOLE, n) for n, token in enumerate(self.texts[text])])
-        near = np.convolve(np.pad(odds, 3, "reflect"), np.ones(7) / 7, "valid")
-        paired &= self._along(self.off_width, text, steps) < _OFF_WIDTH
-        # A letter too rare to have a template has odds near 0, and rests on its neighbours alone.
-        return (
-            paired & (odds > _LEAST_OF_LETTER) & (near + 0.35 * odds > _LEAST_NEARBY) & (odds.mean() > _LEAST_OF_LINE)
-        )
-
-    def relabel(self, line: Line, text: int, steps: list[_Step], trusted: np.ndarray) -> Line:
-        """The line recut and labelled where the alignment is trusted, and left as it was elsewhere."""
-        made: list[tuple[Character, Token | None, bool]] = []
-        sure = {(step.character, step.view) for step, kept in zip(steps, trusted, strict=True) if kept}
-        for step, kept in zip(steps, trusted, strict=True):
-            token = self.texts[text][step.sign] if kept and step.sign is not None else None
-            opens = bool(self.opens[step.character]) and step.view != SECOND_HALF
-            if kept or (
-                step.view >= FIRST_HALF and {(step.character, FIRST_HALF), (step.character, SECOND_HALF)} & sure
-            ):
-                made.append((self.views[step.view][step.character], token, opens))  # type: ignore[arg-type]
-            elif step.view != SECOND_HALF:
-                for index in range(step.character, step.character + 1 + (step.view == MERGED)):
-                    made.append((self.page.characters[index], None, bool(self.opens[index])))
-        starts = [0] + [
-            n for n, ((_, before, _), (_, token, opens)) in enumerate(pairwise(made), 1)
-            if (token.opens_word if token and (before or token.opens_word) else opens)
-        ]  # fmt: skip
-        words = []
-        for number, (start, end) in enumerate(pairwise([*starts, len(made)]), 1):
-            characters = tuple(
-                replace(character, number=n, letter=token.letter if token else None)
-                for n, (character, token, _) in enumerate(made[start:end], 1)
-            )
-            words.append(Word(number, characters, next((token.word for _, token, _ in made[start:end] if token), None)))
-        return replace(line, words=tuple(words))
+# What is trusted, in relative log odds (see `SignFit`). A wrong text, bent to fit as well as it can, stays under the
+# limits for the means.
+_LEAST_PAGE_MEAN = 0.7
+_LEAST_LINE_MEAN = 1.1
+_LEAST_NEARBY = 0.6  # for the mean over a character and its neighbours, plus a share of its own
+_NEIGHBOURS_EACH_SIDE = 3
+_OWN_SHARE = 0.35
+_LEAST_OF_CHARACTER = -2.0  # below 0, since a sign too rare for a template scores about 0 and rests on its neighbours
+_MOST_WIDTH_ERROR = 0.45  # a factor of 1.57 from the sign's usual width: beyond it, a crop is part of a sign or several
 
 
 def align(page: Page, transcription: list[str] | None = None) -> Page:
-    """The page with letters and word texts from a transcription, or else from its lines' own text.
+    """The page with letters and word texts from the lines of a transcription, or else from its lines' own text.
 
-    Touching letters are cut apart and broken ones joined where the text shows them to be.
+    Touching letters are cut apart and broken ones joined where the text shows them to be, unless the page is settled.
+    What did not fit is left as it was, and is reported in `Page.unaligned`.
     """
-    given = transcription if transcription is not None else [line.text or "" for line in page.lines]
-    texts = [tokens(text, page.script.joined and page.script.right_to_left)[:_LONGEST_LINE] for text in given]
+    typed_lines = transcription if transcription is not None else [line.text or "" for line in page.lines]
+    in_pieces = page.script.joined and page.script.right_to_left
+    texts = [tokens(typed, in_pieces)[:_MOST_TOKENS_A_LINE] for typed in typed_lines]
     if not any(texts):
         return page
-    misfit = replace(page, unaligned=("The transcription does not fit the characters as cut, and was not used.",))
-    if len(texts) > 4 * len(page.lines) + 40:
-        return misfit
-    aligner = _Aligner(page, texts, recut=not page.settled)
-    pairs = [(n, n) for n, text in enumerate(texts) if text]
-    steps: list[list[_Step]] = []
-    for round_ in range(_ROUNDS):
-        if transcription is not None and round_ in (0, _ROUNDS // 2):
-            pairs = aligner.pair_lines()
-        if not pairs:
-            return misfit
-        steps = aligner.align(pairs)
-        aligner.learn(pairs, steps)
-    trusted = [aligner.trusted(text, each) for (_, text), each in zip(pairs, steps, strict=True)]
-    odds = np.concatenate([aligner.odds(text, each) for (_, text), each in zip(pairs, steps, strict=True)])
-    if len(page.characters) >= _SHORT_TEXT and odds.mean() < _LEAST_OF_PAGE:
-        return misfit
+    refused = replace(page, unaligned=("The transcription does not fit the characters as cut, and was not used.",))
+    if len(texts) > _MOST_TEXTS_A_LINE * len(page.lines) + _SPARE_TEXTS:
+        return refused
+
+    aligner = _Aligner(page, texts)
+    aligned_lines = aligner.align_lines(already_paired=transcription is None)
+    if not aligned_lines or not aligner.text_fits_page(aligned_lines):
+        return refused
+
     lines = list(page.lines)
-    for (line, text), each, sure in zip(pairs, steps, trusted, strict=True):
-        if sure.any():
-            lines[line] = replace(aligner.relabel(lines[line], text, each, sure), text=given[text])
-    unmatched = [str(line.number) for line in lines if not any(word.text for word in line.words)]
-    notes = [f"No line of the transcription fits line {', '.join(unmatched)}."] if unmatched and transcription else []
-    return replace(page, lines=tuple(lines), unaligned=tuple(notes))
+    for aligned in aligned_lines:
+        trusted = aligner.trusted(aligned)
+        if trusted.any():
+            words = labelled_words(aligned.pairings, trusted, texts[aligned.text], aligner.variants, aligner.opens_word)
+            lines[aligned.line] = replace(lines[aligned.line], words=words, text=typed_lines[aligned.text])
+    return replace(page, lines=tuple(lines), unaligned=_unlabelled_lines_warning(lines) if transcription else ())
+
+
+def _unlabelled_lines_warning(lines: list[Line]) -> tuple[str, ...]:
+    """A warning that names the lines of which no word has a text, if there are any."""
+    numbers = [str(line.number) for line in lines if not any(word.text for word in line.words)]
+    return (f"No line of the transcription fits line {', '.join(numbers)}.",) if numbers else ()
+
+
+class _AlignedLine(NamedTuple):
+    """The index of a written line, the index of its text, and the pairings of its characters with that text."""
+
+    line: int
+    text: int
+    pairings: list[Pairing]
+
+
+class _Aligner:
+    """A page and its texts as arrays, with what has been learnt so far of how the signs look.
+
+    Attributes:
+        texts: The tokens of each line of the transcription.
+        signs_of_text: For each text, the index in the alphabet of each token's sign.
+        word_starts_of_text: For each text, whether each token opens a word.
+        sign_shares: Each sign's share of all the tokens.
+        variants: The ways in which each character may be taken.
+        characters_of_line: For each written line, the indices in the page of its characters.
+        line_indices: For each character, the index of its line.
+        opens_word: For each character, whether the cutter found it to open a word.
+        fit: How well each variant fits each sign. It is the only attribute that changes.
+    """
+
+    def __init__(self, page: Page, texts: list[list[Token]]) -> None:
+        self.texts = texts
+        alphabet = sorted({token.sign for text in texts for token in text})
+        index_of_sign = {sign: index for index, sign in enumerate(alphabet)}
+        self.signs_of_text = [np.array([index_of_sign[token.sign] for token in text], int) for text in texts]
+        self.word_starts_of_text = [np.array([token.opens_word for token in text], bool) for text in texts]
+        self.sign_shares = np.bincount(np.concatenate(self.signs_of_text)) / sum(map(len, texts))
+
+        self.variants = variants_of(page)
+        line_lengths = [len(line.characters) for line in page.lines]
+        self.characters_of_line = np.split(np.arange(len(page.characters)), np.cumsum(line_lengths)[:-1])
+        self.line_indices = np.repeat(np.arange(len(page.lines)), line_lengths)
+        self.opens_word = np.array([character is word.characters[0] for _, word, character in page.walk()], bool)
+
+        self.fit = fit_without_templates(self.variants, len(alphabet))
+
+    def align_lines(self, already_paired: bool) -> list[_AlignedLine]:
+        """Steps 1 to 4: the written lines that have a text, aligned with it.
+
+        `already_paired` says that text n is known to belong to line n.
+        """
+        line_pairs = [(index, index) for index, text in enumerate(self.texts) if text]
+        aligned_lines: list[_AlignedLine] = []
+        for round_number in range(_ROUNDS):
+            if not already_paired and round_number in _ROUNDS_THAT_PAIR_LINES:
+                line_pairs = self._pair_lines()
+            if not line_pairs:
+                return []
+            aligned_lines = self._pair_characters(line_pairs)
+            self._learn_templates(aligned_lines)
+        return aligned_lines
+
+    def _lattice(self, line_pairs: list[tuple[int, int]]) -> Lattice:
+        """The lattice for pairs of the index of a written line and the index of a text."""
+        characters = [self.characters_of_line[line] for line, _ in line_pairs]
+        signs = [self.signs_of_text[text] for _, text in line_pairs]
+        return Lattice(
+            characters=PaddedLines.of(characters, [self.opens_word[indices] for indices in characters]),
+            signs=PaddedLines.of(signs, [self.word_starts_of_text[text] for _, text in line_pairs]),
+        )
+
+    def _pair_lines(self) -> list[tuple[int, int]]:
+        """Step 1: the pairs of a written line and a text that fit best, of those that stand near enough in order."""
+        line_count, text_count = len(self.characters_of_line), len(self.texts)
+        least_offset = min(0, text_count - line_count) - _MOST_MISSING_LINES
+        most_offset = max(0, text_count - line_count) + _MOST_MISSING_LINES
+        gains = np.full((line_count, text_count), -np.inf)
+        for first in range(0, line_count, _LINES_AT_ONCE):
+            candidates = [
+                (line, text)
+                for line in range(first, min(first + _LINES_AT_ONCE, line_count))
+                for text in range(max(0, line + least_offset), min(text_count, line + most_offset + 1))
+            ]
+            lattice = self._lattice(candidates)
+            scores = lattice.best_scores(self.fit.log_odds)
+            shorter = np.minimum(lattice.characters.lengths, lattice.signs.lengths)
+            lines, texts = np.transpose(candidates)
+            gains[lines, texts] = scores + _LINE_PAIR_BONUS_A_CHARACTER * shorter + _LINE_PAIR_BONUS
+        return best_ordered_pairs(gains)
+
+    def _pair_characters(self, line_pairs: list[tuple[int, int]]) -> list[_AlignedLine]:
+        """Step 2: the best pairings within each pair of a written line and a text."""
+        best = self._lattice(line_pairs).best_pairings(self.fit.log_odds)
+        return [_AlignedLine(line, text, pairings) for (line, text), pairings in zip(line_pairs, best, strict=True)]
+
+    def _learn_templates(self, aligned_lines: list[_AlignedLine]) -> None:
+        """Step 3: replace `fit` with that of templates learnt from these lines."""
+        rows = [
+            (variant, character, self.signs_of_text[aligned.text][token])
+            for aligned in aligned_lines
+            for variant, character, token in aligned.pairings
+            if token is not None
+        ]
+        paired = PairedCharacters(*np.array(rows, int).reshape(-1, len(PairedCharacters._fields)).T)
+        self.fit = fit_by_templates(self.variants, paired, self.fit, self.line_indices, self.sign_shares)
+
+    def text_fits_page(self, aligned_lines: list[_AlignedLine]) -> bool:
+        """Step 5, for the page: whether its characters look like their signs on average, or are too few to tell."""
+        if self._too_short_for_templates:
+            return True
+        log_odds = np.concatenate([self._look_up(self.fit.relative_log_odds, aligned) for aligned in aligned_lines])
+        return bool(log_odds.mean() >= _LEAST_PAGE_MEAN)
+
+    def trusted(self, aligned: _AlignedLine) -> np.ndarray:
+        """Step 5, for a line: whether each of its pairings is sure enough to give a label."""
+        has_token = np.array([pairing.token is not None for pairing in aligned.pairings])
+        if self._too_short_for_templates:
+            return has_token & self._word_lengths_agree(aligned)
+        log_odds = self._look_up(self.fit.relative_log_odds, aligned)
+        line_fits = log_odds.mean() > _LEAST_LINE_MEAN
+        neighbours_fit = _moving_mean(log_odds, _NEIGHBOURS_EACH_SIDE) + _OWN_SHARE * log_odds > _LEAST_NEARBY
+        shape_fits = log_odds > _LEAST_OF_CHARACTER
+        width_fits = self._look_up(self.fit.width_error, aligned) < _MOST_WIDTH_ERROR
+        return has_token & line_fits & neighbours_fit & shape_fits & width_fits
+
+    @property
+    def _too_short_for_templates(self) -> bool:
+        return len(self.line_indices) < _FEWEST_FOR_TEMPLATES
+
+    def _word_lengths_agree(self, aligned: _AlignedLine) -> bool:
+        """Whether the characters, as they were cut, pair off with the tokens one to one and have the same spaces."""
+        text = self.texts[aligned.text]
+        return len(aligned.pairings) == len(text) and all(
+            variant == Variant.WHOLE and token == place and self.opens_word[character] == text[place].opens_word
+            for place, (variant, character, token) in enumerate(aligned.pairings)
+        )
+
+    def _look_up(self, table: np.ndarray, aligned: _AlignedLine) -> np.ndarray:
+        """Each pairing's entry in a table of variants x characters x signs, or 0 for stray ink."""
+        signs = self.signs_of_text[aligned.text]
+        entries = [
+            0 if token is None else table[variant, character, signs[token]]
+            for variant, character, token in aligned.pairings
+        ]
+        return np.array(entries)
+
+
+def _moving_mean(values: np.ndarray, reach: int) -> np.ndarray:
+    """The mean of each value and the `reach` values on either side of it, which are reflected at the ends."""
+    window = 2 * reach + 1
+    return np.convolve(np.pad(values, reach, "reflect"), np.ones(window) / window, "valid")
