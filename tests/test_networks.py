@@ -1,3 +1,5 @@
+"""The networks of the recipes, their training loop, and the genetic selection of features."""
+
 import numpy as np
 import pytest
 import torch
@@ -13,62 +15,63 @@ from scribe_cli.scoring.recipes import load_recipe
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 NETWORKS = ["char-cnn", "mwinet-8", "mwinet-12", "hog-cnn", "netvlad"]
+LEARNT = 16  # tiles that a network is trained on
+UNSEEN = 8  # tiles that follow them
 
 
 def settings_of(name, **changes):
+    """A recipe's classifier. That of `netvlad` gets the smallest backbone, with nothing to download, and `changes`."""
     settings = load_recipe(name).classifier
-    return (
-        replace(settings, **{"backbone": "mobilenetv3", "training": "scratch"} | changes)
-        if name == "netvlad"
-        else settings
-    )
+    if name == "netvlad":
+        return replace(settings, **{"backbone": "mobilenetv3", "training": "scratch"} | changes)
+    return settings
 
 
 def stripes(count, side):
     """Two hands that any network can tell apart: one writes uprights and the other bars."""
-    rng, hand = np.random.default_rng(0), np.arange(count) % 2
+    rng = np.random.default_rng(0)
+    hand = np.arange(count) % 2
     tiles = np.broadcast_to((rng.random((count, 1, side)) < 0.3) * np.uint8(200), (count, side, side))
     return np.where(hand[:, None, None], tiles, tiles.transpose(0, 2, 1)), hand
 
 
 def trained(name, device, epochs):
+    """A function that gives a trained network's probabilities for some tiles on any device, and each tile's hand."""
     settings = settings_of(name)
-    tiles, hand = stripes(24, 224 if name == "netvlad" else 32)
-    zeros = np.zeros(len(hand), int)
+    tiles, hand = stripes(LEARNT + UNSEEN, 224 if name == "netvlad" else 32)
+    letter_classes = np.zeros(len(hand), int)
     weights, _ = classifying.fit(
         lambda: settings.build(2, 1, True),
-        tiles[:16],
-        hand[:16],
-        zeros[:16],
-        zeros[:16] > 0,
-        Schedule(epochs=epochs, batch=8, learning_rate=1e-3),
+        tiles[:LEARNT],
+        hand[:LEARNT],
+        letter_classes[:LEARNT],
+        held_out=np.zeros(LEARNT, bool),
+        schedule=Schedule(epochs=epochs, batch=8, learning_rate=1e-3),
         seed=0,
         device=device,
         checkpoint=None,
         say=lambda _: None,
     )
 
-    def on(place):
-        return np.exp(
-            classifying.predict(classifying.restore(lambda: settings.build(2, 1, False), weights, place), tiles, zeros)[
-                0
-            ]
-        )
+    def probabilities_on(device):
+        model = classifying.restore(lambda: settings.build(2, 1, False), weights, device)
+        log_probabilities, _ = classifying.predict(model, tiles, letter_classes)
+        return np.exp(log_probabilities)
 
-    return on, hand
+    return probabilities_on, hand
 
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_each_network_learns_and_generalises(name):
-    on, hand = trained(name, "cpu", 25)
-    assert (on("cpu").argmax(1) == hand)[16:].mean() > 0.85
+    probabilities_on, hand = trained(name, "cpu", 25)
+    assert (probabilities_on("cpu").argmax(1) == hand)[LEARNT:].mean() > 0.85
 
 
 @needs_gpu
 @pytest.mark.parametrize("name", NETWORKS)
 def test_gpu_and_cpu_agree(name):
-    on, _ = trained(name, "cuda", 6)
-    assert np.abs(on("cuda") - on("cpu")).max() < 0.01
+    probabilities_on, _ = trained(name, "cuda", 6)
+    assert np.abs(probabilities_on("cuda") - probabilities_on("cpu")).max() < 0.01
 
 
 @pytest.mark.parametrize(("depth", "convolutions"), [(8, 4_682_304), (12, 7_815_744)])
@@ -113,15 +116,18 @@ def test_a_folded_line_keeps_its_tail():
     assert sum(int(tile.sum()) for tile in tiles) == line.sum()
 
 
-def line_fit():
+def linear_problem():
+    """A linear model, and its loss in copying the first of three inputs on 40 samples."""
     torch.manual_seed(0)
-    model, x = torch.nn.Linear(3, 1), torch.randn(40, 3)
+    model = torch.nn.Linear(3, 1)
+    x = torch.randn(40, 3)
     return model, lambda batch: (model(x[batch]).float() - x[batch, :1]).square().mean()
 
 
-def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
-    schedule, checkpoint, epochs = Schedule(epochs=6, batch=8), tmp_path / "run.pt", []
-    whole, loss = line_fit()
+def test_interrupted_training_resumes_to_the_same_weights(tmp_path):
+    schedule = Schedule(epochs=6, batch=8)
+    checkpoint = tmp_path / "checkpoint.pt"
+    whole, loss = linear_problem()
     train(whole, loss, 40, schedule)
 
     def interrupt(history):
@@ -129,8 +135,9 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        train(*line_fit(), 40, schedule, checkpoint=checkpoint, report=interrupt)
-    resumed, loss = line_fit()
+        train(*linear_problem(), 40, schedule, checkpoint=checkpoint, report=interrupt)
+    epochs = []
+    resumed, loss = linear_problem()
     train(resumed, loss, 40, schedule, checkpoint=checkpoint, report=lambda history: epochs.append(history.epochs))
     assert epochs == [4, 5, 6]
     assert torch.equal(resumed.weight, whole.weight)
@@ -138,7 +145,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
 
 
 def test_running_out_of_memory_halves_the_batch():
-    model, loss = line_fit()
+    model, loss = linear_problem()
 
     def hungry(batch):
         if len(batch) > 8:
@@ -149,18 +156,19 @@ def test_running_out_of_memory_halves_the_batch():
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():
-    model, loss = line_fit()
-    scores, seen = iter([0.5, 0.9, 0.6, 0.6, 1.0]), []
+    model, loss = linear_problem()
+    scores = iter([0.5, 0.9, 0.6, 0.6, 1.0])
+    weights_by_epoch = []
     history = train(
         model,
         loss,
         40,
         Schedule(epochs=9, patience=2),
         held_out=lambda: next(scores),
-        report=lambda _: seen.append(model.weight.clone()),
+        report=lambda _: weights_by_epoch.append(model.weight.clone()),
     )
     assert history.epochs == 4
-    assert torch.equal(model.weight, seen[1])
+    assert torch.equal(model.weight, weights_by_epoch[1])
 
 
 @pytest.mark.skipif(torch.backends.mps.is_available(), reason="this computer has the device")
@@ -170,10 +178,12 @@ def test_an_absent_device_is_an_error():
 
 
 def test_genetic_selection_keeps_what_tells_and_drops_what_misleads():
-    rng, hand, held = np.random.default_rng(0), np.arange(200) % 2, np.arange(200) >= 100
+    rng = np.random.default_rng(0)
+    hand = np.arange(200) % 2
+    held_out = np.arange(200) >= 100
     rows = rng.normal(size=(200, 30))
     rows[:, :4] += hand[:, None]
-    rows[:, 4:8] += np.where(held, -1.0, 1.0)[:, None] * hand[:, None]
-    chosen = select_features(rows.astype(np.float32), hand, held, 40, 0)
+    rows[:, 4:8] += np.where(held_out, -1.0, 1.0)[:, None] * hand[:, None]
+    chosen = select_features(rows.astype(np.float32), hand, held_out, 40, 0)
     assert chosen[:4].all()
     assert not chosen[4:8].any()

@@ -12,8 +12,8 @@ from scribe_cli.segmentation.segment import segment
 
 from .corpus import SETS, rows
 
-LEVELS = 20  # grey levels to full ink
-_MOST_A_PAGE = 1500
+LEVELS = 20  # the grey levels from the ground to full ink in which a canvas is stored
+_MOST_A_PAGE = 1500  # characters, drawn at random
 
 if __name__ == "__main__":
     rng = np.random.default_rng(0)
@@ -24,9 +24,9 @@ if __name__ == "__main__":
                 lines = segment(read_image(Path(row["path"]))).lines
             except InputError:
                 continue
-            found = rng.permutation(canvases([c.ink for line in lines for c in line.characters]))[:_MOST_A_PAGE]
-            crops.append(np.rint(found * LEVELS).astype(np.uint8))
-            hands += [row["scribe"]] * len(found)
-            pages += [row.get("group", row["path"])] * len(found)
+            page_crops = rng.permutation(canvases([c.ink for line in lines for c in line.characters]))[:_MOST_A_PAGE]
+            crops.append(np.rint(page_crops * LEVELS).astype(np.uint8))
+            hands += [row["scribe"]] * len(page_crops)
+            pages += [row.get("group", row["path"])] * len(page_crops)
     page = np.unique(pages, return_inverse=True)[1]
     np.savez_compressed(sys.argv[2], crops=np.concatenate(crops), hand=hands, page=page)
