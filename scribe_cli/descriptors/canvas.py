@@ -17,7 +17,9 @@ FRINGE = 1
 HALF_INK = FULL_INK // 2
 """The level at which the outline of a stroke is drawn: half way from the ground to a well-inked stroke."""
 
-_RADIUS = 0.256  # the radius of gyration to which ink is scaled, as a share of the canvas's side
+# Ink is scaled to this radius of gyration, as a share of the canvas's side. With more, long strokes run off the canvas,
+# and with less, detail is lost.
+_RADIUS = 0.256
 _LEAST_RADIUS = 3  # pixels: smaller ink is scaled as if it had this radius, so that a dot does not fill the canvas
 _SMOOTH_BELOW_SCALE = 0.7  # a crop that shrinks to this or less is blurred first, or thin strokes would be skipped
 _SMOOTHING = 0.4  # the standard deviation of that blur, in pixels of the canvas

@@ -9,8 +9,8 @@ signs that the page's texts use. Nothing is known beforehand of how they look.
    (`lattice`, `variants`). The first time, only the places of the spaces guide this.
 3. Learn a template for each sign from those pairings, and score every character against every sign (`templates`). A
    line is scored by templates from other lines, so a text that does not belong to it cannot vouch for itself.
-4. Repeat steps 2 and 3, and once step 1, as the templates improve.
-5. Trust a pairing only if the page, the line, its neighbours and the character itself all look like their signs.
+4. Repeat steps 2 and 3 as the templates improve. Half way through, repeat step 1 too.
+5. Trust a pairing only if the page, the line, the neighbouring characters and its own all look like their signs.
 6. Cut and label the lines by the trusted pairings (`labelling`).
 """
 

@@ -118,7 +118,7 @@ class Lattice:
         sign_count = signs.indices.shape[1]
         scores = np.full((character_count + 1, pair_count, sign_count + 1), -np.inf, np.float32)
         moves = np.full(scores.shape, Move.LOST, np.int8)
-        cost_of_losing = _LOST_COST * np.arange(sign_count + 1, dtype=np.float32)  # no sign, one sign, and so on
+        cost_of_losing = _LOST_COST * np.arange(sign_count + 1, dtype=np.float32)  # for 0, 1, 2, ... signs
         scores[0] = -cost_of_losing
         split_across_space = _SPLIT_ACROSS_SPACE_COST * signs.opens_word[:, 1:]
         previous_merged = np.zeros((pair_count, sign_count), np.float32)
