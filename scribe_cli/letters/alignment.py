@@ -24,7 +24,7 @@ from ..page import Line, Page
 from .labelling import labelled_words
 from .lattice import Lattice, PaddedLines, Pairing, best_ordered_pairs
 from .templates import PairedCharacters, fit_by_templates, fit_without_templates
-from .variants import Variant, variants_of
+from .variants import CutVariant, variants_of
 
 _ROUNDS = 6  # of pairing characters and learning templates
 _ROUNDS_THAT_PAIR_LINES = (0, _ROUNDS // 2)  # first by the spaces alone, and again when there are templates
@@ -215,7 +215,7 @@ class _Aligner:
         """Whether the characters, as they were cut, pair off with the tokens one to one and have the same spaces."""
         text = self.texts[aligned.text]
         return len(aligned.pairings) == len(text) and all(
-            variant == Variant.WHOLE and token == place and self.opens_word[character] == text[place].opens_word
+            variant == CutVariant.WHOLE and token == place and self.opens_word[character] == text[place].opens_word
             for place, (variant, character, token) in enumerate(aligned.pairings)
         )
 

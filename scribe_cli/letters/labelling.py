@@ -8,7 +8,7 @@ import numpy as np
 from ..formats.transcription import Token
 from ..page import Character, Word
 from .lattice import Pairing
-from .variants import Variant, Variants
+from .variants import CutVariant, Variants
 
 
 class _Labelled(NamedTuple):
@@ -40,10 +40,10 @@ def _final_characters(
 ) -> list[_Labelled]:
     """The line's characters in reading order. A merge stands if it is trusted, and a split if either half is."""
 
-    def labelled(variant: Variant, index: int, token: Token | None = None) -> _Labelled:
+    def labelled(variant: CutVariant, index: int, token: Token | None = None) -> _Labelled:
         character = variants.characters[variant][index]
         assert character is not None  # the lattice never chooses a variant that does not exist
-        return _Labelled(character, token, after_space=bool(opens_word[index]) and variant != Variant.SECOND_HALF)
+        return _Labelled(character, token, after_space=bool(opens_word[index]) and variant != CutVariant.SECOND_HALF)
 
     # Both halves of a split have the index of the character that they were cut from.
     confirmed = {pairing.character for pairing, is_trusted in zip(pairings, trusted, strict=True) if is_trusted}
@@ -53,10 +53,10 @@ def _final_characters(
             characters.append(labelled(variant, index, text[token]))
         elif index in confirmed:
             characters.append(labelled(variant, index))
-        elif variant == Variant.MERGED:
-            characters += [labelled(Variant.WHOLE, index), labelled(Variant.WHOLE, index + 1)]
-        elif variant != Variant.SECOND_HALF:  # a split is undone once, at its first half
-            characters.append(labelled(Variant.WHOLE, index))
+        elif variant == CutVariant.MERGED:
+            characters += [labelled(CutVariant.WHOLE, index), labelled(CutVariant.WHOLE, index + 1)]
+        elif variant != CutVariant.SECOND_HALF:  # a split is undone once, at its first half
+            characters.append(labelled(CutVariant.WHOLE, index))
     return characters
 
 

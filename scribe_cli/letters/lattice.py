@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .variants import Variant
+from .variants import CutVariant
 
 
 class Move(IntEnum):
@@ -61,7 +61,7 @@ class Pairing(NamedTuple):
         token: The index in the line's text, or None for stray ink.
     """
 
-    variant: Variant
+    variant: CutVariant
     character: int
     token: int | None
 
@@ -159,14 +159,14 @@ class Lattice:
             place -= characters_used
             token -= signs_used
             if move == Move.MATCH:
-                backwards.append(Pairing(Variant.WHOLE, characters[place], token))
+                backwards.append(Pairing(CutVariant.WHOLE, characters[place], token))
             elif move == Move.MERGE:
-                backwards.append(Pairing(Variant.MERGED, characters[place], token))
+                backwards.append(Pairing(CutVariant.MERGED, characters[place], token))
             elif move == Move.SPLIT:
-                backwards.append(Pairing(Variant.SECOND_HALF, characters[place], token + 1))
-                backwards.append(Pairing(Variant.FIRST_HALF, characters[place], token))
+                backwards.append(Pairing(CutVariant.SECOND_HALF, characters[place], token + 1))
+                backwards.append(Pairing(CutVariant.FIRST_HALF, characters[place], token))
             elif move == Move.STRAY:
-                backwards.append(Pairing(Variant.WHOLE, characters[place], None))
+                backwards.append(Pairing(CutVariant.WHOLE, characters[place], None))
         return backwards[::-1]
 
 

@@ -36,7 +36,7 @@ class PairedCharacters(NamedTuple):
     """The characters that an alignment paired with signs. Each attribute has an integer for each of them.
 
     Attributes:
-        variant: Its `Variant`.
+        variant: Its `CutVariant`.
         character: Its index in the page.
         sign: Its sign's index in the alphabet.
     """

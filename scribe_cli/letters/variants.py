@@ -23,7 +23,7 @@ _PRINCIPAL_AXES = 36  # kept of the gradient maps, since one page has too few ch
 _SIZE_WEIGHT = 0.3  # brings the log of a crop's height and width towards the range of the other features
 
 
-class Variant(IntEnum):
+class CutVariant(IntEnum):
     """One way to take a character. The halves are in reading order."""
 
     WHOLE = 0
@@ -34,7 +34,7 @@ class Variant(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Variants:
-    """Every variant of every character of a page. Each attribute is indexed by `Variant`, and then by character.
+    """Every variant of every character of a page. Each attribute is indexed by `CutVariant`, then by character.
 
     Attributes:
         characters: The variants themselves, with None for one that cannot be made.
@@ -62,7 +62,7 @@ def variants_of(page: Page) -> Variants:
     features[exists] = rows
     allowed = exists.copy()
     if page.settled:
-        allowed[[Variant.MERGED, Variant.FIRST_HALF, Variant.SECOND_HALF]] = False
+        allowed[[CutVariant.MERGED, CutVariant.FIRST_HALF, CutVariant.SECOND_HALF]] = False
     widths = [[character.ink.shape[1] if character else 1 for character in row] for row in characters]
     return Variants(characters, allowed, features, np.log(widths))
 
