@@ -49,10 +49,23 @@ def canvases(inks: Sequence[np.ndarray], side: int = SIDE) -> np.ndarray:
         transform[0, 2] = middle - scale * centre_x
         transform[1, 2] = middle - scale * centre_y
         cv2.warpAffine(ink, transform, (side, side), dst=canvas)
-    flat = drawn.reshape(len(inks), side * side).astype(np.float32)
-    tone = np.einsum("nk,nk,nk->n", flat, flat, flat) / (np.vecdot(flat, flat) + 1)
-    flat /= np.maximum(tone, 1)[:, None]
-    return flat.reshape(drawn.shape)
+    toned = drawn.astype(np.float32)
+    toned /= ink_tone(toned)[:, None, None]
+    return toned
+
+
+def ink_tone(ink: np.ndarray) -> np.ndarray:
+    """The level, up to 255, of the middle of the strokes in one image or in each of a stack of them.
+
+    It is the mean of the pixels, each weighted by its own square: sum(x^3) / sum(x^2). The ground and the pale edges
+    of strokes therefore hardly count, and no threshold is needed. `ink` is ... x height x width, and the result is
+    float32 without those two axes. It is at least 1, so that even a blank image can be divided by it.
+    """
+    *stack_shape, height, width = ink.shape
+    pixels = ink.reshape(*stack_shape, height * width).astype(np.float32, copy=False)
+    cubes = np.einsum("...k,...k,...k->...", pixels, pixels, pixels)
+    squares = np.vecdot(pixels, pixels)
+    return np.maximum(cubes / (squares + 1), 1)  # the added 1 keeps a blank image from dividing by zero
 
 
 def compose(characters: Sequence[Character]) -> tuple[np.ndarray, tuple[int, int]]:

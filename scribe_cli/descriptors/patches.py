@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from .canvas import HALF_INK, SIDE
+from .canvas import HALF_INK, SIDE, ink_tone
 from .encoder import encode
 
 _GRID_STEP = 14  # pixels: with a finer grid the patches overlap more, and take longer to encode
@@ -23,7 +23,7 @@ def _patches(ink: np.ndarray, side: int, step: int) -> np.ndarray:
     """Patches x SIDE x SIDE: one crop's patches, sized and toned as canvases are."""
     margin = side // 2
     padded = cv2.copyMakeBorder(ink, margin, margin, margin, margin, cv2.BORDER_CONSTANT).astype(np.float32)
-    padded *= np.square(padded).sum() / ((np.square(padded) * padded).sum() + 1)
+    padded /= ink_tone(ink)
     # The margin shifts the image so that a patch's centre in the crop is its top left corner here.
     rows, columns = _patch_centres(ink, step)
     patches = (padded[top : top + side, left : left + side] for top, left in zip(rows, columns, strict=True))

@@ -88,5 +88,6 @@ def reink(images: Tensor, strength: float = 1.0, images_alike: int = 1) -> Tenso
 
     images = images ** torch.exp(draw(*_LOG_GAMMA_RANGE))
 
+    # This is the formula of `descriptors.canvas.ink_tone`, in torch and for ink that runs up to 1, not 255.
     tone = (images**3).sum((2, 3), keepdim=True) / ((images**2).sum((2, 3), keepdim=True) + _NEGLIGIBLE_INK)
     return images / tone.clamp(min=_PALEST_TONE)
