@@ -1,5 +1,7 @@
 """IIIF, from the address of a manifest to a folder of pages.
 
+Each module draws only on those above it. Read them downwards, or start from `downloader` to follow one download.
+
 | Module       | Its job                                                      |
 |--------------|--------------------------------------------------------------|
 | web          | Asks a server for one address, politely.                     |
@@ -14,4 +16,5 @@
 | retrieval    | Finds the best copy of one image.                            |
 | rights       | Writes RIGHTS.md, and keeps the user's changes to it.        |
 | folder       | Names and saves pages, and keeps the user's files.           |
+| downloader   | Fetches page after page, and stops when the server refuses.  |
 """

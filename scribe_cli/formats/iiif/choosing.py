@@ -12,7 +12,14 @@ _ALL = "all"
 
 @dataclass(frozen=True)
 class Wanted:
-    """One file to be made. `index` is the picture's place on its canvas, from 1. `notices` are for the user."""
+    """One image that is to be fetched and saved as a file.
+
+    Attributes:
+        canvas: Its page.
+        index: Its place among that page's images, from 1.
+        picture: The image itself.
+        notices: What the user should know of how it was chosen.
+    """
 
     canvas: Canvas
     index: int
@@ -31,17 +38,21 @@ def choose(canvases: list[Canvas], choice: str | None) -> list[Wanted]:
 
 
 def _listing(canvas: Canvas) -> str:
+    """A page's images as a message lists them: `1 (visible), 2 (infrared)`."""
     labels = (one_line(picture.label) or "no label" for picture in canvas.pictures)
     return ", ".join(f"{index} ({label})" for index, label in enumerate(labels, 1))
 
 
 def _first(canvas: Canvas) -> Wanted:
+    """A page's first image, with a notice if it has others."""
     count = len(canvas.pictures)
+    if count == 1:
+        return Wanted(canvas, 1, canvas.pictures[0])
     notice = (
         f"This page has {count} images: {_listing(canvas)}. The first was taken. "
         "For another, add --choice with its number or label, or --choice all."
     )
-    return Wanted(canvas, 1, canvas.pictures[0], (notice,) if count > 1 else ())
+    return Wanted(canvas, 1, canvas.pictures[0], notices=(notice,))
 
 
 def _matching(canvas: Canvas, choice: str) -> list[int]:
@@ -61,6 +72,7 @@ def _matching(canvas: Canvas, choice: str) -> list[int]:
 
 
 def _chosen(canvas: Canvas, choice: str) -> list[Wanted]:
+    """The images that `choice` names on one page; or its only image; or else one that carries the problem."""
     if indices := _matching(canvas, choice):
         return [Wanted(canvas, index, canvas.pictures[index - 1]) for index in indices]
     # Often only a few leaves have several images, and the user still wants the rest of the book.

@@ -1,5 +1,6 @@
 """A copy of an image: the bytes that a server sent, checked to be whole, or pixels that scribe put together."""
 
+import codecs
 import io
 import warnings
 from dataclasses import dataclass
@@ -25,21 +26,31 @@ _SUFFIXES = {
     "PPM": ".ppm",
     "AVIF": ".avif",
 }
+# Pixels in these of Pillow's modes need no converting before they are joined or saved as PNG.
 _KEPT_MODES = ("L", "RGB", "RGBA", "I;16")
-_PNG_EFFORT = 3  # of 9; on a photograph, more takes much longer and saves little
+# The level of compression, out of 9. On a photograph, more takes much longer and saves little.
+_PNG_EFFORT = 3
+# This many bytes from the start of an answer are looked at to tell whether it is text.
 _SIGNATURE_BYTES = 64
 
 
 @dataclass(frozen=True)
-class Copy:
-    """`content` is a file as it arrived, which is saved untouched, or pixels, which are saved without loss."""
+class ImageCopy:
+    """One copy of an image, in memory.
+
+    Attributes:
+        content: A file as it arrived, which is saved untouched; or pixels, which are saved without loss.
+        size: Its size in pixels.
+        suffix: The suffix for its format, such as ".jpg".
+    """
 
     content: bytes | Image.Image
     size: Size
     suffix: str
 
     @classmethod
-    def of_pixels(cls, image: Image.Image) -> "Copy":
+    def of_pixels(cls, image: Image.Image) -> "ImageCopy":
+        """A copy of an image that scribe has joined, cut or turned itself."""
         return cls(image, Size(*image.size), ".png")
 
     def pixels(self) -> Image.Image:
@@ -51,8 +62,9 @@ class Copy:
             return image
         if image.mode.startswith("I"):
             return image.convert("I").convert("I;16")
-        converted = image.convert("RGBA" if image.has_transparency_data else "L" if image.mode == "1" else "RGB")
-        converted.info.pop("icc_profile", None)  # it described the other mode
+        opaque_mode = "L" if image.mode == "1" else "RGB"
+        converted = image.convert("RGBA" if image.has_transparency_data else opaque_mode)
+        converted.info.pop("icc_profile", None)  # The profile describes the mode that the image had before.
         return converted
 
     def save(self, file: Path) -> None:
@@ -63,8 +75,10 @@ class Copy:
 
 
 def too_many_pixels(size: Size | None = None) -> InputError:
+    """The error for an image that is over the limit, with its size if that is known."""
+    subject = f"The image of {size} pixels" if size else "The image"
     return InputError(
-        f"The image{f' of {size} pixels' if size else ''} is over the limit of {limits.PIXELS / 1e6:g} megapixels. "
+        f"{subject} is over the limit of {limits.PIXELS / 1e6:g} megapixels. "
         "Save a part of it, or a smaller copy, from the library's viewer.",
         "too_large",
     )
@@ -80,27 +94,27 @@ def _open(body: IO[bytes]) -> Image.Image:
 def _is_text(body: IO[bytes]) -> bool:
     """Whether a body that no decoder knows is a web page or a message, and so not the stump of an image."""
     body.seek(0)
-    start = body.read(_SIGNATURE_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
+    start = body.read(_SIGNATURE_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
     return start.startswith((b"<", b"{")) or (start.isascii() and start.decode().isprintable() and bool(start))
 
 
-def read_copy(body: IO[bytes]) -> Copy:
+def read_image_copy(body: IO[bytes]) -> ImageCopy:
     """The image in `body`. It is decoded to its end, since nothing else shows that all of it is there."""
     try:
         image = _open(body)
         size = Size(*image.size)
         if size.area > limits.PIXELS:
             raise too_many_pixels(size)
-        suffix = _SUFFIXES.get(image.format or "", ".jpg")  # Pillow calls a JPEG with a preview MPO
-        image.draft(None, (1, 1))  # a JPEG is then decoded at an eighth of its size, which still reads every byte
+        suffix = _SUFFIXES.get(image.format or "", ".jpg")  # Pillow calls a JPEG with a preview MPO.
+        image.draft(None, (1, 1))  # A JPEG is then decoded at an eighth of its size, which still reads every byte.
         with warnings.catch_warnings(action="ignore"):
             image.load()
-        _open(body).verify()  # for a PNG, this reads the chunks that follow the pixels
+        _open(body).verify()  # For a PNG, this reads the chunks that follow the pixels.
     except InputError:
         raise
     except Image.DecompressionBombError as error:
         raise too_many_pixels() from error
-    except Exception as error:  # each decoder has errors of its own for a damaged file
+    except Exception as error:  # Each decoder has errors of its own for a damaged file.
         raise (WrongContent("an image") if _is_text(body) else CutShort()) from error
     body.seek(0)
-    return Copy(body.read(), size, suffix)
+    return ImageCopy(body.read(), size, suffix)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...errors import InputError
-from .selectors import Selection, with_fragment, with_selector
+from .selectors import Excerpt, with_fragment, with_selector
 from .values import Size, address_of, as_list, as_resource, one_line, resources, size_of, text_of, types_of
 from .web import Cause, Client, FetchError
 
 Terms = dict[str, str]
+"""Statements of rights and credit, as text, by their keys in the manifest."""
 
 # Version 3 has `rights` and `requiredStatement` where version 2 has `license` and `attribution`.
 _TERMS = ("rights", "license", "requiredStatement", "attribution")
@@ -24,17 +25,24 @@ _WHOLE_IMAGE_REQUEST = re.compile(r"/full/[^/]+/0/(default|native)\.\w+$")
 
 @dataclass(frozen=True)
 class Picture:
-    """One image of a page.
+    """One image of a page, as the manifest describes it.
 
-    `address` is its plain address, and `size` what the manifest says of that. `service` is the manifest's account
-    of its Image API, and is empty if it has none. `problem` is why it cannot be fetched, if that is known.
+    Attributes:
+        label: Its name, such as that of a band of light.
+        address: Its plain address.
+        size: The size that the manifest gives for the image at that address.
+        service: The manifest's account of its Image API, which is empty if it has none.
+        excerpt: The part of it that the page shows, and how that is turned.
+        terms: Any terms of its own.
+        warnings: What the manifest asks for that scribe does not apply.
+        problem: Why it cannot be fetched, if that is known.
     """
 
     label: str = ""
     address: str | None = None
     size: Size | None = None
     service: dict[str, Any] = field(default_factory=dict)
-    selection: Selection = Selection()
+    excerpt: Excerpt = Excerpt()
     terms: Terms = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     problem: InputError | None = None
@@ -42,7 +50,14 @@ class Picture:
 
 @dataclass(frozen=True)
 class Canvas:
-    """One page, counted from 1. It always has a picture: where the manifest has none, one that says so."""
+    """One page of a manifest.
+
+    Attributes:
+        number: Its place in the manuscript, from 1.
+        label: The library's name for it, such as a folio number.
+        pictures: Its images. Where the manifest gives none, there is one whose `problem` says so.
+        terms: Any terms of its own.
+    """
 
     number: int
     label: str
@@ -52,7 +67,13 @@ class Canvas:
 
 @dataclass(frozen=True)
 class Manifest:
-    """`terms` begin with the manuscript's label. Labels and terms are the library's text, as it wrote them."""
+    """A library's description of one manuscript. Labels and terms are its text, as it wrote them.
+
+    Attributes:
+        url: The address that the user gave.
+        terms: The manuscript's label, and then the terms on which it is given.
+        canvases: Its pages, in order.
+    """
 
     url: str
     terms: Terms
@@ -60,6 +81,7 @@ class Manifest:
 
 
 def read_manifest(client: Client, url: str) -> Manifest:
+    """The manifest at an address. Raises InputError if it cannot be fetched, or is not a manifest."""
     try:
         return parse_manifest(client.get_json(url), url)
     except FetchError as error:
@@ -71,6 +93,7 @@ def read_manifest(client: Client, url: str) -> Manifest:
 
 
 def parse_manifest(document: Any, url: str) -> Manifest:
+    """The manifest in a decoded JSON document, which came from `url`."""
     manifest = as_resource(document)
     if "Collection" in types_of(manifest):
         raise InputError(_listing(manifest, url), "bad_manifest")
@@ -97,8 +120,9 @@ def _listing(collection: dict[str, Any], url: str) -> str:
     for key in ("items", "manifests", "collections", "members", "first", "next"):
         for member in resources(collection.get(key)):
             if address := address_of(member):
-                nested = key in ("collections", "first", "next") or "Collection" in types_of(member)
-                line = f"{address} {text_of(member.get('label'))}" + " (a collection)" * nested
+                line = f"{address} {text_of(member.get('label'))}"
+                if key in ("collections", "first", "next") or "Collection" in types_of(member):
+                    line += " (a collection)"
                 lines.setdefault(address, f"  {one_line(line)}")
     if not lines:
         return f"{url} is a collection, and lists no manuscripts."
@@ -114,6 +138,7 @@ def _canvas(canvas: dict[str, Any], number: int) -> Canvas:
         pictures = [picture for body in _painted(canvas) for picture in _pictures(body)]
         return Canvas(number, text_of(canvas.get("label")), pictures or [_no_picture()], _terms(canvas))
     except RecursionError:
+        # One page whose JSON is nested too deeply to read should not cost the whole manuscript.
         return Canvas(number, "", [_no_picture()], {})
 
 
@@ -138,29 +163,35 @@ def _pictures(body: dict[str, Any]) -> list[Picture]:
     if types_of(body) & _NOT_IMAGES or address_of(body) in _NOTHING:
         return []
     if options:
-        found = [picture for option in options for picture in _pictures(option)]
-        return [replace(picture, terms=_terms(body) | picture.terms) for picture in found]
+        pictures = [picture for option in options for picture in _pictures(option)]
+        return [replace(picture, terms=_terms(body) | picture.terms) for picture in pictures]
     if sources := resources(body.get("source") or body.get("full")):
-        return [_specific(picture, body) for picture in _pictures(sources[0])]
-    picture = _plain(body)
+        return [_as_wrapped(picture, body) for picture in _pictures(sources[0])]
+    picture = _plain_picture(body)
     return [picture] if picture.address or picture.service else []
 
 
-def _plain(image: dict[str, Any]) -> Picture:
+def _plain_picture(image: dict[str, Any]) -> Picture:
+    """The picture for an image resource, with any region that the fragment of its address gives."""
     address, _, fragment = (address_of(image) or "").partition("#")
-    picture = Picture(text_of(image.get("label")), address or None, size_of(image), _service(image))
-    picture = replace(picture, terms=_terms(image))
+    picture = Picture(
+        label=text_of(image.get("label")),
+        address=address or None,
+        size=size_of(image),
+        service=_service(image),
+        terms=_terms(image),
+    )
     if any(name.startswith("ImageService") for name in types_of(image)):
         return replace(picture, address=None, service=image)
     try:
-        selection = with_fragment(picture.selection, fragment, picture.size)
+        excerpt = with_fragment(picture.excerpt, fragment, picture.size)
     except InputError as error:
         return replace(picture, problem=error)
     # Without a frame, the declared size was that of the part.
-    return replace(picture, selection=selection, size=picture.size if selection.is_everything else selection.frame)
+    return replace(picture, excerpt=excerpt, size=picture.size if excerpt.is_everything else excerpt.frame)
 
 
-def _specific(picture: Picture, wrapper: dict[str, Any]) -> Picture:
+def _as_wrapped(picture: Picture, wrapper: dict[str, Any]) -> Picture:
     """`picture` as the SpecificResource around it shows it."""
     picture = replace(
         picture,
@@ -173,13 +204,13 @@ def _specific(picture: Picture, wrapper: dict[str, Any]) -> Picture:
     if not wrapper.get("selector"):
         return picture
     try:
-        selection = with_selector(picture.selection, wrapper["selector"], picture.size)
+        excerpt = with_selector(picture.excerpt, wrapper["selector"], picture.size)
     except InputError as error:
         return replace(picture, problem=error)
-    if selection is None:
+    if excerpt is None:
         warning = "The manifest shows a part of this image that is not a rectangle. The whole image was saved."
         return replace(picture, warnings=(*picture.warnings, warning))
-    return replace(picture, selection=selection)
+    return replace(picture, excerpt=excerpt)
 
 
 def _service(image: dict[str, Any]) -> dict[str, Any]:
@@ -196,7 +227,7 @@ def _service(image: dict[str, Any]) -> dict[str, Any]:
 
 
 def _implied_service(address: str | None, wrapper: dict[str, Any]) -> dict[str, Any]:
-    """An ImageApiSelector implies a service. With none named, the source is the service or a request to it."""
+    """The service that an ImageApiSelector implies. The source's `address` is that service, or a request to it."""
     if address and any("ImageApiSelector" in types_of(selector) for selector in resources(wrapper.get("selector"))):
         return {"id": _WHOLE_IMAGE_REQUEST.sub("", address)}
     return {}

@@ -18,15 +18,16 @@ from .values import one_line
 from .web import JSON_BYTES
 
 _NAME = "RIGHTS.md"
-_FIRST_WORD = "manifest: "
+_MANIFEST_PREFIX = "manifest: "
 _SEAL_WORDS = "Written by scribe download, with the checksum"
-_CHECKSUM_DIGITS = 12  # enough to notice a change, which is all that it is for
+# This many hexadecimal digits of SHA-256 are kept. They need only show a change, and do not guard against forgery.
+_CHECKSUM_DIGITS = 12
 # What starts a link, an image, code or emphasis. An underscore within a word, as in an address, starts nothing.
 _MARKDOWN = re.compile(r"[\\`*\[\]]|~(?=~)|(?<![^\W_])_|_(?![^\W_])")
 
 
 class _WordsOfHtml(HTMLParser):
-    """Keeps the words, and where each link leads, since that is often the licence."""
+    """A parser that keeps the `words` of some HTML, and where each link leads, since that is often the licence."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,7 +50,7 @@ class _WordsOfHtml(HTMLParser):
 
 def _as_markdown(text: str) -> str:
     """A library's text as one line that a Markdown viewer shows as it is, and does not obey."""
-    if text.startswith("<") and text.endswith(">"):  # how HTML is marked (Presentation 3.0, section 4.5)
+    if text.startswith("<") and text.endswith(">"):  # This marks HTML (Presentation 3.0, section 4.5).
         parser = _WordsOfHtml()
         # The parser gives up on a malformed `<![`, which IIIF does not allow in any case.
         parser.feed(text.replace("<![", "&lt;!["))
@@ -77,37 +78,39 @@ def _meaningful(text: str) -> list[str]:
 
 
 def _seal(lines: list[str]) -> str:
+    """The file's last line, which holds the checksum of these lines."""
     checksum = hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:_CHECKSUM_DIGITS]
     return f"{_SEAL_WORDS} {checksum}."
 
 
 class RightsFile:
-    """The file as it is, and as it should be. Nothing is written before `save`."""
+    """A folder's RIGHTS.md as it is, and as it should be for a manifest. Nothing is written before `save`."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self._file = folder / _NAME
-        self._first_line = f"{_FIRST_WORD}{manifest.url}".strip()
+        self._first_line = f"{_MANIFEST_PREFIX}{manifest.url}".strip()
         self._sections = [line for canvas in manifest.canvases for line in _section(canvas)]
         self._text = "\n".join([self._first_line, *_term_lines(manifest.terms), *self._sections])
         self._lines = _meaningful(self._text)
         # Release 1.1 wrote the manuscript's terms as they came, with none of a page's and no checksum.
         unescaped = "\n".join([self._first_line, *(f"{key}: {text}" for key, text in manifest.terms.items())])
         self._lines_of_release_1_1 = _meaningful(unescaped.encode(errors="replace").decode())
-        self._found: list[str] | None = None
+        self._lines_on_disk: list[str] | None = None
         if os.path.lexists(self._file):
             content = read_limited(self._file, JSON_BYTES) if self._file.is_file() else b""
-            self._found = _meaningful(content.decode("utf-8-sig", errors="replace"))
+            self._lines_on_disk = _meaningful(content.decode("utf-8-sig", errors="replace"))
 
     @property
     def marks_the_folder(self) -> bool:
         """Whether an earlier run downloaded this manuscript here. The user's notes may come before the mark."""
-        return self._first_line in (self._found or ())
+        return self._first_line in (self._lines_on_disk or ())
 
     def check(self, force: bool) -> None:
         """Raise UsageError if saving would mix two manuscripts or, without `force`, lose the user's words."""
-        if self._found is None:
+        if self._lines_on_disk is None:
             return
-        if self._found and self._found[0].startswith(_FIRST_WORD) and self._found[0] != self._first_line:
+        first_on_disk = next(iter(self._lines_on_disk), "")
+        if first_on_disk.startswith(_MANIFEST_PREFIX) and first_on_disk != self._first_line:
             raise UsageError(
                 f"{self._file.parent} holds another manuscript, as {self._file} says. Choose another folder."
             )
@@ -125,17 +128,19 @@ class RightsFile:
             )
 
     def save(self, force: bool) -> None:
+        """Write the file, unless it has these terms already and `force` is not given."""
         if force or not self._is_up_to_date():
             write_text(self._file, f"{self._text}\n\n{_seal(self._lines)}\n")
 
     def _is_up_to_date(self) -> bool:
         """Whether the file was written from these terms, whatever the user has done to it since."""
-        found = set(self._found or ())
-        if any(line.startswith(_SEAL_WORDS) for line in found):
-            return _seal(self._lines) in found
-        written_by_release_1_1 = not self._sections and found.issuperset(self._lines_of_release_1_1)
-        return written_by_release_1_1 or found.issuperset(self._lines)
+        on_disk = set(self._lines_on_disk or ())
+        if any(line.startswith(_SEAL_WORDS) for line in on_disk):
+            return _seal(self._lines) in on_disk
+        written_by_release_1_1 = not self._sections and on_disk.issuperset(self._lines_of_release_1_1)
+        return written_by_release_1_1 or on_disk.issuperset(self._lines)
 
     def _is_untouched(self) -> bool:
-        *lines, last = self._found or [""]
+        """Whether the file holds only what scribe wrote, so that replacing it loses nothing of the user's."""
+        *lines, last = self._lines_on_disk or [""]
         return last == _seal(lines) or {*lines, last}.issubset(self._lines_of_release_1_1)

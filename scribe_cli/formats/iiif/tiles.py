@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from PIL import Image
 
 from .attempts import Attempts
-from .copies import Copy
-from .selectors import Box
-from .service import Grid, Service, Spelling
+from .copies import ImageCopy
+from .selectors import ImageRegion
+from .service import Service, Spelling, TileGrid
 from .values import Size
 
 # The largest image allowed has about 15,000 tiles of 128 pixels. A finer grid would only flood the server.
@@ -21,26 +21,27 @@ def scaled(size: Size, factor: int) -> Size:
     return Size(*((side + factor - 1) // factor for side in size))
 
 
-def _regions(grid: Grid, full: Size, box: Box) -> list[Box]:
+def _regions(grid: TileGrid, full: Size, box: ImageRegion) -> list[ImageRegion]:
     """The tiles that `box` touches, row by row. Those at the right and bottom edges of the image are cut to it."""
     width, height = grid.tile.width * grid.factor, grid.tile.height * grid.factor
     lefts = range(box.left // width * width, box.right, width)
     tops = range(box.top // height * height, box.bottom, height)
     if len(lefts) * len(tops) > _MOST_TILES:
         return []
-    return [Box(x, y, min(x + width, full.width), min(y + height, full.height)) for y in tops for x in lefts]
+    return [ImageRegion(x, y, min(x + width, full.width), min(y + height, full.height)) for y in tops for x in lefts]
 
 
 def _answers(
-    attempts: Attempts, spellings: list[Spelling], region: Box, full: Size, factor: int
-) -> Iterator[tuple[Spelling, Copy]]:
-    if region.size == full:  # the canonical name of a tile that is the whole image
-        yield from attempts.each(spellings, "full", scaled(region.size, factor))
-    yield from attempts.each(spellings, str(region), scaled(region.size, factor))
+    attempts: Attempts, spellings: list[Spelling], region: ImageRegion, full: Size, factor: int
+) -> Iterator[tuple[Spelling, ImageCopy]]:
+    """The server's answers for one tile, in each spelling, fetched as they are needed."""
+    if region.size == full:  # The canonical name of a tile that is the whole image is "full".
+        yield from attempts.answers(spellings, "full", scaled(region.size, factor))
+    yield from attempts.answers(spellings, str(region), scaled(region.size, factor))
 
 
-def _fits(tile: Size, region: Box, factor: int) -> bool:
-    """Servers round the side of a scaled tile either way. One that is not scaled must be exact."""
+def _fits(tile: Size, region: ImageRegion, factor: int) -> bool:
+    """Whether a tile has the size that was asked for. Servers round the sides of a scaled tile either way."""
     slack = 0 if factor == 1 else 1
     return all(abs(got - asked) <= slack for got, asked in zip(tile, scaled(region.size, factor), strict=True))
 
@@ -56,7 +57,7 @@ def _sheet_for(tile: Image.Image, sheet: Image.Image | None, size: Size) -> Imag
     return sheet
 
 
-def stitch(attempts: Attempts, service: Service, grid: Grid, full: Size, box: Box) -> Image.Image | None:
+def stitch(attempts: Attempts, service: Service, grid: TileGrid, full: Size, box: ImageRegion) -> Image.Image | None:
     """The part `box` of an image of the size `full`, or None if the server does not serve this grid.
 
     If the server serves the grid and one tile fails, so does the page. A smaller copy would count as done, whereas

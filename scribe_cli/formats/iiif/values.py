@@ -10,7 +10,7 @@ _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})(\.0)?")
 
 
 class Size(NamedTuple):
-    """In pixels."""
+    """The size of an image, in pixels."""
 
     width: int
     height: int
@@ -24,6 +24,7 @@ class Size(NamedTuple):
 
 
 def as_list(value: Any) -> list[Any]:
+    """A value as a list: empty for None, and of one item for anything that is not a list already."""
     if value is None:
         return []
     return value if isinstance(value, list) else [value]
@@ -37,10 +38,12 @@ def as_resource(value: Any) -> dict[str, Any]:
 
 
 def resources(value: Any) -> list[dict[str, Any]]:
+    """One resource or a list of them, as a list of objects."""
     return [as_resource(item) for item in as_list(value)]
 
 
 def address_of(resource: dict[str, Any]) -> str | None:
+    """A resource's address, which is its `id` in version 3 and its `@id` in version 2."""
     address = resource.get("id") or resource.get("@id")
     return address.strip() if isinstance(address, str) else None
 
@@ -58,6 +61,7 @@ def positive(value: Any) -> int | None:
 
 
 def size_of(resource: dict[str, Any]) -> Size | None:
+    """The width and height that a resource declares. None unless it declares both."""
     width, height = positive(resource.get("width")), positive(resource.get("height"))
     return Size(width, height) if width and height else None
 

@@ -27,13 +27,20 @@ T = TypeVar("T")
 JSON_BYTES = 100 * MEGABYTE
 
 _HEADERS = {"User-Agent": f"scribe/{__version__}", "Accept-Encoding": "gzip"}
-_TIMEOUT = urllib3.Timeout(connect=20, read=120)  # seconds; a server may take long to make a large image
-_REDIRECTS = 10  # more than this is a loop
-_FIRST_PAUSE = 0.25  # seconds, doubled at each try, where the server does not say how long to wait
-_PATIENCE = 60.0  # seconds of waiting for one address; beyond it the user is better told to come back
-_LONGEST_RETRY_AFTER = 30 * 24 * 3600  # seconds; urllib3's own bound would make a day's wait read as six hours
+# These are seconds. Reading gets longer, because a server may take long to make a large image.
+_TIMEOUT = urllib3.Timeout(connect=20, read=120)
+# More redirects than this are taken for a loop.
+_REDIRECTS = 10
+# The pause before a second try, in seconds, where the server does not say how long to wait. It doubles at each try.
+_FIRST_PAUSE = 0.25
+# If a server asks for more than this many seconds of waiting for one address, the user is told to come back later.
+_PATIENCE = 60.0
+# A wait of up to this many seconds is reported as asked. urllib3's own bound would make a day read as six hours.
+_LONGEST_RETRY_AFTER = 30 * 24 * 3600
+# An answer is received in pieces of this many bytes, and its size is checked after each.
 _CHUNK_BYTES = 1 << 16
-_IN_MEMORY_BYTES = 16 * MEGABYTE  # a larger answer waits on the disk until it is known to be of use
+# A larger answer than this waits on the disk until it is known to be of use.
+_IN_MEMORY_BYTES = 16 * MEGABYTE
 _GZIP_SIGNATURE = b"\x1f\x8b"
 
 
@@ -78,8 +85,9 @@ class LongWait(InputError):
 
     def __init__(self, refusal: FetchError, seconds: float) -> None:
         minutes = math.ceil(seconds / 60)
+        unit = "minute" if minutes == 1 else "minutes"
         super().__init__(
-            f"{refusal} It asks for a wait of {minutes} minute{'s' * (minutes != 1)}. "
+            f"{refusal} It asks for a wait of {minutes} {unit}. "
             "Run the same command after that, and it will go on from here.",
             "download_stopped",
         )
@@ -94,7 +102,7 @@ class WrongContent(Exception):
 
 
 class Client:
-    """Keeps its connections open between requests, since one page may take hundreds of tiles."""
+    """An HTTP client that keeps its connections open between requests, since one page may take hundreds of tiles."""
 
     def __init__(self) -> None:
         self._pools: dict[str | None, urllib3.PoolManager] = {}
@@ -109,7 +117,8 @@ class Client:
         Reading is part of each try, and so urllib3's own retries are not used: without a Content-Length,
         only the reader can tell that a body was cut short.
         """
-        tries, waited = 0, 0.0
+        tries = 0
+        waited = 0.0
         while True:
             try:
                 return self._get_once(url, limit, read)
@@ -124,6 +133,7 @@ class Client:
             waited += pause
 
     def get_json(self, url: str) -> Any:
+        """The JSON document at `url`, decoded."""
         return self.get(url, JSON_BYTES, lambda body: _read_json(body, url))
 
     def _get_once(self, url: str, limit: int, read: Callable[[IO[bytes]], T]) -> T:
@@ -180,11 +190,12 @@ class Client:
         if proxy and urllib.request.proxy_bypass(parts.netloc or ""):
             proxy = None
         if proxy not in self._pools:
-            self._pools[proxy] = _through(proxy) if proxy else urllib3.PoolManager()
+            self._pools[proxy] = _proxy_pool(proxy) if proxy else urllib3.PoolManager()
         return self._pools[proxy]
 
 
-def _through(proxy: str) -> urllib3.ProxyManager:
+def _proxy_pool(proxy: str) -> urllib3.ProxyManager:
+    """Connections through a proxy, whose address may hold a name and password."""
     address = proxy if "://" in proxy else f"http://{proxy}"
     login = urllib3.util.parse_url(address).auth
     return urllib3.ProxyManager(address, proxy_headers=urllib3.make_headers(proxy_basic_auth=login and unquote(login)))
@@ -195,6 +206,7 @@ def _too_large(url: str, limit: int) -> InputError:
 
 
 def _refusal(url: str, response: urllib3.BaseHTTPResponse) -> FetchError:
+    """The error for an answer whose status is not 200."""
     cause = _CAUSE_OF_STATUS.get(response.status, Cause.ABSENT)
     message = f"{url} answered {response.status} {response.reason or ''}".rstrip() + "."
     if cause is Cause.DENIED:
@@ -214,8 +226,9 @@ def _retry_after(response: urllib3.BaseHTTPResponse) -> float | None:
 
 
 def _read_json(body: IO[bytes], url: str) -> Any:
+    """The JSON in a body. Raises CutShort if it only starts as JSON, and WrongContent if it is something else."""
     text = body.read()
-    if text.startswith(_GZIP_SIGNATURE):  # a file that is stored zipped, and is sent with no header to say so
+    if text.startswith(_GZIP_SIGNATURE):  # A file that is stored zipped may be sent with no header to say so.
         body.seek(0)
         try:
             text = gzip.GzipFile(fileobj=body, mode="rb").read(JSON_BYTES + 1)
