@@ -9,7 +9,18 @@ from lxml import etree
 
 from ..errors import InputError
 from ..page import Direction, LeftOut
-from .layout import Layout, LayoutLine, Shape, line_geometry, parse_numbers, parse_points, parse_size
+from .layout import (
+    Layout,
+    LayoutLine,
+    Shape,
+    box_corners,
+    line_geometry,
+    parse_angle,
+    parse_numbers,
+    parse_points,
+    parse_size,
+)
+from .xml_elements import inherited, outwards_from, reading_rank, reading_ranks, tag_name
 from .zones import zone_of
 
 _DIRECTIONS: dict[str, Direction] = {"ltr": "ltr", "rtl": "rtl", "ttb": "ttb-rl"}
@@ -17,14 +28,19 @@ _MARGINS = ("TopMargin", "BottomMargin", "LeftMargin", "RightMargin")
 
 
 def _outline(element: etree._Element) -> np.ndarray | None:
+    """An element's polygon or else its box, as rows of x, y. None if it has neither."""
     polygon = element.find("{*}Shape/{*}Polygon")
-    if polygon is not None and (points := parse_points(polygon.get("POINTS"), 3)) is not None:
+    if polygon is not None and (points := parse_points(polygon.get("POINTS"), least=3)) is not None:
         return points
     box = parse_numbers(" ".join(element.get(name, "") for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")))
-    return box[:2] + box[2:] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) if len(box) == 4 else None
+    if len(box) != 4:
+        return None
+    left, top, width, height = box
+    return box_corners(left, top, left + width, top + height)
 
 
 def _shapes(parent: etree._Element, name: str) -> Iterator[Shape]:
+    """The children with this tag, "String" for words or "Glyph", that have an outline."""
     for element in parent.findall("{*}" + name):
         if (outline := _outline(element)) is not None:
             yield Shape(outline, element.get("CONTENT"), tuple(_shapes(element, "Glyph")))
@@ -35,65 +51,84 @@ def _line_outline(line: etree._Element, words: tuple[Shape, ...]) -> np.ndarray 
     if (outline := _outline(line)) is not None or not words:
         return outline
     points = np.vstack([word.outline for word in words])
-    (x1, y1), (x2, y2) = points.min(0), points.max(0)
-    return np.array([[x1, y1], [x2, y1], [x2, y2], [x1, y2]])
+    return box_corners(*points.min(0), *points.max(0))
 
 
-def _ranks(root: etree._Element) -> dict[str, int]:
-    """The place of each ID in `ReadingOrder`, or failing that along the blocks' `IDNEXT` links."""
-    ordered = [name for ref in root.iterfind("{*}ReadingOrder//{*}ElementRef") for name in ref.get("REF", "").split()]
-    if not ordered:
-        following = {block.get("ID"): block.get("IDNEXT") for block in root.iter("{*}TextBlock", "{*}ComposedBlock")}
-        followers = set(following.values()) - {None}
-        for name in [name for name in following if followers and name not in followers]:
-            while name in following:
-                ordered.append(name)
-                name = following.pop(name)
-    return {name: rank for rank, name in enumerate(dict.fromkeys(ordered))}
+def _ids_in_reading_order(root: etree._Element) -> list[str]:
+    """The IDs that `ReadingOrder` lists or, failing that, those of the blocks along their `IDNEXT` links."""
+    references = root.iterfind("{*}ReadingOrder//{*}ElementRef")
+    if ordered := [name for reference in references for name in reference.get("REF", "").split()]:
+        return ordered
+
+    next_block = {block.get("ID"): block.get("IDNEXT") for block in root.iter("{*}TextBlock", "{*}ComposedBlock")}
+    linked_to = set(next_block.values()) - {None}
+    if not linked_to:
+        return []
+    chain_starts = [name for name in next_block if name not in linked_to]
+    for name in chain_starts:
+        # Each link is removed as it is followed, so that a chain which loops back comes to an end.
+        while name in next_block:
+            ordered.append(name)
+            name = next_block.pop(name)
+    return ordered
 
 
-def _rank(line: etree._Element, ranks: dict[str, int]) -> float:
-    """A reading order may name lines, their words or their blocks. What it leaves out comes last."""
-    names = (element.get("ID") for element in (line, *line.findall("{*}String"), *line.iterancestors()))
-    return next((ranks[name] for name in names if name in ranks), np.inf)
+def _ordered_lines(root: etree._Element, page: etree._Element) -> list[etree._Element]:
+    """The lines in reading order, which may name lines, their words or their blocks. What it leaves out comes last."""
+    ranks = reading_ranks(_ids_in_reading_order(root))
+
+    def rank(line: etree._Element) -> float:
+        elements = (line, *line.findall("{*}String"), *line.iterancestors())
+        return reading_rank((element.get("ID") for element in elements), ranks)
+
+    return sorted(page.iter("{*}TextLine"), key=rank)
 
 
-def _names(element: etree._Element, labels: dict[str, str]) -> list[str]:
-    kind = etree.QName(element).localname
-    tagged = [labels.get(reference, "") for reference in element.get("TAGREFS", "").split()]
-    return [*tagged, element.get("TYPE", ""), "margin" if kind in _MARGINS else ""]
+def _tag_labels(root: etree._Element) -> dict[str, str]:
+    """The label of each tag that may name a zone, by its ID."""
+    # A named entity, such as a number or a seal that the text speaks of, says nothing of the layout.
+    tags = [tag for tag in root.iterfind("{*}Tags/*") if tag_name(tag) != "NamedEntityTag"]
+    return {tag.get("ID"): tag.get("LABEL", "") for tag in tags}
+
+
+def _zone_names(element: etree._Element, labels: dict[str, str]) -> list[str]:
+    """What a line or a block is called, by which its zone is told."""
+    names = [labels.get(reference, "") for reference in element.get("TAGREFS", "").split()]
+    names.append(element.get("TYPE", ""))
+    if tag_name(element) in _MARGINS:
+        names.append("margin")
+    return names
 
 
 def read_alto(file: Path, root: etree._Element, page: etree._Element) -> Layout:
+    """The layout in an ALTO file, from its root element and its one `Page` element."""
     size = parse_size(page.get("WIDTH"), page.get("HEIGHT"))
     if size is None and (root.findtext(".//{*}MeasurementUnit") or "pixel").strip() != "pixel":
         raise InputError(f"{file} is not in pixels and gives no page size to scale it by.", "bad_layout")
-    # A named entity, such as a number or a seal that the text speaks of, says nothing of the layout.
-    tags = [tag for tag in root.iterfind("{*}Tags/*") if etree.QName(tag).localname != "NamedEntityTag"]
-    labels, ranks = {tag.get("ID"): tag.get("LABEL", "") for tag in tags}, _ranks(root)
-    lines, left_out = [], Counter[str]()
-    blocks: dict[etree._Element, int] = {}
-    for line in sorted(page.iter("{*}TextLine"), key=lambda line: _rank(line, ranks)):
-        outwards = [line, *line.iterancestors()]
+    labels = _tag_labels(root)
+    lines = []
+    left_out = Counter[str]()
+    block_numbers: dict[etree._Element, int] = {}
+    for line in _ordered_lines(root, page):
+        outwards = outwards_from(line)
         words = tuple(_shapes(line, "String"))
-        zone = zone_of(name for element in outwards for name in _names(element, labels))
-        geometry = line_geometry(_line_outline(line, words), parse_points(line.get("BASELINE"), 2))
+        zone = zone_of(name for element in outwards for name in _zone_names(element, labels))
+        geometry = line_geometry(_line_outline(line, words), parse_points(line.get("BASELINE"), least=2))
         if zone is None or geometry is None:
             left_out[LeftOut.NO_PLACE if zone else LeftOut.NOT_HANDWRITING] += 1
             continue
-        direction = next(filter(None, (element.get("BASEDIRECTION") for element in outwards)), "")
-        # ROTATION is how far the text is turned anticlockwise, and so how far clockwise sets it right.
-        rotation = next(filter(None, (element.get("ROTATION") for element in outwards)), "0")
         lines.append(
             LayoutLine(
-                *geometry,
+                outline=geometry.outline,
+                baseline=geometry.baseline,
                 text=" ".join(word.get("CONTENT", "") for word in line.findall("{*}String")).strip() or None,
                 zone=zone,
-                block=blocks.setdefault(line.getparent(), len(blocks) + 1),
+                block=block_numbers.setdefault(line.getparent(), len(block_numbers) + 1),
                 words=words,
-                direction=_DIRECTIONS.get(direction),
-                turn=float(parse_numbers(rotation).sum()),
-                passages=tuple(element.get("ID") for element in outwards[1:] if element.get("ID")),
+                direction=_DIRECTIONS.get(inherited(outwards, "BASEDIRECTION")),
+                # ROTATION is how far the text is turned anticlockwise, and so how far clockwise sets it right.
+                turn=parse_angle(inherited(outwards, "ROTATION")),
+                passages=tuple(element.get("ID") for element in line.iterancestors() if element.get("ID")),
             )
         )
-    return Layout(file, root.findtext(".//{*}fileName"), size, tuple(lines), dict(left_out))
+    return Layout(file, image=root.findtext(".//{*}fileName"), size=size, lines=tuple(lines), left_out=dict(left_out))

@@ -1,4 +1,9 @@
-"""How a page was cut, as JSON in one `UserAttribute` of its PAGE XML."""
+"""A `CropRecord`, which says how a page was cut, as JSON in one `UserAttribute` of its PAGE XML.
+
+The private classes are the stored forms of `Straightening`, `Cutting` and `CropRecord`, whose attributes they share.
+The letter height is stored under the key `body`. The bounds on the numbers turn a damaged one into a plain error
+before any strip is drawn from it.
+"""
 
 from typing import Annotated
 
@@ -9,83 +14,105 @@ from msgspec import Meta
 
 from ..page import Cutting, Straightening, Zone
 from ..validation import StrictStruct
-from .layout import CropRecord
+from .layout import LARGEST_COORDINATE, CropRecord
 
 ATTRIBUTE = "scribe-crop"
 _FORMAT = 1
 
-Coordinate = Annotated[float, Meta(gt=-1e7, lt=1e7)]
-Length = Annotated[float, Meta(ge=0.5, lt=1e4)]
-Tone = Annotated[float, Meta(ge=0, le=512)]
+Coordinate = Annotated[float, Meta(gt=-LARGEST_COORDINATE, lt=LARGEST_COORDINATE)]
+LetterHeight = Annotated[float, Meta(ge=0.5, lt=1e4)]
+Darkness = Annotated[float, Meta(ge=0, le=512)]
 Points = Annotated[list[tuple[Coordinate, Coordinate]], Meta(min_length=2)]
 
 
-class _Strip(StrictStruct, frozen=True):
+class _StoredStraightening(StrictStruct, frozen=True):
     spine: Points
-    letter_height: Length = msgspec.field(name="body")
-    ground: Tone
-    ink: Tone
+    letter_height: LetterHeight = msgspec.field(name="body")
+    ground: Darkness
+    ink: Darkness
 
 
-class _Cutting(StrictStruct, frozen=True):
+class _StoredCutting(StrictStruct, frozen=True):
     turn: Annotated[float, Meta(ge=-360, le=360)]
     region: Points | None
     vertical: bool
-    letter_height: Length = msgspec.field(name="body")
+    letter_height: LetterHeight = msgspec.field(name="body")
     blur: Annotated[float, Meta(ge=0, le=100)]
-    strips: Annotated[list[_Strip], Meta(max_length=20_000)]
+    strips: Annotated[list[_StoredStraightening], Meta(max_length=20_000)]
 
 
-class _Record(StrictStruct, frozen=True):
+class _StoredRecord(StrictStruct, frozen=True):
     format: int
     source: str
     page: Annotated[int, Meta(ge=1)]
     pixels: str
-    letter_height: Length = msgspec.field(name="body")
+    letter_height: LetterHeight = msgspec.field(name="body")
     joined: bool
     zones: tuple[Zone, ...]
-    cuttings: Annotated[list[_Cutting], Meta(max_length=400)]
+    cuttings: Annotated[list[_StoredCutting], Meta(max_length=400)]
 
 
 def encode_crop_record(record: CropRecord) -> str:
-    """Numbers keep all their digits: a strip drawn a hundredth of a pixel off is cut a little differently."""
-    cuttings = [
-        _Cutting(
-            float(cutting.turn),
-            None if cutting.region is None else cutting.region.tolist(),
-            cutting.vertical,
-            cutting.letter_height,
-            cutting.blur,
-            [_Strip(strip.spine.tolist(), strip.letter_height, strip.ground, strip.ink) for strip in cutting.strips],
-        )
-        for cutting in record.cuttings
-    ]
-    stored = _Record(
-        _FORMAT, record.source, record.page, record.pixels, record.letter_height, record.joined, record.zones, cuttings
+    """The record as JSON. Numbers keep all their digits: a strip drawn a hundredth of a pixel off is cut otherwise."""
+    stored = _StoredRecord(
+        format=_FORMAT,
+        source=record.source,
+        page=record.page,
+        pixels=record.pixels,
+        letter_height=record.letter_height,
+        joined=record.joined,
+        zones=record.zones,
+        cuttings=[_stored_cutting(cutting) for cutting in record.cuttings],
     )
     return msgspec.json.encode(stored).decode()
 
 
 def read_crop_record(page: etree._Element) -> CropRecord | None:
-    """None if another program wrote the page, or dropped the record. A damaged record is a ValueError."""
+    """The record in a `Page` element. None if another program wrote the page, or dropped the record.
+
+    Raises ValueError if the record is damaged.
+    """
     attribute = page.find(f"{{*}}UserDefined/{{*}}UserAttribute[@name='{ATTRIBUTE}']")
     if attribute is None:
         return None
     try:
-        stored = msgspec.json.decode(attribute.get("value", ""), type=_Record)
+        stored = msgspec.json.decode(attribute.get("value", ""), type=_StoredRecord)
     except msgspec.MsgspecError as error:
         raise ValueError(f'its UserAttribute "{ATTRIBUTE}" is damaged, and can be deleted ({error})') from error
-    cuttings = tuple(
-        Cutting(
-            cutting.turn,
-            None if cutting.region is None else np.array(cutting.region).astype(np.int32),
-            cutting.vertical,
-            cutting.letter_height,
-            cutting.blur,
-            tuple(Straightening(np.array(s.spine), s.letter_height, s.ground, s.ink) for s in cutting.strips),
-        )
-        for cutting in stored.cuttings
-    )
     return CropRecord(
-        stored.source, stored.page, stored.pixels, stored.letter_height, stored.joined, stored.zones, cuttings
+        source=stored.source,
+        page=stored.page,
+        pixels=stored.pixels,
+        letter_height=stored.letter_height,
+        joined=stored.joined,
+        zones=stored.zones,
+        cuttings=tuple(_restored_cutting(cutting) for cutting in stored.cuttings),
+    )
+
+
+def _stored_cutting(cutting: Cutting) -> _StoredCutting:
+    return _StoredCutting(
+        turn=float(cutting.turn),
+        region=None if cutting.region is None else cutting.region.tolist(),
+        vertical=cutting.vertical,
+        letter_height=cutting.letter_height,
+        blur=cutting.blur,
+        strips=[
+            _StoredStraightening(strip.spine.tolist(), strip.letter_height, strip.ground, strip.ink)
+            for strip in cutting.strips
+        ],
+    )
+
+
+def _restored_cutting(stored: _StoredCutting) -> Cutting:
+    return Cutting(
+        turn=stored.turn,
+        region=None if stored.region is None else np.array(stored.region).astype(np.int32),
+        vertical=stored.vertical,
+        letter_height=stored.letter_height,
+        blur=stored.blur,
+        strips=tuple(
+            Straightening(np.array(strip.spine), strip.letter_height, strip.ground, strip.ink)
+            for strip in stored.strips
+        ),
     )

@@ -20,7 +20,7 @@ _FAULTY_SHARE = 0.0005
 # Samples that differ by less than this share of their level sit on an offset, and ink so faint would be lost.
 _LEAST_CONTRAST = 0.15
 # High bytes that stay below this come from a sensor of 14 bits or fewer.
-_DIM = 64
+_DIM_TOP_BYTE = 64
 
 
 def to_eight_bits(samples: np.ndarray, no_data: float | None = None, zero_is_white: bool = False) -> np.ndarray:
@@ -36,11 +36,9 @@ def to_eight_bits(samples: np.ndarray, no_data: float | None = None, zero_is_whi
     paper = float(np.median(surveyed))
 
     low, high = _range_of_picture(samples, no_data, paper)
-    from_zero = low >= 0 and not 0 < high - low < _LEAST_CONTRAST * high
-    # A highlight may be twice as far from black as the rest of the picture. Anything further out is a fault.
-    floor, ceiling = (min(0, 2 * low - high), 2 * high) if from_zero else (2 * low - high, 2 * high - low)
-    if low == high == 0:
-        floor, ceiling = -np.inf, np.inf
+    sits_on_offset = 0 < high - low < _LEAST_CONTRAST * high
+    from_zero = low >= 0 and not sits_on_offset
+    floor, ceiling = _bounds_of_sound_samples(low, high, from_zero)
 
     least, greatest = high, low
     for _, band, _ in _bands(samples, no_data, paper):
@@ -89,12 +87,29 @@ def top_byte(samples: np.ndarray) -> np.ndarray:
 def is_dim(top_bytes: np.ndarray) -> bool:
     """Whether cutting deep samples to these high bytes has lost most of their tones."""
     # The median is the paper, however many pixels are hot.
-    return bool(np.median(_survey(top_bytes)) < _DIM)
+    return bool(np.median(_survey(top_bytes)) < _DIM_TOP_BYTE)
+
+
+def _bounds_of_sound_samples(low: float, high: float, from_zero: bool) -> tuple[float, float]:
+    """The values beyond which a sample is a fault, in a picture that ranges from `low` to `high`.
+
+    A highlight may be twice as far from black as the rest of the picture. Black is 0 if `from_zero`, and else `low`.
+    """
+    if low == high == 0:
+        return -np.inf, np.inf
+    if from_zero:
+        return min(0, 2 * low - high), 2 * high
+    return 2 * low - high, 2 * high - low
+
+
+def _survey_step(samples: np.ndarray) -> int:
+    """The step between rows, and between columns, that leaves about `_SURVEY_SAMPLES`."""
+    return max(1, int((samples.size / _SURVEY_SAMPLES) ** 0.5))
 
 
 def _survey(samples: np.ndarray) -> np.ndarray:
     """An even spread of the samples, as a view with fewer rows and columns."""
-    step = max(1, int((samples.size / _SURVEY_SAMPLES) ** 0.5))
+    step = _survey_step(samples)
     return samples[::step, ::step]
 
 
@@ -108,7 +123,7 @@ def _missing(samples: np.ndarray, no_data: float | None) -> np.ndarray:
 
 
 def _bands(samples: np.ndarray, no_data: float | None, paper: float) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """For each run of rows: its place, a float32 copy with `paper` for missing samples, and which those were."""
+    """For each band of rows: its slice, a float32 copy with `paper` for missing samples, and which those were."""
     height = max(1, _BAND_SAMPLES // samples[0].size)
     for top in range(0, len(samples), height):
         rows = slice(top, top + height)
@@ -125,7 +140,7 @@ def _despeckled(band: np.ndarray) -> np.ndarray:
 
 def _range_of_picture(samples: np.ndarray, no_data: float | None, paper: float) -> tuple[float, float]:
     """The low and high values of the picture itself, which faulty samples cannot move."""
-    step = max(1, int((samples.size / _SURVEY_SAMPLES) ** 0.5))
+    step = _survey_step(samples)
     spread = [_despeckled(band)[::step, ::step].flatten() for _, band, _ in _bands(samples, no_data, paper)]
     low, high = np.quantile(np.concatenate(spread), [_FAULTY_SHARE, 1 - _FAULTY_SHARE], method="nearest")
     return float(low), float(high)

@@ -1,4 +1,4 @@
-"""Reading text and writing files whole."""
+"""Reading text, hashing files, and writing a file whole or not at all."""
 
 import hashlib
 import os
@@ -12,9 +12,17 @@ import webencodings
 from ..errors import InputError, UsageError
 from ..limits import read_limited, unreadable
 
+FileVersion = tuple[int, int, int]
+
+# A scratch file or a lock takes at most this many characters of its file's name, so that its own is not too long.
+_BORROWED_NAME_LENGTH = 50
+
 
 def read_text(file: Path, limit: int) -> str:
-    """UTF-8, or UTF-16 where a byte order mark says so. Any other encoding would be a guess."""
+    """The text of a file of at most `limit` bytes.
+
+    It must be UTF-8, or UTF-16 with a byte order mark. Any other encoding would have to be guessed.
+    """
     try:
         text: str = webencodings.decode(read_limited(file, limit), "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
@@ -22,6 +30,12 @@ def read_text(file: Path, limit: int) -> str:
             f'{file} is not UTF-8 text. Save it as UTF-8 (in Excel: as a workbook, or as "CSV UTF-8").', "bad_encoding"
         ) from error
     return text
+
+
+def file_version(file: Path) -> FileVersion:
+    """A file's inode, size and time of writing. A cache that has these in its key reads a changed file afresh."""
+    status = file.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def file_sha256(file: Path) -> str:
@@ -34,7 +48,7 @@ def file_sha256(file: Path) -> str:
 
 
 @lru_cache(maxsize=8)
-def _sha256(file: Path, _state: tuple[int, ...]) -> str:
+def _sha256(file: Path, _version: tuple[int, ...]) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
@@ -45,17 +59,18 @@ def is_stream(file: Path) -> bool:
 
 
 def unwritable(file: Path, error: OSError) -> InputError:
+    """The error for a file that the operating system would not let scribe write."""
     return InputError(f"{file} cannot be written: {error.strerror}.", "unwritable")
 
 
 @contextmanager
 def replacing(file: Path) -> Iterator[Path]:
-    """A scratch path that becomes `file` only if the block finishes, so failure costs nothing."""
+    """A scratch path that becomes `file` only if the block finishes, so that a failure leaves the old file whole."""
     if is_stream(file):
         yield file
         return
     file = file.resolve()
-    scratch = file.with_name(f".{os.getpid()}-{file.name[-50:]}")
+    scratch = file.with_name(f".{os.getpid()}-{file.name[-_BORROWED_NAME_LENGTH:]}")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -68,11 +83,13 @@ def replacing(file: Path) -> Iterator[Path]:
 
 
 def write_bytes(file: Path, data: bytes) -> None:
+    """Write a file whole or not at all, and make its folder if need be."""
     with replacing(file) as scratch:
         scratch.write_bytes(data)
 
 
 def write_text(file: Path, text: str) -> None:
+    """Write text as UTF-8, whole or not at all. A character that UTF-8 cannot hold becomes a question mark."""
     write_bytes(file, text.encode(errors="replace"))
 
 
@@ -85,7 +102,7 @@ def sole_writer(file: Path, wait: bool = False) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     real = file.resolve()
-    lock_file = real.with_name(f".{real.name[-50:]}.scribe-lock")
+    lock_file = real.with_name(f".{real.name[-_BORROWED_NAME_LENGTH:]}.scribe-lock")
     lock = FileLock(lock_file, is_singleton=True)
     try:
         lock.acquire(blocking=wait)
@@ -97,6 +114,6 @@ def sole_writer(file: Path, wait: bool = False) -> Iterator[None]:
         yield
     finally:
         if lock.lock_counter == 1:
-            with suppress(OSError):  # Windows removes it on release instead
+            with suppress(OSError):  # On Windows the file is removed on release instead.
                 lock_file.unlink()
         lock.release()

@@ -86,6 +86,7 @@ def digest(grey: np.ndarray) -> str:
 
 
 def _decode(file: Path, number: int) -> Image.Image:
+    """Page `number` of a file, upright and in 8 bits, from the decoder for its format."""
     suffix = file.suffix.lower()
     if suffix in trajectories.SUFFIXES:
         return trajectories.render(trajectories.samples(file)[number - 1])
@@ -103,14 +104,14 @@ def _decode(file: Path, number: int) -> Image.Image:
 
 
 def _is_tiff(file: Path) -> bool:
-    """Told by its first bytes, because downloaded images often have the wrong suffix."""
+    """Whether a file is a TIFF. Its first bytes decide, because downloaded images often have the wrong suffix."""
     with file.open("rb") as stream:
         return stream.read(4) in _TIFF_SIGNATURES
 
 
 @contextmanager
 def _decoding(file: Path) -> Iterator[None]:
-    """Whatever a decoder raises on a damaged file becomes one plain error."""
+    """A context in which whatever a decoder raises on a damaged file becomes one plain InputError."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield

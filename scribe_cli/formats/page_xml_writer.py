@@ -1,9 +1,8 @@
 """Write a cut page as PAGE XML 2019, down to its glyphs, in the form that kraken and eScriptorium import."""
 
 import re
-from collections import Counter
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import count, groupby
 
 import cv2
 import numpy as np
@@ -11,13 +10,15 @@ from lxml import etree
 from lxml.builder import ElementMaker
 
 from .. import __version__
-from ..page import Box, Direction, Line, Page
+from ..page import Direction, Line, Page, Word
 from .crop_record import ATTRIBUTE, encode_crop_record
-from .layout import Layout, LayoutLine, Shape, parse_numbers
+from .layout import Layout, LayoutLine, Shape, box_corners, parse_numbers, stated_direction
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 _INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
+# These characters are not allowed anywhere in XML.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# PAGE's `readingDirection` and `textLineOrder` for each direction.
 _ORDERS = {
     "rtl": ("right-to-left", "top-to-bottom"),
     "ltr": ("left-to-right", "top-to-bottom"),
@@ -27,79 +28,107 @@ _ORDERS = {
 E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE, "xsi": _INSTANCE})
 
 
-def _corners(box: Box) -> np.ndarray:
-    x1, y1, x2, y2 = box
-    return np.array([[x1, y1], [x2, y1], [x2, y2], [x1, y2]])
+def _word_shape(word: Word) -> Shape:
+    glyphs = tuple(
+        Shape(box_corners(*character.box), character.letter, ink=int(character.ink.sum()))
+        for character in word.characters
+    )
+    return Shape(box_corners(*word.box), word.text, glyphs)
 
 
 def _hull(outlines: list[np.ndarray]) -> np.ndarray:
+    """The convex hull of several outlines, as rows of x, y in whole pixels."""
     return cv2.convexHull(np.rint(np.vstack(outlines)).astype(np.int32))[:, 0]
 
 
 def layout_line(line: Line, page: Page) -> LayoutLine:
     """A cut line as a layout lists it. Its outline holds its baseline, or kraken could not lift it out."""
-    words = tuple(
-        Shape(
-            _corners(word.box),
-            word.text,
-            tuple(Shape(_corners(c.box), c.letter, ink=int(c.ink.sum())) for c in word.characters),
-        )
-        for word in line.words
+    words = tuple(_word_shape(word) for word in line.words)
+    baseline = line.baseline
+    if baseline is None:
+        left, _, right, bottom = line.box
+        baseline = np.array([[left, bottom], [right, bottom]])
+    return LayoutLine(
+        outline=_hull([baseline, *(word.outline for word in words)]),
+        baseline=baseline,
+        text=line.text,
+        zone=line.zone,
+        block=line.block,
+        words=words,
+        direction=line.direction or page.script.direction,
+        turn=line.turn,
+        passages=line.passages,
     )
-    baseline = _corners(line.box)[[3, 2]] if line.baseline is None else line.baseline
-    outline = _hull([baseline, *(word.outline for word in words)])
-    direction = line.direction or page.script.direction
-    return LayoutLine(outline, baseline, line.text, line.zone, line.block, words, direction, line.turn, line.passages)
 
 
 def _points(points: np.ndarray, limit: tuple[float, float]) -> str:
+    """Rows of x, y as a `points` attribute, in whole pixels from 0 to the x and y of `limit`."""
     return " ".join(f"{x},{y}" for x, y in np.rint(points).clip(0, limit).astype(int).tolist())
 
 
 def _text(text: str | None) -> list[etree._Element]:
+    """The element that holds a transcription, in a list that is empty if there is none."""
     return [E.TextEquiv(E.Unicode(_NOT_XML.sub("", text)))] if text else []
 
 
 def _direction(direction: Direction | None) -> dict[str, str]:
-    return dict(zip(("readingDirection", "textLineOrder"), _ORDERS[direction], strict=True)) if direction else {}
+    """The attributes that state a direction."""
+    if direction is None:
+        return {}
+    reading_direction, line_order = _ORDERS[direction]
+    return {"readingDirection": reading_direction, "textLineOrder": line_order}
 
 
 def _orientation(turn: float) -> dict[str, str]:
-    """PAGE wants more than -180 and at most 180."""
+    """The attribute that states a turn, which PAGE wants above -180 degrees and at most 180."""
     return {"orientation": f"{180 - (180 - turn) % 360:g}"} if turn else {}
 
 
 def _long_axis(outline: np.ndarray) -> np.ndarray:
     """The two ends of an outline's middle line, from left to right or from the top down."""
     corners = cv2.boxPoints(cv2.minAreaRect(outline.astype(np.float32)))
-    middles = (corners + np.roll(corners, 1, axis=0)) / 2
-    ends = max(middles[::2], middles[1::2], key=lambda pair: float(np.linalg.norm(pair[1] - pair[0])))
-    return ends[ends[:, np.ptp(ends, axis=0).argmax()].argsort()]
+    side_middles = (corners + np.roll(corners, 1, axis=0)) / 2
+    # Each of the rectangle's two axes joins the middles of opposite sides.
+    ends = max(side_middles[::2], side_middles[1::2], key=lambda pair: float(np.linalg.norm(pair[1] - pair[0])))
+    x_or_y = np.ptp(ends, axis=0).argmax()
+    return ends[ends[:, x_or_y].argsort()]
+
+
+def _word(word: Shape, name: str, size: tuple[float, float]) -> etree._Element:
+    """A `Word` element with its glyphs. `name` is its ID, and `size` the image's width and height."""
+    element = E.Word(E.Coords(points=_points(word.outline, size)), id=name)
+    for number, glyph in enumerate(word.glyphs, 1):
+        glyph_element = E.Glyph(
+            E.Coords(points=_points(glyph.outline, size)), *_text(glyph.text), id=f"{name}c{number}"
+        )
+        if glyph.ink is not None:
+            glyph_element.set("custom", f"ink {{sum:{glyph.ink};}}")
+        element.append(glyph_element)
+    element.extend(_text(word.text))
+    return element
 
 
 def _line(line: LayoutLine, name: str, size: tuple[float, float]) -> etree._Element:
-    last_pixel = size[0] - 1, size[1] - 1  # kraken refuses a line that reaches past it
+    """A `TextLine` element with its words. `name` is its ID, and `size` the image's width and height."""
+    width, height = size
+    # kraken refuses a line that reaches past the last pixel, and passes over one that has no baseline.
+    last_pixel = width - 1, height - 1
     outline = _points(line.outline, last_pixel)
     baseline = _points(_long_axis(line.outline) if line.baseline is None else line.baseline, last_pixel)
-    # The sums show whether the points have been redrawn. eScriptorium needs `structure` to come last.
+    # The sums will show whether the points have been redrawn. eScriptorium needs `structure` to come last.
     custom = f"outline {{sum:{int(parse_numbers(outline).sum())};}}"
-    if line.baseline is None:  # kraken passes over a line that has none
+    if line.baseline is None:
         custom += f" guessedBaseline {{sum:{int(parse_numbers(baseline).sum())};}}"
     if line.zone == "interlinear":
         custom += " structure {type:InterlinearLine;}"
     element = E.TextLine(E.Coords(points=outline), E.Baseline(points=baseline), id=name, custom=custom)
-    for word_number, word in enumerate(line.words, 1):
-        word_name, glyphs = f"{name}w{word_number}", []
-        for number, glyph in enumerate(word.glyphs, 1):
-            ink = {} if glyph.ink is None else {"custom": f"ink {{sum:{glyph.ink};}}"}
-            coords = E.Coords(points=_points(glyph.outline, size))
-            glyphs.append(E.Glyph(coords, *_text(glyph.text), id=f"{word_name}c{number}", **ink))
-        element.append(E.Word(E.Coords(points=_points(word.outline, size)), *glyphs, *_text(word.text), id=word_name))
+    element.extend(_word(word, f"{name}w{number}", size) for number, word in enumerate(line.words, 1))
     element.extend(_text(line.text))
     return element
 
 
 def _region(outline: np.ndarray, number: int, passages: tuple[str, ...], size: tuple[float, float]) -> etree._Element:
+    """A `TextRegion` element with no lines yet, named as the first of `passages` that is worth keeping."""
     region = E.TextRegion(E.Coords(points=_points(outline, size)), id=f"r{number}")
     # The names that crop itself gives to regions change with their order, so they are not kept.
     if name := next((name for name in passages if not re.fullmatch(r"r\d+", name)), None):
@@ -108,42 +137,61 @@ def _region(outline: np.ndarray, number: int, passages: tuple[str, ...], size: t
     return region
 
 
-def page_xml(layout: Layout) -> bytes:
-    """The order of reading is the order in the file, so that moving a line there moves it."""
+def _lines_by_region(lines: tuple[LayoutLine, ...]) -> list[list[LayoutLine]]:
+    """The lines, in their order, split wherever something changes that PAGE states for a whole region."""
+
+    def stated_by_region(line: LayoutLine) -> tuple[object, ...]:
+        return line.block, line.zone == "margin", line.direction, line.turn, line.passages
+
+    return [list(region_lines) for _, region_lines in groupby(lines, stated_by_region)]
+
+
+def _page(layout: Layout) -> etree._Element:
+    """The `Page` element, with the crop record and all the regions."""
     assert layout.size and layout.image and layout.crop_record
-    size = layout.size
-    direction = Counter(line.direction for line in layout.lines if line.direction).most_common(1)[0][0]
+    width, height = layout.size
+    page_direction = stated_direction(layout.lines)
     turns = {line.turn for line in layout.lines}
     page_turn = turns.pop() if len(turns) == 1 else 0.0
     page = E.Page(
         imageFilename=_NOT_XML.sub("", layout.image),
-        imageWidth=str(int(size[0])),
-        imageHeight=str(int(size[1])),
-        **_direction(direction),
+        imageWidth=str(int(width)),
+        imageHeight=str(int(height)),
+        **_direction(page_direction),
         **_orientation(page_turn),
     )
     page.append(E.UserDefined(E.UserAttribute(name=ATTRIBUTE, value=encode_crop_record(layout.crop_record))))
 
-    def shared_by_a_region(numbered: tuple[int, LayoutLine]) -> tuple[object, ...]:
-        line = numbered[1]
-        return line.block, line.zone == "margin", line.direction, line.turn, line.passages
-
-    for _, run in groupby(enumerate(layout.lines, 1), shared_by_a_region):
-        lines = dict(run)
-        first = next(iter(lines.values()))
-        region = _region(_hull([line.outline for line in lines.values()]), len(page), first.passages, size)
-        region.attrib.update({"type": "marginalia"} if first.zone == "margin" else {})
-        region.attrib.update(_direction(first.direction) if first.direction != direction else {})
+    region_numbers = count(1)
+    line_numbers = count(1)
+    for lines in _lines_by_region(layout.lines):
+        first = lines[0]
+        region = _region(_hull([line.outline for line in lines]), next(region_numbers), first.passages, layout.size)
+        if first.zone == "margin":
+            region.set("type", "marginalia")
+        if first.direction != page_direction:
+            region.attrib.update(_direction(first.direction))
         region.attrib.update(_orientation(first.turn - page_turn))
-        region.extend(_line(line, f"l{number}", size) for number, line in lines.items())
+        for line in lines:
+            region.append(_line(line, f"l{next(line_numbers)}", layout.size))
         page.append(region)
-    written = set[bytes]()
-    for name, outline in layout.empty_passages.items():
-        if outline.tobytes() not in written:  # a region answers to its name and to its id
-            written.add(outline.tobytes())
-            page.append(_region(outline, len(page), (name,), size))
 
+    # An empty region is listed under both its name and its ID, and is written only under the first.
+    outlines_written = set[bytes]()
+    for name, outline in layout.empty_passages.items():
+        if outline.tobytes() not in outlines_written:
+            outlines_written.add(outline.tobytes())
+            page.append(_region(outline, next(region_numbers), (name,), layout.size))
+    return page
+
+
+def page_xml(layout: Layout) -> bytes:
+    """A layout, which must have its size, its image and a crop record, as the bytes of a PAGE file.
+
+    No `ReadingOrder` is written. The order is that of the file, so that the user can move a line by moving its element.
+    """
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    root = E.PcGts(E.Metadata(E.Creator(f"scribe {__version__}"), E.Created(now), E.LastChange(now)), page)
+    metadata = E.Metadata(E.Creator(f"scribe {__version__}"), E.Created(now), E.LastChange(now))
+    root = E.PcGts(metadata, _page(layout))
     root.set(f"{{{_INSTANCE}}}schemaLocation", f"{_NAMESPACE} {_NAMESPACE}/pagecontent.xsd")
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)

@@ -12,11 +12,13 @@ PathLike = str | os.PathLike[str]
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:
-    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", name.casefold())]
+    """A key that sorts names without regard to case, and their numbers by value, so that `f2` comes before `f10`."""
+    pieces = re.split(r"(\d+)", name.casefold())
+    return [(int(piece), "") if piece.isdecimal() else (-1, piece) for piece in pieces]
 
 
 def visible(folder: Path) -> list[Path]:
-    """What a folder holds, 2 before 10, less hidden files and those that macOS and Office leave about."""
+    """What a folder holds, in natural order, without hidden files and those that macOS and Office leave about."""
     try:
         names = [name for name in os.listdir(folder) if not name.startswith((".", "~$")) and name != "__MACOSX"]
     except OSError as error:
@@ -25,7 +27,7 @@ def visible(folder: Path) -> list[Path]:
 
 
 def with_ending(stem: Path, endings: Iterable[str]) -> Path | None:
-    """The file whose name is `stem` and one of `endings`, in either case."""
+    """The first file whose path is `stem` followed by one of `endings`, in small letters or in capitals."""
     candidates = (f"{stem}{cased}" for ending in endings for cased in (ending, ending.upper()))
     return next((Path(candidate) for candidate in candidates if os.path.isfile(candidate)), None)
 
@@ -36,10 +38,17 @@ def beside(file: Path, suffixes: Iterable[str]) -> Path | None:
 
 
 def locate(written: str, folder: Path) -> Path:
-    """A path from a table, which may have been typed on Windows, or with accents composed another way."""
-    unquoted = written.strip('"')  # as Windows copies a path
-    spellings = (written, unquoted, unquoted.replace("\\", "/"))
-    candidates = (folder / unicodedata.normalize(form, s) for s in spellings for form in ("NFC", "NFD"))
-    if os.path.exists(folder / written):
-        return folder / written
-    return next((file for file in candidates if os.path.exists(file)), folder / written)
+    """The file that a path in a table means, counted from `folder`. If there is none, it is the path as written.
+
+    The path may have been typed on Windows, or with its accents composed otherwise than on the disk.
+    """
+    as_written = folder / written
+    if os.path.exists(as_written):
+        return as_written
+    unquoted = written.strip('"')  # Windows puts quotes round a path that it copies.
+    for spelling in (written, unquoted, unquoted.replace("\\", "/")):
+        for form in ("NFC", "NFD"):
+            file = folder / unicodedata.normalize(form, spelling)
+            if os.path.exists(file):
+                return file
+    return as_written

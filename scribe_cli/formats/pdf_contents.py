@@ -14,6 +14,8 @@ from pathlib import Path
 import pikepdf
 from pikepdf import Matrix
 
+from .files import FileVersion, file_version
+
 # pikepdf logs each repair that it makes. Without a handler, Python would print those among the results.
 logging.getLogger("pikepdf").addHandler(logging.NullHandler())
 
@@ -24,9 +26,13 @@ _OPERATORS = " ".join(["q", "Q", "cm", "Do", "gs", "scn", "BI", "ID", "EI", *_SE
 
 @dataclass(frozen=True)
 class Raster:
-    """An image or a mask. `matrix` takes the unit square, which the pixels fill, to the page (section 8.9.4).
+    """An image or a mask, as it is placed on a page.
 
-    `is_stencil` means that it has one bit a pixel, and gives the shape of ink whose colour is stored apart.
+    Attributes:
+        columns: Its width in pixels.
+        rows: Its height in pixels.
+        matrix: What takes the unit square, which the pixels fill, to the page (section 8.9.4).
+        is_stencil: Whether it has one bit a pixel, and gives the shape of ink whose colour is stored apart.
     """
 
     columns: int
@@ -36,26 +42,31 @@ class Raster:
 
 
 @dataclass
-class Contents:
-    """`segments` counts the straight and curved pieces of all paths."""
+class PaintedContents:
+    """What one page paints.
+
+    Attributes:
+        rasters: Its images and masks, in the order of painting.
+        segments: How many straight and curved pieces its paths have.
+        has_type: Whether it sets any text in type.
+    """
 
     rasters: list[Raster] = field(default_factory=list)
     segments: int = 0
     has_type: bool = False
 
 
-def page_contents(file: Path, number: int) -> Contents:
+def page_contents(file: Path, number: int) -> PaintedContents:
     """What page `number`, counted from 1, paints."""
-    status = file.stat()
-    _, pages = _opened(file, (status.st_ino, status.st_size, status.st_mtime_ns))
+    _, pages = _opened(file, file_version(file))
     page = pages[number - 1].obj
-    contents = Contents()
-    _survey(page, Matrix(), pikepdf.Dictionary(), contents, ())
+    contents = PaintedContents()
+    _survey(page, placement=Matrix(), inherited=pikepdf.Dictionary(), contents=contents, callers=())
     return contents
 
 
 @lru_cache(maxsize=1)
-def _opened(file: Path, version: tuple[int, int, int]) -> tuple[pikepdf.Pdf, list[pikepdf.Page]]:
+def _opened(file: Path, _version: FileVersion) -> tuple[pikepdf.Pdf, list[pikepdf.Page]]:
     """The latest file and its pages. Opening reads the entry of every page, so it is not repeated for each.
 
     The file is mapped, because forked processes would share the position of an ordinary open file.
@@ -68,10 +79,14 @@ def _survey(
     owner: pikepdf.Object,
     placement: Matrix,
     inherited: pikepdf.Object,
-    contents: Contents,
+    contents: PaintedContents,
     callers: tuple[tuple[int, int], ...],
 ) -> None:
-    """Add to `contents` what a page, form or pattern paints. `callers` are the objects that it lies within."""
+    """Add to `contents` what `owner`, a page, form or pattern, paints.
+
+    `placement` takes its coordinates to the page's, and `inherited` are the resources that it uses if it has none.
+    `callers` are the objects that it lies within, by which a form that paints itself is surveyed only once.
+    """
     if owner.objgen in callers:
         return
     callers = (*callers, owner.objgen)
@@ -109,19 +124,23 @@ def _survey(
 
 
 def _is_matrix(operands: Sequence[object]) -> bool:
-    """Viewers pass over a malformed instruction, so it must not cost the page."""
+    """Whether these are the six numbers of a matrix. Viewers pass over a malformed one, and so does scribe."""
     return len(operands) == 6 and all(isinstance(operand, int | Decimal) for operand in operands)
 
 
 def _image_and_masks(image: pikepdf.Object, matrix: Matrix, on_background: bool) -> list[Raster]:
-    """A mask covers the same square as its image, with pixels of its own (sections 8.9.6.3 and 11.6.5.3)."""
+    """An image and each mask that it has. `on_background` is whether another image was painted before it.
+
+    A mask covers the same square as its image, with pixels of its own (sections 8.9.6.3 and 11.6.5.3).
+    """
     rasters = [Raster(*_size(image), matrix, bool(image.get("/ImageMask", False)))]
     for key in ("/SMask", "/Mask"):
         mask = image.get(key)
         if isinstance(mask, pikepdf.Stream):
             # With no background and no finer pixels, a mask only cuts a photograph out along its edge.
             shapes_the_ink = on_background or _size(mask) > _size(image)
-            rasters.append(Raster(*_size(mask), matrix, shapes_the_ink and mask.get("/BitsPerComponent", 1) == 1))
+            is_stencil = shapes_the_ink and mask.get("/BitsPerComponent", 1) == 1
+            rasters.append(Raster(*_size(mask), matrix, is_stencil))
     return rasters
 
 
@@ -131,9 +150,9 @@ def _size(image: pikepdf.Object) -> tuple[int, int]:
 
 def _stream(start: pikepdf.Object, *keys: object) -> pikepdf.Stream | None:
     """The stream that `keys` lead to through nested dictionaries, if they lead to one."""
-    found: object = start
+    reached: object = start
     for key in keys:
-        if not isinstance(found, pikepdf.Dictionary) or not isinstance(key, str | pikepdf.Name):
+        if not isinstance(reached, pikepdf.Dictionary) or not isinstance(key, str | pikepdf.Name):
             return None
-        found = found.get(key)
-    return found if isinstance(found, pikepdf.Stream) else None
+        reached = reached.get(key)
+    return reached if isinstance(reached, pikepdf.Stream) else None

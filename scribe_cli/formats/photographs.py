@@ -35,7 +35,11 @@ def page_image(file: Path) -> Image.Image:
 
 
 def _in_eight_bits(file: Path, image: ImageFile.ImageFile) -> Image.Image:
-    """Pillow keeps deep grey, but cuts deep colour to its high byte and shifts signed JPEG 2000 to unsigned."""
+    """The image decoded to 8 bits a sample.
+
+    Pillow keeps deep grey, but cuts deep colour to its high byte and shifts signed JPEG 2000 to unsigned. Those are
+    decoded by imagecodecs.
+    """
     is_deep_grey = image.mode.startswith(("I", "F"))
     is_deep_png = image.format == "PNG" and ";16" in str(image.tile[0].args)
 
@@ -56,11 +60,15 @@ def _in_eight_bits(file: Path, image: ImageFile.ImageFile) -> Image.Image:
 
 
 def _is_dim_colour(image: Image.Image) -> bool:
+    """Whether Pillow's 8-bit colour is so dark that it may be only the high byte of deeper samples."""
     return image.mode in ("RGB", "RGBA", "LA") and depth.is_dim(np.asarray(image.getchannel(0)))
 
 
 def _from_samples(samples: np.ndarray) -> Image.Image:
-    """Deep samples: (rows, columns) of grey, or with a last axis of grey and alpha, RGB, or RGB and alpha."""
+    """Deep samples as an 8-bit image.
+
+    They are (rows, columns) of grey, or have a last axis of grey and alpha, of RGB, or of RGB and alpha.
+    """
     if samples.shape[2:] == (2,):
         return depth.with_opacity(samples[..., 0], samples[..., 1])
     if samples.shape[2:] == (4,):

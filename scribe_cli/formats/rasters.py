@@ -20,11 +20,13 @@ _TURNS = {
 
 
 def too_large(file: Path) -> InputError:
+    """The error for an image with more pixels than the limit."""
     megapixels = limits.PIXELS // 1_000_000
     return InputError(f"{file} has more than {megapixels} megapixels. Crop it or scale it down.", "too_large")
 
 
 def too_many_pages(file: Path) -> InputError:
+    """The error for a file with more pages than the limit."""
     return InputError(f"{file} has more than {limits.PAGES_IN_FILE} pages. Split it.", "too_large")
 
 

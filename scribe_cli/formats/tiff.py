@@ -48,10 +48,12 @@ def frame_at(tiff: TiffFile, offset: int, index: int) -> TiffPage:
 
 
 def cut_short(file: Path) -> InputError:
+    """The error for a TIFF that ends before its frames do."""
     return InputError(f"{file} is cut short or damaged. Copy or download it again.")
 
 
 def upright_image(file: Path, frame: TiffPage) -> Image.Image:
+    """A frame as an 8-bit image, turned as its Orientation tag says."""
     return rasters.upright(stored_image(file, frame), _orientation(frame))
 
 
@@ -77,7 +79,8 @@ def stored_image(file: Path, frame: TiffPage) -> Image.Image:
     elif samples.dtype in (np.bool_, np.uint8):
         image = _from_shallow(frame, colour)
     elif alpha is not None and frame.photometric != PHOTOMETRIC.MINISWHITE:
-        image, alpha = depth.with_opacity(colour, alpha), None
+        image = depth.with_opacity(colour, alpha)
+        alpha = None  # It is in the image already.
     else:
         zero_is_white = frame.photometric == PHOTOMETRIC.MINISWHITE
         image = Image.fromarray(depth.to_eight_bits(colour, _no_data(frame), zero_is_white))
@@ -141,15 +144,22 @@ def _from_shallow(frame: TiffPage, colour: np.ndarray) -> Image.Image:
 
 
 def _from_palette(frame: TiffPage, indices: np.ndarray) -> Image.Image:
+    """The RGB image that (rows, columns) of indices into the frame's colour map stand for."""
     colours = np.asarray(frame.colormap).T
     # Section 5 asks for 16 bits a colour, but some programs write 8.
     if colours.max() > 255:
         colours = colours >> 8
-    return Image.fromarray(colours.astype(np.uint8)[indices.view(np.uint8) if indices.dtype == bool else indices])
+    if indices.dtype == bool:
+        # NumPy would take booleans for a mask, and not for the indices 0 and 1.
+        indices = indices.view(np.uint8)
+    return Image.fromarray(colours.astype(np.uint8)[indices])
 
 
 def _through_libtiff(file: Path, frame: TiffPage) -> Image.Image:
-    """The two kinds that tifffile cannot turn into RGB: YCbCr outside JPEG (section 21) and old JPEG (section 22)."""
+    """A frame as RGB, decoded by libtiff.
+
+    tifffile cannot give RGB for YCbCr outside JPEG (section 21), or for old JPEG (section 22).
+    """
     with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as contents:
         image = Image.fromarray(imagecodecs.tiff_decode(contents, index=frame.index, asrgb=True)).convert("RGB")
     # libtiff flips for orientations 2 to 4, and treats 5 to 8 as 1 to 4. The same flip again undoes that.

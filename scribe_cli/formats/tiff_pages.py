@@ -17,13 +17,17 @@ from tifffile import PHOTOMETRIC, TiffFile, TiffPage
 
 from .. import limits
 from . import rasters, tiff
+from .files import FileVersion, file_version
 
 # Halving the largest page down to one pixel takes 15 levels, and each level may have a mask.
 _FRAMES_A_PAGE = 32
 # A copy's sides are at most this share of the page's. Pages of one book differ by less.
 _LARGEST_COPY = 0.8
-# A frame of at most this many pixels a side, and this share of the page's, is too coarse to compare or to judge.
+# A copy's shorter side may be this many pixels from what the page's shape gives, since each side was rounded.
+_ROUNDING_PIXELS = 2
+# A frame of at most this many pixels a side is too coarse to compare or to judge, and is taken for a thumbnail.
 _THUMBNAIL_SIDE = 128
+# That holds only if its sides are at most this share of the page's, which allows a quarter that was rounded up.
 _THUMBNAIL_SHARE = 0.26
 # Frames are compared at this many pixels on the long side at most, where the words of two pages still differ.
 _SKETCH_SIDE = 384
@@ -31,14 +35,24 @@ _SKETCH_SIDE = 384
 _PATCH_SIDE = 16
 # A patch whose grey levels have a smaller standard deviation than this is blank.
 _BLANK_DEVIATION = 3
-# A patch agrees if its correlation is at least this. In a copy, at least this share of the marked patches agree.
+# A patch agrees between two frames if its correlation is above this.
 _AGREEING_CORRELATION = 0.3
+# In a copy, at least this share of the patches that are not blank agree.
 _AGREEING_SHARE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
 class _Frame:
-    """What is kept of a frame while the file is open. `index` counts along the file's chain of frames."""
+    """What is kept of a frame while the file is open.
+
+    Attributes:
+        file: The file's path, for messages.
+        source: The open file.
+        offset: The byte at which the frame's directory starts.
+        index: Its place along the file's chain of frames, from 0.
+        size: Its width and height in pixels.
+        flagged_as_copy: Whether its tags say that it is a reduced copy of another frame.
+    """
 
     file: Path
     source: TiffFile
@@ -49,6 +63,7 @@ class _Frame:
 
 
 def count_pages(file: Path) -> int:
+    """How many of the file's frames are pages."""
     return len(_places(file))
 
 
@@ -61,12 +76,11 @@ def page_image(file: Path, number: int) -> Image.Image:
 
 def _places(file: Path) -> list[tuple[int, int]]:
     """The byte offset and the index of each page's frame. A file is searched once, and again if it changes."""
-    status = file.stat()
-    return _find_pages(file, (status.st_ino, status.st_size, status.st_mtime_ns))
+    return _find_pages(file, file_version(file))
 
 
 @lru_cache(maxsize=16)
-def _find_pages(file: Path, version: tuple[int, int, int]) -> list[tuple[int, int]]:
+def _find_pages(file: Path, _version: FileVersion) -> list[tuple[int, int]]:
     with tiff.open_tiff(file) as source:
         frames = list(_pictures(file, source))
         # A level that was saved as a file of its own may have kept its flag.
@@ -99,7 +113,7 @@ def _pictures(file: Path, source: TiffFile) -> Iterator[_Frame]:
         for frame in frames:
             if not frame.is_mask and frame.photometric != PHOTOMETRIC.MASK:
                 size = frame.imagewidth, frame.imagelength
-                yield _Frame(file, source, frame.offset, index, size, frame.is_reduced)
+                yield _Frame(file, source, frame.offset, index, size, flagged_as_copy=frame.is_reduced)
 
 
 def _chain_is_whole(source: TiffFile) -> bool:
@@ -111,9 +125,9 @@ def _chain_is_whole(source: TiffFile) -> bool:
 
 
 def _is_copy(small: _Frame, page: _Frame) -> bool:
+    """Whether `small` is a reduced copy of `page`."""
     share = max(small.size) / max(*page.size, 1)
-    # Each side of a copy was rounded, up or down.
-    same_shape = abs(min(small.size) - share * min(page.size)) <= 2
+    same_shape = abs(min(small.size) - share * min(page.size)) <= _ROUNDING_PIXELS
     if share > _LARGEST_COPY or not same_shape:
         return False
     if max(small.size) <= _THUMBNAIL_SIDE and share <= _THUMBNAIL_SHARE:

@@ -4,17 +4,29 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+# A line's number at its start, such as `12`, `12a.`, `(12)` or `3:12`.
 _LINE_NUMBER = re.compile(r"^\s*[(\[]?\d+[a-z]?(?:[:.,]\d+)?[.):\]]*(?:\s+|$)")
 # Restorations, editors' additions and expansions have no ink. A bracket may stay open to the line's edge.
 _NOT_WRITTEN = re.compile(r"^[^\[\]]*\]|\[[^\]]*(?:\]|$)|\([^)]*\)|⟨[^⟩]*⟩|<[^>]*>|\b[Vv]acat\b")
+# Editors' marks that have no ink themselves, though the letters within them do, and the stroke that stretches Arabic.
 _SIGLA = set("{}⟦⟧⸢⸣⌜⌝\\^`´|*ـ")
+_MAQAF = "\N{HEBREW PUNCTUATION MAQAF}"
+_HAMZA = "\N{ARABIC LETTER HAMZA}"
+# The Arabic and Syriac letters that do not join the letter after them.
 _NEVER_JOINS_ON = set("اأإآٱدذرزژوؤةءܐܕܗܘܙܨܪܬ")
 STOPS = set(".;:!?׃؟؛۔·。")
+"""The punctuation that ends a sentence."""
 
 
 @dataclass(frozen=True)
 class Token:
-    """What one character of ink should be. `word` is its word as transcribed."""
+    """What one character of ink should be, by the transcription.
+
+    Attributes:
+        sign: A letter, a digit or a mark of punctuation; in a joined script, the letters of one joined piece.
+        word: Its word, as transcribed.
+        opens_word: Whether it is the first of that word.
+    """
 
     sign: str
     word: str
@@ -22,27 +34,35 @@ class Token:
 
     @property
     def letter(self) -> str | None:
+        """The sign if it is a letter or a piece of a word, and None for a digit or punctuation."""
         return self.sign if self.sign[0].isalpha() else None
 
 
 def text_lines(text: str) -> list[str]:
     """The lines that say something, without line numbers or direction marks."""
-    visible = "".join(c for c in unicodedata.normalize("NFC", text) if unicodedata.category(c) != "Cf")
+    # Unicode's category Cf holds the invisible marks of direction and joining.
+    visible = "".join(sign for sign in unicodedata.normalize("NFC", text) if unicodedata.category(sign) != "Cf")
     lines = (_LINE_NUMBER.sub("", line).strip() for line in visible.splitlines())
     return [line for line in lines if line]
 
 
 def bare(letter: str) -> str:
     """A letter without its points and accents. Only canonical forms are undone, never ligatures."""
-    return unicodedata.normalize(
-        "NFC", "".join(c for c in unicodedata.normalize("NFD", letter) if unicodedata.category(c)[0] != "M")
-    )
+    decomposed = unicodedata.normalize("NFD", letter)
+    without_marks = "".join(sign for sign in decomposed if not unicodedata.category(sign).startswith("M"))
+    return unicodedata.normalize("NFC", without_marks)
+
+
+def _joins(piece: str, sign: str) -> bool:
+    """Whether, in a joined script, a sign is written in one stroke with the piece before it."""
+    return piece.isalpha() and piece[-1] not in _NEVER_JOINS_ON and sign.isalpha() and sign != _HAMZA
 
 
 def _pieces(signs: list[str]) -> list[str]:
+    """The signs of one word, gathered into the pieces that a joined script makes of them."""
     pieces: list[str] = []
     for sign in signs:
-        if pieces and pieces[-1][-1] not in _NEVER_JOINS_ON and pieces[-1].isalpha() and sign.isalpha() and sign != "ء":
+        if pieces and _joins(pieces[-1], sign):
             pieces[-1] += sign
         else:
             pieces.append(sign)
@@ -51,10 +71,14 @@ def _pieces(signs: list[str]) -> list[str]:
 
 def tokens(line: str, joined: bool = False) -> list[Token]:
     """The written signs of a line; in a `joined` script, its joined pieces."""
-    inked = _NOT_WRITTEN.sub(lambda gap: " " if " " in gap[0] else "", line).replace("־", " ")
-    found = []
+    # A gap that holds a space still parts two words, and so does a maqaf.
+    inked = _NOT_WRITTEN.sub(lambda gap: " " if " " in gap[0] else "", line).replace(_MAQAF, " ")
+    line_tokens = []
     for word in inked.split():
-        signs = [c for c in bare(word) if c not in _SIGLA and unicodedata.category(c)[0] != "C"]
-        spelling = "".join(c for c in word if c not in _SIGLA and unicodedata.category(c) != "Cc")
-        found += [Token(sign, spelling, n == 0) for n, sign in enumerate(_pieces(signs) if joined else signs)]
-    return found
+        # Unicode's categories that begin with C hold what is not printed, and Cc the control characters among that.
+        signs = [sign for sign in bare(word) if sign not in _SIGLA and not unicodedata.category(sign).startswith("C")]
+        spelling = "".join(sign for sign in word if sign not in _SIGLA and unicodedata.category(sign) != "Cc")
+        if joined:
+            signs = _pieces(signs)
+        line_tokens += [Token(sign, spelling, opens_word=index == 0) for index, sign in enumerate(signs)]
+    return line_tokens

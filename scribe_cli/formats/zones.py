@@ -29,10 +29,13 @@ def _words(name: str) -> str:
 
 
 def zone_of(names: Iterable[str]) -> Zone | None:
-    """None for a line that is not handwriting: a picture, a stamp, a decorated initial, music or print."""
+    """The zone that the names of a line and its regions put it in.
+
+    It is None for a line that is not handwriting: a picture, a stamp, a decorated initial, music or print.
+    """
     # `MainZone:commentary` is a commentary that is the main text.
     telling = [words for words in map(_words, names) if not re.match(r"main\b", words)]
-    for zone, known in _ZONES.items():
-        if any(re.search(rf"\b(?:{known})(?:e?s|zone|line|region)?\b", words) for words in telling):
+    for zone, pattern in _ZONES.items():
+        if any(re.search(rf"\b(?:{pattern})(?:e?s|zone|line|region)?\b", words) for words in telling):
             return zone
     return "main"
