@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import get_args
 
 import numpy as np
@@ -23,25 +23,68 @@ from ..segmentation.view import region_view
 from . import selection
 from .layouts import cut_by_layout
 
+# The error for an unknown passage lists at most this many of the page's regions, so that it stays short.
+_MOST_NAMES_LISTED = 12
+
 
 @dataclass(frozen=True, eq=False)
-class Found:
-    """`left_out` counts, by cause, the lines that a layout lists and that were not used."""
+class FoundWriting:
+    """The writing that was found on a page, and what the user should know of how it was found.
+
+    Attributes:
+        segmentation: Its lines, words and characters.
+        left_out: How many lines a layout lists that were not used, by cause.
+        warnings: A sentence for each layout or file of corrections that was passed over.
+    """
 
     segmentation: Segmentation
-    left_out: Counter[str]
-    warnings: list[str]
+    left_out: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
+
+
+def find_writing(
+    grey: np.ndarray, digest: str, source: Source, reading: ReadingOptions, transcription: list[str] | None
+) -> FoundWriting:
+    """The chosen writing, cut by the first of these that applies: `--region`, a passage, a layout, or the ink alone.
+
+    `grey` is the image, (rows, columns), and `digest` its hash. The alphabet of the `transcription` shows which way
+    the script runs.
+    """
+    known = source.known if reading.direction == "auto" else replace(source.known, direction=reading.direction)
+    warnings = []
+    if reading.region:
+        if reading.sidecars and (corrections := sidecars.corrections_file(source.file, source.page, source.pages)):
+            warnings.append(f"--region is cut afresh, so {corrections.name} was not used.")
+        return FoundWriting(_cut_region(grey, selection.parse_region(reading.region), known), warnings=warnings)
+
+    if reading.passage:
+        return _cut_passage(grey, digest, list(layouts_of(source, reading)), reading.passage, known)
+
+    height, width = grey.shape
+    for layout in layouts_of(source, reading):
+        if speaks_for(layout, reading.zone):
+            writing = _cut_zone(grey, digest, layout.fitted(width, height), reading.zone, known, transcription)
+            return replace(writing, warnings=warnings)
+        from_another_program = not (layout.crop_record or sidecars.holds_corrections(layout.file))
+        if from_another_program:
+            listed = len(layout.lines) + sum(layout.left_out.values())
+            warnings.append(f"{layout.file.name} was not used: it lists {listed} lines, and none is main text.")
+
+    if not transcription and is_lone_character(grey):
+        return FoundWriting(lone_character(grey), warnings=warnings)
+    return FoundWriting(segment(grey, known, reading.zone, _alphabet_direction(transcription or [])), warnings=warnings)
 
 
 def layouts_of(source: Source, reading: ReadingOptions) -> Iterator[Layout]:
-    """The layouts that a page may be read by, the most binding first."""
-    beside = (sidecars.corrections_file, sidecars.layout_file) if reading.sidecars else ()
-    files = [source.layout, *(find(source.file, source.page, source.pages) for find in beside)]
+    """The layouts that a page may be read by, the most binding first. Each is opened only when it is reached.
+
+    They are the one that the user named, the corrections beside the image, and another program's layout beside it.
+    """
+    files = [source.layout]
+    if reading.sidecars:
+        files.append(sidecars.corrections_file(source.file, source.page, source.pages))
+        files.append(sidecars.layout_file(source.file, source.page, source.pages))
     return (read_layout(file) for file in dict.fromkeys(files) if file)
-
-
-def _passage_names(layout: Layout) -> list[str]:
-    return [*(name for line in layout.lines for name in line.passages), *layout.empty_passages]
 
 
 def listed_passage(source: Source, reading: ReadingOptions) -> str | None:
@@ -50,7 +93,9 @@ def listed_passage(source: Source, reading: ReadingOptions) -> str | None:
     It is meant as a region where a layout names it. On a page with corrections it is always so meant,
     since a misspelt name must not bring in the rest of the page.
     """
-    for layout in layouts_of(source, reading) if source.passage else ():
+    if not source.passage:
+        return None
+    for layout in layouts_of(source, reading):
         if sidecars.holds_corrections(layout.file) or source.passage in _passage_names(layout):
             return source.passage
     return None
@@ -63,76 +108,88 @@ def speaks_for(layout: Layout, zone: Zone) -> bool:
     if layout.crop_record:
         return zone in layout.crop_record.zones
     if sidecars.holds_corrections(layout.file):
+        # Corrections that only outline some passages leave the page's lines to be found.
         return bool(layout.lines) or not layout.empty_passages
     # A layout that marks no main text, only a folio number perhaps, does not show that there is none.
     return zone != "main" and bool(layout.lines)
 
 
-def _direction_of(text: list[str]) -> Direction | None:
-    kinds = [unicodedata.bidirectional(c) for line in text for c in line]
-    backwards, forwards = kinds.count("R") + kinds.count("AL"), kinds.count("L")
-    return "rtl" if backwards > forwards else "ltr" if forwards else None
+def _passage_names(layout: Layout) -> list[str]:
+    return [*(name for line in layout.lines for name in line.passages), *layout.empty_passages]
 
 
-def _in_region(grey: np.ndarray, outline: np.ndarray, known: ReadingOverrides) -> Segmentation:
-    """Segment a region by itself, so that it gets its own scale, and keep what has its middle inside."""
-    view, turn = region_view(grey, outline), 0
-    with suppress(InputError):  # a few letters do not show their script or their way up as surely as their page does
-        page = segment(grey, known)
-        known, turn = ReadingOverrides(page.script.direction, page.script.joined), round(page.lines[0].turn)
+def _alphabet_direction(lines: list[str]) -> Direction | None:
+    """The direction in which most letters of a text are written, by their Unicode classes. None if it has none."""
+    classes = Counter(unicodedata.bidirectional(sign) for line in lines for sign in line)
+    right_to_left = classes["R"] + classes["AL"]
+    left_to_right = classes["L"]
+    if right_to_left > left_to_right:
+        return "rtl"
+    return "ltr" if left_to_right else None
+
+
+def _cut_region(grey: np.ndarray, outline: np.ndarray, known: ReadingOverrides) -> Segmentation:
+    """The characters whose middles lie inside an outline. The region is cut by itself, and so at its own scale."""
+    view = region_view(grey, outline)
+    turn = 0
+    # A few letters do not show their script or their way up as surely as their page does, so the page is read first.
+    with suppress(InputError):
+        whole_page = segment(grey, known)
+        turn = round(whole_page.lines[0].turn)
+        known = ReadingOverrides(direction=whole_page.script.direction, joined=whole_page.script.joined)
     view = view.turned(turn)
-    found = view.carried_back(segment(view.grey, known))
-    inside = selection.kept_lines(found.lines, lambda _, __, character: selection.within(outline, character))
-    return replace(found, lines=inside)
+    segmentation = view.carried_back(segment(view.grey, known))
+    inside = selection.kept_lines(segmentation.lines, lambda _, __, character: selection.within(outline, character))
+    return replace(segmentation, lines=inside)
 
 
-def _by_layout(
-    grey: np.ndarray, pixels: str, layout: Layout, zone: Zone, known: ReadingOverrides, text: list[str] | None
-) -> Found:
-    spoken = _direction_of(text or [line.text or "" for line in layout.lines])
-    return Found(*cut_by_layout(grey, pixels, layout, zone, known, spoken), [])
+def _cut_zone(
+    grey: np.ndarray, digest: str, layout: Layout, zone: Zone, known: ReadingOverrides, transcription: list[str] | None
+) -> FoundWriting:
+    """The lines that a layout, which is fitted to the image, lists in one zone."""
+    text_direction = _alphabet_direction(transcription or [line.text or "" for line in layout.lines])
+    segmentation, left_out = cut_by_layout(grey, digest, layout, zone, known, text_direction)
+    return FoundWriting(segmentation, left_out)
 
 
-def _passage(grey: np.ndarray, pixels: str, layouts: list[Layout], name: str, known: ReadingOverrides) -> Found:
-    """A named region's lines, each cut with the rest of its zone; or its ink, if it has no lines."""
-    for layout in (each.fitted(*grey.shape[::-1]) for each in layouts):
-        zones = [z for z in get_args(Zone) if any(line.zone == z and name in line.passages for line in layout.lines)]
-        if zones:
-            parts = [_by_layout(grey, pixels, layout, zone, known, None).segmentation for zone in zones]
-            lines = [line for part in parts for line in part.lines if name in line.passages]
-            if len(parts) > 1:  # each zone numbers its lines from 1
-                lines = [replace(line, number=number) for number, line in enumerate(lines, 1)]
-            lost = sum(name in line.passages for line in layout.lines) - len(lines)
-            cuttings = tuple(cutting for part in parts for cutting in part.cuttings)
-            whole = replace(parts[0], lines=selection.kept_lines(lines, lambda *_: True), cuttings=cuttings)
-            return Found(whole, +Counter[str]({LeftOut.NO_WRITING: lost}), [])
-        if name in layout.empty_passages:
-            outline = np.rint(layout.empty_passages[name]).astype(np.int32)
-            return Found(_in_region(grey, outline, known), Counter(), [])
-    names = [name for layout in layouts for name in _passage_names(layout)]
-    listed = f"Its regions are: {', '.join(list(dict.fromkeys(names))[:12])}." if names else "It has no named regions."
+def _cut_passage(
+    grey: np.ndarray, digest: str, layouts: list[Layout], name: str, known: ReadingOverrides
+) -> FoundWriting:
+    """The region of this name in the first layout that has one: its lines or, if it lists none, its ink."""
+    height, width = grey.shape
+    for layout in layouts:
+        fitted = layout.fitted(width, height)
+        if any(name in line.passages for line in fitted.lines):
+            return _cut_lines_of_passage(grey, digest, fitted, name, known)
+        if name in fitted.empty_passages:
+            outline = np.rint(fitted.empty_passages[name]).astype(np.int32)
+            return FoundWriting(_cut_region(grey, outline, known))
+
+    names = list(dict.fromkeys(other for layout in layouts for other in _passage_names(layout)))
+    listed = f"Its regions are: {', '.join(names[:_MOST_NAMES_LISTED])}." if names else "It has no named regions."
     raise InputError(f'This page has no passage called "{name}". {listed}', "empty_selection")
 
 
-def find_writing(
-    grey: np.ndarray, pixels: str, source: Source, reading: ReadingOptions, text: list[str] | None
-) -> Found:
-    """`pixels` is the hash of `grey`, and `text` the page's transcription, which shows its direction."""
-    known = source.known if reading.direction == "auto" else replace(source.known, direction=reading.direction)
-    if reading.region:
-        corrections = reading.sidecars and sidecars.corrections_file(source.file, source.page, source.pages)
-        warnings = [f"--region is cut afresh, so {corrections.name} was not used."] if corrections else []
-        return Found(_in_region(grey, selection.parse_region(reading.region), known), Counter(), warnings)
-    if reading.passage:
-        return _passage(grey, pixels, list(layouts_of(source, reading)), reading.passage, known)
-    warnings = []
-    for layout in layouts_of(source, reading):
-        if speaks_for(layout, reading.zone):
-            found = _by_layout(grey, pixels, layout.fitted(*grey.shape[::-1]), reading.zone, known, text)
-            return replace(found, warnings=warnings)
-        if not (layout.crop_record or sidecars.holds_corrections(layout.file)):
-            listed = len(layout.lines) + sum(layout.left_out.values())
-            warnings.append(f"{layout.file.name} was not used: it lists {listed} lines, and none is main text.")
-    if not text and is_lone_character(grey):
-        return Found(lone_character(grey), Counter(), warnings)
-    return Found(segment(grey, known, reading.zone, _direction_of(text or [])), Counter(), warnings)
+def _cut_lines_of_passage(
+    grey: np.ndarray, digest: str, layout: Layout, name: str, known: ReadingOverrides
+) -> FoundWriting:
+    """The lines of a named region. Each is cut with the rest of its zone, just as if the whole zone had been chosen."""
+    listed = [line for line in layout.lines if name in line.passages]
+    zones = [zone for zone in get_args(Zone) if any(line.zone == zone for line in listed)]
+    cut_zones = [_cut_zone(grey, digest, layout, zone, known, None).segmentation for zone in zones]
+
+    lines = [line for cut_zone in cut_zones for line in cut_zone.lines if name in line.passages]
+    if len(zones) > 1:
+        # Each zone numbers its lines from 1, so the numbers would repeat.
+        lines = [replace(line, number=number) for number, line in enumerate(lines, 1)]
+    left_out = Counter[str]()
+    if len(lines) < len(listed):
+        left_out[LeftOut.NO_WRITING] = len(listed) - len(lines)
+
+    segmentation = replace(
+        cut_zones[0],
+        # Every character is wanted. The call is for its error, which says so if the passage holds no writing.
+        lines=selection.kept_lines(lines, lambda *_: True),
+        cuttings=tuple(cutting for cut_zone in cut_zones for cutting in cut_zone.cuttings),
+    )
+    return FoundWriting(segmentation, left_out)

@@ -1,8 +1,12 @@
-"""Read one page."""
+"""Read one page: the steps from a `Source` to a `Page`.
 
-from collections import Counter
+A page comes either from its image (`from_image`) or from a folder that `crop` wrote (`from_crops`). Both ways end
+in `_chosen_part`, which keeps the writing that the user asked about.
+"""
+
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,40 +14,121 @@ from ..choices import ReadingOptions
 from ..descriptors.fingerprint import fingerprint
 from ..descriptors.measures import overlaps
 from ..errors import InputError
-from ..formats import sidecars
 from ..formats.crops import CroppedPage
-from ..formats.files import file_sha256, read_text
-from ..formats.images import digest, read_image
-from ..formats.ledger import PageLedger
 from ..formats.sources import Source, with_its_image
-from ..formats.transcription import bare, text_lines
-from ..letters.alignment import align
-from ..limits import TRANSCRIPTION_BYTES
-from ..page import Box, Line, Page, Word
-from ..segmentation.lone_character import lone_character
-from . import selection
-from .finding import Found, find_writing, listed_passage
+from ..page import Box, Page
+from . import from_crops, from_image, selection
+from .finding import listed_passage
 
-_SAME_CHARACTER = 0.5  # the overlap, as intersection over union, at which two boxes are one character's
-# It names neither the page nor the passage, so that a long list needs to say it only once.
+# Two boxes are one character's if their intersection is at least this share of their union. An exact match cannot be
+# asked for, because a page that is cut again may give a character a slightly different box.
+_SAME_CHARACTER_OVERLAP = 0.5
+# This warning names neither the page nor the passage, so that a long list needs to give it only once.
 _PASSAGE_IGNORED = "The list's passage column was ignored, because no layout of the page has a region of that name."
 
 
-def _transcription(source: Source, reading: ReadingOptions) -> list[str] | None:
-    """A transcription is of the main text, whole, so it fits no other choice of writing."""
-    if reading.region or reading.passage or reading.zone != "main":
-        return None
-    if source.text:
-        return text_lines(source.text)
-    file = sidecars.transcription_file(source.file, source.page, source.pages) if reading.sidecars else None
-    return text_lines(read_text(file, TRANSCRIPTION_BYTES)) if file else None
+class PageVersions(NamedTuple):
+    """One page before and after its transcription was applied. If none was, the two are the same object.
+
+    Attributes:
+        as_cut: The page as it was cut, by its ink or its layout.
+        labelled: The page with letters from its transcription, which may also have merged or split characters.
+    """
+
+    as_cut: Page
+    labelled: Page
+
+
+def read_page(source: Source, reading: ReadingOptions, transcribed: bool = True) -> Page:
+    """The chosen writing of one page, labelled by its transcription unless `transcribed` is false."""
+    return read_both(source, reading, transcribed).labelled
+
+
+def read_both(source: Source, reading: ReadingOptions, transcribed: bool = True) -> PageVersions:
+    """The chosen writing of one page, both as it was cut and as its transcription labels it.
+
+    Raises InputError if the page cannot be read, or if the chosen part holds no writing.
+    """
+    if source.problem:
+        raise source.problem.as_error()
+
+    warnings = []
+    if passage := listed_passage(source, reading):
+        reading = replace(reading, passage=passage)
+    elif source.passage:
+        warnings.append(_PASSAGE_IGNORED)
+
+    if source.cropped and source.from_crops:
+        versions = _read_from_crop_folder(source, source.cropped, reading)
+        if reading.sidecars:
+            warnings += from_crops.warnings_of_later_corrections(source, source.cropped)
+    else:
+        versions = _read_from_image(source, reading, transcribed)
+    return _with_warnings(versions, warnings)
+
+
+def _read_from_image(source: Source, reading: ReadingOptions, transcribed: bool) -> PageVersions:
+    """Decode the image, cut it into characters, label them, and keep the chosen part."""
+    grey = from_image.decode(source)
+    transcription = from_image.transcription_of(source, reading) if transcribed else None
+    as_cut = from_image.cut_page(grey, source, reading, transcription)
+    labelled = from_image.label_page(as_cut, source, transcription, transcribed)
+
+    chosen = _chosen_part(as_cut, source, reading)
+    if labelled is as_cut:
+        return PageVersions(as_cut=chosen, labelled=chosen)
+    return PageVersions(as_cut=chosen, labelled=_chosen_part(labelled, source, reading))
+
+
+def _read_from_crop_folder(source: Source, cropped: CroppedPage, reading: ReadingOptions) -> PageVersions:
+    """Read the crops as they stand or, where they do not hold what is asked for, cut their image again."""
+    if selection.chooses_other_writing(reading):
+        return _cut_again(source, reading)
+    if cropped.xml_is_newer():
+        return _cut_again(source, from_crops.options_for_corrected_xml(cropped, reading))
+
+    page = replace(cropped.read(), label=source.label, settled=True)
+    # The crops that the user deleted were not read, so there is nothing more to take out for them.
+    page = _chosen_part(page, replace(source, cropped=None), reading)
+    return PageVersions(as_cut=page, labelled=page)
+
+
+def _cut_again(source: Source, reading: ReadingOptions) -> PageVersions:
+    """Read a page of a crop folder from its image. Its row's passage, if it has one, is in `reading` already."""
+    return read_both(replace(with_its_image(source), from_crops=False, passage=None), reading)
+
+
+def _chosen_part(page: Page, source: Source, reading: ReadingOptions) -> Page:
+    """The page without the characters that the user deleted, and without what `only` or `--select` leave out."""
+    # The fingerprint is taken first, so that a copy of the page is known whichever part of it is chosen.
+    page = replace(page, fingerprint=fingerprint(page))
+    if source.cropped:
+        page = without_boxes(page, source.cropped.dropped())
+    if page.coverage and (source.only or reading.select):
+        # Writing that was missed elsewhere on the page has no bearing on a question about these lines.
+        page = replace(page, coverage=replace(page.coverage, read=1.0, unread=()))
+    if source.only:
+        page = selection.only(page, source.only)
+    if reading.select:
+        page = selection.select(page, reading.select)
+    return page
+
+
+def _with_warnings(versions: PageVersions, warnings: list[str]) -> PageVersions:
+    """Both versions with these warnings added. If they were the same object, they still are."""
+    if not warnings:
+        return versions
+    warned = {page: replace(page, warnings=(*page.warnings, *warnings)) for page in versions}
+    return PageVersions(as_cut=warned[versions.as_cut], labelled=warned[versions.labelled])
 
 
 def without_boxes(page: Page, boxes: Iterable[Box]) -> Page:
-    """The page less the character that lies in each box, where one does."""
-    ours, dropped = np.array([character.box for character in page.characters]), set()
+    """The page without the character that lies in each of these boxes. A box that holds none is passed over."""
+    character_boxes = np.array([character.box for character in page.characters])
+    dropped = set()
     for box in boxes:
-        if (overlap := overlaps(box, ours)).max() >= _SAME_CHARACTER:
+        overlap = overlaps(box, character_boxes)
+        if overlap.max() >= _SAME_CHARACTER_OVERLAP:
             dropped.add(page.characters[overlap.argmax()])
     if len(dropped) == len(page.characters):
         raise InputError(
@@ -53,117 +138,6 @@ def without_boxes(page: Page, boxes: Iterable[Box]) -> Page:
     return selection.keep(page, lambda _, __, character: character not in dropped) if dropped else page
 
 
-def _chosen(page: Page, source: Source, reading: ReadingOptions) -> Page:
-    page = replace(page, fingerprint=fingerprint(page))
-    if source.cropped:
-        page = without_boxes(page, source.cropped.dropped())
-    if page.coverage and (source.only or reading.select):  # what is unread elsewhere is not part of the question
-        page = replace(page, coverage=replace(page.coverage, read=1.0, unread=()))
-    if source.only:
-        page = selection.only(page, source.only)
-    return selection.select(page, reading.select) if reading.select else page
-
-
-def _corrected_twice(cropped: CroppedPage) -> bool:
-    """Whether rows or crops were edited, beyond deleting some, which a cut from the XML would pass over."""
-    ledger = cropped.ledger()
-    if ledger is None:
-        return False
-    rows = cropped.rows()
-    rows_edited = cropped.rows_checksum() != ledger.rows and len(rows) == len(ledger.boxes)
-    return rows_edited or not all(ledger.vouches_for(cropped.root, row["crop"]) for row in cropped.kept_rows())
-
-
-def _in_crop_folder(source: Source, cropped: CroppedPage, reading: ReadingOptions) -> tuple[Page, Page]:
-    """The crops as they stand; or, where their XML has been corrected since, the page cut again by that."""
-    other_writing = reading.region or reading.passage or reading.zone != "main"
-    if not (other_writing or cropped.xml_is_newer()):
-        page = replace(cropped.read(), label=source.label, settled=True)
-        page = _chosen(page, replace(source, cropped=None), reading)
-        return page, page
-    if not other_writing and _corrected_twice(cropped):
-        raise InputError(
-            f"Both {cropped.xml} and its crops or their rows have been edited, so neither can be followed. "
-            "Make all the corrections in the XML, and give it to scribe crop with --force.",
-            "bad_layout",
-        )
-    ledger = cropped.ledger()
-    if ledger and not other_writing:
-        reading = replace(reading, zone=ledger.zone)
-    return read_both(replace(with_its_image(source), from_crops=False, passage=None), reading)
-
-
-def _corrections_since(source: Source, cropped: CroppedPage) -> list[str]:
-    """A warning if corrections have been put beside the image, or changed, since these crops were made."""
-    ledger = cropped.ledger() or PageLedger(pages=source.page)
-    corrections = sidecars.corrections_file(source.file, source.page, ledger.pages)
-    followed = (ledger.corrections, source.layout and file_sha256(source.layout))
-    if corrections is None or file_sha256(corrections) in followed:
-        return []
-    return [f"{corrections.name} was not used: these crops were made without it. Run scribe crop on the image again."]
-
-
-def _from_image(source: Source, reading: ReadingOptions, transcribed: bool) -> tuple[Page, Page]:
-    grey = read_image(source.file, source.page)
-    if min(grey.shape) < 4:
-        raise InputError("The image is too small to hold writing.", "no_writing")
-    pixels = digest(grey)
-    text = _transcription(source, reading) if transcribed else None
-    letter = bare(source.text) if source.text and len(bare(source.text)) == 1 else None
-    if letter and not reading.region:
-        found = Found(lone_character(grey), Counter(), [])
-    else:
-        found = find_writing(grey, pixels, source, reading, text)
-    unused = sidecars.unused_sidecars(source.file, source.page, source.pages) if reading.sidecars else []
-    cut = Page(
-        path=source.path,
-        number=source.page,
-        size=(grey.shape[1], grey.shape[0]),
-        digest=pixels,
-        script=found.segmentation.script,
-        letter_height=found.segmentation.letter_height,
-        lines=found.segmentation.lines,
-        settled=found.segmentation.settled,
-        label=source.label,
-        warnings=(*found.warnings, *unused, *(source.notes if reading.sidecars else ())),
-        left_out=dict(found.left_out),
-        cuttings=found.segmentation.cuttings,
-        coverage=found.segmentation.coverage,
-        doubts=found.segmentation.doubts,
-    )
-    if letter:
-        word = Word(1, (replace(cut.characters[0], letter=letter),), letter)
-        labelled = replace(cut, lines=(Line(1, (word,)),))
-    elif not transcribed or (cut.settled and any(character.letter for character in cut.characters)):
-        labelled = cut
-    else:
-        labelled = align(cut, text or None)
-    first = _chosen(cut, source, reading)
-    return first, first if labelled is cut else _chosen(labelled, source, reading)
-
-
-def read_both(source: Source, reading: ReadingOptions, transcribed: bool = True) -> tuple[Page, Page]:
-    """The page as cut from its ink, and as labelled and recut by its transcription. Without one they are one."""
-    if source.problem:
-        raise InputError(source.problem[1], source.problem[0])
-    passage = listed_passage(source, reading)
-    reading = replace(reading, passage=passage or reading.passage)
-    warnings = [_PASSAGE_IGNORED] if source.passage and not passage else []
-    if source.cropped and source.from_crops:
-        cut, labelled = _in_crop_folder(source, source.cropped, reading)
-        warnings += _corrections_since(source, source.cropped) if reading.sidecars else []
-    else:
-        cut, labelled = _from_image(source, reading, transcribed)
-    if not warnings:
-        return cut, labelled
-    warned = {page: replace(page, warnings=(*page.warnings, *warnings)) for page in (cut, labelled)}
-    return warned[cut], warned[labelled]
-
-
 def named_cautions(page: Page) -> list[str]:
-    """A page's warnings, for a result that is about many pages."""
+    """A page's warnings with its name before each, for a result that is about many pages."""
     return [f"{page.name}: {caution}" for caution in page.cautions()]
-
-
-def read_page(source: Source, reading: ReadingOptions, transcribed: bool = True) -> Page:
-    return read_both(source, reading, transcribed)[1]

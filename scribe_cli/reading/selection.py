@@ -3,63 +3,78 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import cv2
 import numpy as np
 
 from ..choices import DirectionChoice, ReadingOptions
 from ..errors import InputError, UsageError
-from ..formats.manifest import named_letter
+from ..formats.layout import LARGEST_COORDINATE, box_corners
+from ..formats.letter_names import named_letter
 from ..page import Box, Character, Line, Page, Word, Zone
 
-Place = tuple[float, float]
+CharacterTest = Callable[[Line, Word, Character], bool]
+"""Says whether to keep a character, given its line, its word and itself."""
+
+_SPAN = re.compile(r"(\d+)(?::(\d+))?(?:[-–](\d+)(?::(\d+))?)?")
 
 
-def parse_span(select: str) -> tuple[Place, Place]:
-    """`3:2-4:5`, `3-4` or `3`, as the first and last line and word."""
-    match = re.fullmatch(r"(\d+)(?::(\d+))?(?:[-–](\d+)(?::(\d+))?)?", "".join(select.split()))
-    if match:
-        line, word, last_line, last_word = (part and int(part) for part in match.groups())
-        first = (int(line), int(word or 1))
-        last = (
-            (int(last_line), int(last_word) if last_word else math.inf)
-            if last_line
-            else (int(line), int(word) if word else math.inf)
-        )
+class WordPosition(NamedTuple):
+    """A word's place on its page, by numbers from 1. A `word` of infinity is the last of its line."""
+
+    line: int
+    word: float
+
+
+def parse_span(select: str) -> tuple[WordPosition, WordPosition]:
+    """The first and last word that `--select` chooses, from `3:2-4:5`, `3-4` or `3`."""
+    if match := _SPAN.fullmatch("".join(select.split())):
+        # A number that is not given is 0.
+        line, word, last_line, last_word = map(int, match.groups("0"))
+        first = WordPosition(line, word or 1)
+        last = WordPosition(last_line, last_word or math.inf) if last_line else WordPosition(line, word or math.inf)
         if (1, 1) <= first <= last:
             return first, last
     raise UsageError(f'--select "{select}" is not a passage. Write LINE:WORD-LINE:WORD, such as 3:2-4:5.')
 
 
 def parse_ranges(ranges: str) -> Callable[[int], bool]:
-    """`1-18,21-` as a test of a number. Raises ValueError on anything else."""
-    spans = []
-    for part in re.split("[,;]", "".join(ranges.split()).replace("–", "-").rstrip(",")):
-        first, dash, last = part.partition("-")
-        spans.append((int(first or (last and 1)), (int(last) if last else math.inf) if dash else int(first)))
-    if any(first > last for first, last in spans):
+    """A test of whether a number lies in ranges such as `1-18,21-`. Raises ValueError if they are malformed."""
+    plain = "".join(ranges.split()).replace("–", "-").rstrip(",")
+    bounds = [_parse_range(written) for written in re.split("[,;]", plain)]
+    if any(first > last for first, last in bounds):
         raise ValueError(ranges)
-    return lambda number: any(first <= number <= last for first, last in spans)
+    return lambda number: any(first <= number <= last for first, last in bounds)
+
+
+def _parse_range(written: str) -> tuple[int, float]:
+    """The first and last number of `3`, `3-5`, `3-` or `-5`."""
+    first, dash, last = written.partition("-")
+    if not dash:
+        return int(first), int(first)
+    if not last:
+        return int(first), math.inf
+    return int(first or 1), int(last)
 
 
 def parse_region(region: str) -> np.ndarray:
-    """A box of two corners, or a polygon, as rows of x, y."""
-    try:
+    """The outline that `--region` gives as two opposite corners or as a polygon, in rows of x, y in pixels."""
+    with suppress(ValueError):
         points = np.array(region.replace(",", " ").split(), dtype=float).reshape(-1, 2)
         if len(points) == 2:
-            points = points[[[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]]
-        if len(points) >= 3 and (np.abs(points) < 1e7).all() and np.ptp(points, axis=0).all():
+            points = box_corners(*points.flat)
+        is_polygon = len(points) >= 3 and (np.abs(points) < LARGEST_COORDINATE).all()
+        if is_polygon and (np.ptp(points, axis=0) > 0).all():
             return points.round().astype(np.int32)
-    except ValueError:
-        pass
     raise UsageError(f'--region "{region}" is not a box or a polygon. Give pixels, such as 100,200,900,320.')
 
 
 def parse_letters(letters: str) -> set[str]:
-    """`אבג`, `a,b,c` or `aleph,bet`."""
-    return {letter for part in re.split(r"[,\s]+", letters) for letter in named_letter(part)}
+    """The letters that `--letters` chooses, from `אבג`, `a,b,c` or `aleph,bet`."""
+    return {letter for name in re.split(r"[,\s]+", letters) for letter in named_letter(name)}
 
 
 def check(reading: ReadingOptions) -> None:
@@ -74,27 +89,37 @@ def check(reading: ReadingOptions) -> None:
         raise UsageError("--passage chooses the writing by itself, and takes no --region or --zone.")
 
 
-def within(outline: np.ndarray, character: Character) -> bool:
+def chooses_other_writing(reading: ReadingOptions) -> bool:
+    """Whether the options ask for a region, a passage or a zone, in place of the page's main text."""
+    return bool(reading.region or reading.passage) or reading.zone != "main"
+
+
+def _middle(character: Character) -> tuple[float, float]:
     x1, y1, x2, y2 = character.box
-    return cv2.pointPolygonTest(outline, ((x1 + x2) / 2, (y1 + y2) / 2), False) >= 0
+    return (x1 + x2) / 2, (y1 + y2) / 2
+
+
+def within(outline: np.ndarray, character: Character) -> bool:
+    """Whether the middle of a character lies inside an outline, rows of x, y, or on it."""
+    return cv2.pointPolygonTest(outline, _middle(character), measureDist=False) >= 0
 
 
 def in_any(boxes: list[Box], character: Character) -> bool:
-    x1, y1, x2, y2 = character.box
-    x, y = (x1 + x2) / 2, (y1 + y2) / 2
+    """Whether the middle of a character lies in one of these boxes."""
+    x, y = _middle(character)
     return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in boxes)
 
 
-Wanted = Callable[[Line, Word, Character], bool]
-
-
-def kept_lines(lines: Sequence[Line], wanted: Wanted) -> tuple[Line, ...]:
-    """The lines with only the wanted characters, which keep their numbers. None at all is an error."""
+def kept_lines(lines: Sequence[Line], wanted: CharacterTest) -> tuple[Line, ...]:
+    """The lines with only the wanted characters, which keep their numbers. Raises InputError if none is left."""
     kept = []
     for line in lines:
-        words = (replace(w, characters=tuple(c for c in w.characters if wanted(line, w, c))) for w in line.words)
-        if left := tuple(word for word in words if word.characters):
-            kept.append(replace(line, words=left))
+        words = []
+        for word in line.words:
+            if characters := tuple(character for character in word.characters if wanted(line, word, character)):
+                words.append(replace(word, characters=characters))
+        if words:
+            kept.append(replace(line, words=tuple(words)))
     if not kept:
         raise InputError(
             f"The chosen part of this page holds no writing. It has {len(lines)} lines.", "empty_selection"
@@ -102,16 +127,19 @@ def kept_lines(lines: Sequence[Line], wanted: Wanted) -> tuple[Line, ...]:
     return tuple(kept)
 
 
-def keep(page: Page, wanted: Wanted) -> Page:
+def keep(page: Page, wanted: CharacterTest) -> Page:
+    """The page with only the wanted characters, which keep their numbers. Raises InputError if none is left."""
     return replace(page, lines=kept_lines(page.lines, wanted))
 
 
 def select(page: Page, span: str) -> Page:
+    """The page with only the words that `--select` chooses, such as `3:2-4:5`."""
     first, last = parse_span(span)
     return keep(page, lambda line, word, _: first <= (line.number, word.number) <= last)
 
 
 def only(page: Page, ranges: str) -> Page:
+    """The page with only the lines that the `only` column of a list chooses, such as `1-18,21-`."""
     # Spreadsheets read a minus after a number as its sign, which would turn "from line 5" into "up to line 5".
     if negative := re.fullmatch(r"-(\d+)", ranges):
         line = negative[1]
