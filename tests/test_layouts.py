@@ -23,14 +23,16 @@ def geometry(number, along=3):
 
 
 def listed(points, form="{},{}"):
+    """Rows of x, y as the text of an attribute."""
     return " ".join(form.format(*point) for point in np.rint(points).astype(int))
 
 
 def line(number, attributes="", along=3, move=lambda points: points, baseline=None):
-    outline, own = geometry(number, along)
+    """A PAGE line, counted from 0. `move` transforms its points, and `baseline` is text to put in place of its own."""
+    outline, true_baseline = geometry(number, along)
     return (
         f'<TextLine id="l{number}" {attributes}><Coords points="{listed(move(outline))}"/>'
-        f'<Baseline points="{baseline or listed(move(own))}"/>'
+        f'<Baseline points="{baseline or listed(move(true_baseline))}"/>'
         f"<TextEquiv><Unicode>{KNOWN.text[number]}</Unicode></TextEquiv></TextLine>"
     )
 
@@ -39,8 +41,8 @@ def lines(first=0, end=14, **options):
     return "".join(line(number, **options) for number in range(first, end))
 
 
-def region(inner, attributes="", kind="TextRegion"):
-    return f"<{kind} {attributes}>{inner}</{kind}>"
+def region(inner, attributes="", tag="TextRegion"):
+    return f"<{tag} {attributes}>{inner}</{tag}>"
 
 
 def page(inner, attributes="", size=(WIDTH, HEIGHT)):
@@ -48,6 +50,7 @@ def page(inner, attributes="", size=(WIDTH, HEIGHT)):
 
 
 def block(first, end, attributes="", form="{} {}"):
+    """An ALTO block of the lines from `first` up to `end`, with each point written in `form`."""
     text = "".join(
         f'<TextLine ID="l{n}" BASELINE="{listed(geometry(n)[1], form)}"><Shape><Polygon POINTS='
         f'"{listed(geometry(n)[0], form)}"/></Shape><String CONTENT="{KNOWN.text[n]}"/></TextLine>'
@@ -61,6 +64,7 @@ def alto(inner, head=""):
 
 
 def alto_order(*names):
+    """An ALTO reading order of these IDs."""
     return region(
         region("".join(f'<ElementRef REF="{name}"/>' for name in names), "", "OrderedGroup"), "", "ReadingOrder"
     )
@@ -75,6 +79,7 @@ def custom_order(index):
 
 
 def with_layout(folder, xml, image=KNOWN.image, name="leaf.xml"):
+    """Save an image as leaf.png with its layout, and return the image's path."""
     (folder / name).parent.mkdir(exist_ok=True)
     (folder / name).write_text(xml, "utf-8")
     return saved(image, folder / "leaf.png", compress_level=1)
@@ -86,8 +91,9 @@ NESTED_ORDER = (
     f'<OrderedGroupIndexed index="0">{ref(1, "b")}{ref(0, "a")}</OrderedGroupIndexed></OrderedGroup></ReadingOrder>'
 )
 CELLS = region(lines(7), 'row="1" col="0"', "TableCell") + region(lines(0, 7), 'row="0" col="1"', "TableCell")
+# Each of these lists all 14 lines as main text, though in its own way.
 WHOLE = {
-    "table cells": page(region(CELLS, kind="TableRegion")),
+    "table cells": page(region(CELLS, tag="TableRegion")),
     "a tag on the text": page(region(lines(attributes='custom="add {offset:0; length:2; type:correction;}"'))),
     "a name that holds a zone's": page(region(lines(), 'custom="structure {type:paleographic;}"')),
     "nested order": page(NESTED_ORDER + THIRDS),
@@ -106,10 +112,12 @@ WHOLE = {
 
 @pytest.fixture(scope="module")
 def plain(profile, tmp_path_factory):
+    """The verdict on the column without any layout."""
     return scribe_cli.verify(saved(KNOWN.image, tmp_path_factory.mktemp("plain") / "plain.png"), profile, "A")[0]
 
 
 def assert_whole(image, profile, plain):
+    """Assert that all the lines are read in order, and judged as they are without a layout. Return the result."""
     assert [line.text for line in read(image).lines] == KNOWN.text
     (result,) = scribe_cli.verify(image, profile, "A")
     assert (result.verdict, result.soft) == ("supported", pytest.approx(plain.soft, abs=0.03))
@@ -175,8 +183,8 @@ BLANK = '<TextLine><Coords points="5,2 900,2 900,20 5,20"/></TextLine>'
             8,
             "6 in the m",
         ),
-        (page(region(lines(0, 12)) + region(region(lines(12)), kind="GraphicRegion")), 12, "2 tagged as a picture"),
-        (alto(block(0, 13) + region(block(13, 14), kind="BottomMargin")), 13, "1 in the margin"),
+        (page(region(lines(0, 12)) + region(region(lines(12)), tag="GraphicRegion")), 12, "2 tagged as a picture"),
+        (alto(block(0, 13) + region(block(13, 14), tag="BottomMargin")), 13, "1 in the margin"),
         (page(region(lines(0, 2), 'type="page-number"')), 14, "it lists 2 lines, and none is main text"),
     ],
     ids=range(8),

@@ -31,6 +31,7 @@ class Book:
         self.objects = self.pdf.make_indirect(Dictionary())
 
     def image(self, pixels, **entries):
+        """An image object of these pixels. `entries` add to its dictionary, or overrule it."""
         bits = 1 if pixels.dtype == bool else 8
         data = np.packbits(pixels, axis=1) if bits == 1 else pixels
         if not entries.get("ImageMask"):
@@ -41,16 +42,19 @@ class Book:
         return self.pdf.make_stream(packed, Subtype=Name.Image, Filter=Name.FlateDecode, **(size | entries))
 
     def form(self, content, **entries):
+        """A form object with these operators as its content."""
         resources = Dictionary(XObject=self.objects)
         box = [-999, -999, 999, 999]
         return self.pdf.make_stream(content.encode(), Subtype=Name.Form, BBox=box, Resources=resources, **entries)
 
     def paint(self, thing, matrix=(WIDTH, 0, 0, HEIGHT, 0, 0)):
+        """The operators that paint an object, or an array of pixels, under a matrix. By default it fills the page."""
         name = f"/X{len(self.objects)}"
         self.objects[name] = self.image(thing) if isinstance(thing, np.ndarray) else thing
         return f"q {' '.join(f'{number:.3f}' for number in matrix)} cm {name} Do Q "
 
     def page(self, content, states=None, **entries):
+        """Add a page with these operators as its content, and these graphics states among its resources."""
         page = Dictionary(Type=Name.Page, **({"MediaBox": [0, 0, WIDTH, HEIGHT]} | entries))
         page.Contents = self.pdf.make_stream(content.encode())
         font = Dictionary(Type=Name.Font, Subtype=Name.Type1, BaseFont=Name.Helvetica)
@@ -68,10 +72,12 @@ def book():
 
 
 def flat(tone, rows=ROWS // 4, columns=COLUMNS // 4):
+    """An image of one grey."""
     return np.full((rows, columns), tone, np.uint8)
 
 
 def in_tiles(book, rows, columns):
+    """Paint the page as tiles of this many pixels, at a scale and an offset that are not round numbers."""
     content = ""
     for top in range(0, ROWS, rows):
         for left in range(0, COLUMNS, columns):
@@ -82,18 +88,21 @@ def in_tiles(book, rows, columns):
 
 
 def in_nested_forms(book):
+    """Paint the page within two forms, whose turns and scales together set it upright and at its own size."""
     inner = book.form(book.paint(np.rot90(GREY)[:, ::-1], (-HEIGHT, 0, 0, WIDTH, HEIGHT, 0)), Matrix=[4, 0, 0, 4, 0, 0])
     outer = book.form(book.paint(inner, (0.5, 0, 0, 0.5, 0, 0)), Matrix=[0, -1, 1, 0, 0, 2 * HEIGHT])
     book.page(book.paint(outer, (0.5, 0, 0, 0.5, 0, 0)))
 
 
 def through_graphics_state(book):
+    """Paint black through a soft mask that holds the page."""
     group = book.form(book.paint(255 - GREY), Group=Dictionary(S=Name.Transparency, CS=Name.DeviceGray))
     state = Dictionary(G=Dictionary(SMask=Dictionary(S=Name.Luminosity, G=group)))
     book.page("/G gs 0 0 999 999 re f", state)
 
 
 def inline(book):
+    """Paint the page as an image within the content stream itself."""
     header = f"BI /W {COLUMNS} /H {ROWS} /BPC 8 /CS /G /F /AHx ID"
     book.page(f"{WIDTH} 0 0 {HEIGHT} 0 0 cm {header} {GREY.tobytes().hex()}> EI")
 
@@ -166,9 +175,9 @@ EXACT = {
 }
 
 
-@pytest.mark.parametrize("kind", EXACT)
-def test_a_scan_comes_out_pixel_for_pixel(kind, book, tmp_path):
-    EXACT[kind](book)
+@pytest.mark.parametrize("case", EXACT)
+def test_a_scan_comes_out_pixel_for_pixel(case, book, tmp_path):
+    EXACT[case](book)
     np.testing.assert_array_equal(read_image(book.save(tmp_path)), GREY)
 
 
@@ -188,9 +197,9 @@ INK_LAYERS = {
 }
 
 
-@pytest.mark.parametrize("kind", INK_LAYERS)
-def test_layers_are_joined_at_the_resolution_of_the_ink(kind, book, tmp_path):
-    book.page(book.paint(flat(220)) + book.paint(INK_LAYERS[kind](book)))
+@pytest.mark.parametrize("case", INK_LAYERS)
+def test_layers_are_joined_at_the_resolution_of_the_ink(case, book, tmp_path):
+    book.page(book.paint(flat(220)) + book.paint(INK_LAYERS[case](book)))
     grey = read_image(book.save(tmp_path))
     assert (grey.shape, grey.min(), grey.max()) == (GREY.shape, 0, 220)
     assert np.mean((grey > 110) != PAPER) < 0.003

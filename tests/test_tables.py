@@ -10,10 +10,11 @@ from helpers import QUESTIONED, records, references, scribe
 
 import scribe_cli
 from scribe_cli.formats.manifest import read_hands
+from scribe_cli.formats.tables import read_table
 
 ROWS = [["עמוד.jpg", "Élie", 1, "1-3,5-", 12], ["b.jpg", 2, None, 4, "Or. 4445"]]
 HEADER = ["Path", "Scribe", "Page", "Only", "Label"]
-RIGHT = [("עמוד.jpg", "Élie", "1-3,5-", "12", None), ("b.jpg", "2", "4", "Or. 4445", None)]
+EXPECTED = [("עמוד.jpg", "Élie", "1-3,5-", "12", None), ("b.jpg", "2", "4", "Or. 4445", None)]
 
 
 @pytest.fixture
@@ -24,10 +25,21 @@ def folder(tmp_path):
 
 
 def listed(file):
-    return [(r.source.file.name, r.scribe, r.source.only, r.source.label, r.source.problem) for r in read_hands(file)]
+    """What `read_hands` makes of each row, in the form of `EXPECTED`."""
+    return [
+        (
+            reference.source.file.name,
+            reference.scribe,
+            reference.source.only,
+            reference.source.label,
+            reference.source.problem,
+        )
+        for reference in read_hands(file)
+    ]
 
 
 def workbook(file, merge=None, **sheets):
+    """Save a workbook with these rows on each sheet. One named `hidden` is hidden, and the last has `merge` merged."""
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
@@ -48,7 +60,13 @@ def workbook(file, merge=None, **sheets):
 def test_text_as_excel_saves_it(folder, delimiter, encoding, opening):
     lines = (delimiter.join(f'"{cell or ""}"' for cell in row) + "\r\n" for row in [HEADER, *ROWS])
     (folder / "hands.csv").write_bytes((opening + "".join(lines)).encode(encoding))
-    assert listed(folder / "hands.csv") == RIGHT
+    assert listed(folder / "hands.csv") == EXPECTED
+
+
+def test_headings_are_read_in_any_case_but_a_scribes_name_keeps_its_own(tmp_path):
+    (tmp_path / "scores.csv").write_text("PATH,LETTER_HEIGHT,P_Élie,Misfit_de_Vos\nx,20,1,0\n", "utf-8")
+    (row,) = read_table(tmp_path / "scores.csv", ["path"])
+    assert list(row.cells) == ["path", "letter_height", "p_Élie", "misfit_de_Vos"]
 
 
 def test_a_legacy_encoding_is_named_and_not_guessed(folder):
@@ -60,7 +78,7 @@ def test_a_legacy_encoding_is_named_and_not_guessed(folder):
 def test_a_workbook_with_a_title_and_other_sheets(folder):
     rows = [["My hands"], [], *([None, *row] for row in [HEADER, ROWS[0], [], ROWS[1]])]
     file = workbook(folder / "hands.XLSX", notes=[["to do"]], hidden=[HEADER, ROWS[1]], hands=rows)
-    assert listed(file) == RIGHT
+    assert listed(file) == EXPECTED
 
 
 def test_a_scribe_merged_down_his_pages(folder):
@@ -105,17 +123,19 @@ def test_a_workbook_serves_wherever_a_csv_does(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "kind", "advice"), [("b.zip", "zip", "Unpack"), ("b.docx", "Word", ".txt"), ("b.xml", "TEI", ".txt")]
+    ("name", "described_as", "advice"),
+    [("b.zip", "zip", "Unpack"), ("b.docx", "Word", ".txt"), ("b.xml", "TEI", ".txt")],
 )
-def test_a_file_that_cannot_be_read_is_named_with_what_to_do(folder, profile, name, kind, advice):
-    if kind == "TEI":
+def test_a_file_that_cannot_be_read_is_named_with_what_to_do(folder, profile, name, described_as, advice):
+    if described_as == "TEI":
         (folder / name).write_text('<TEI xmlns="http://www.tei-c.org/ns/1.0"><text>&et;</text></TEI>')
     else:
         zipfile.ZipFile(folder / name, "w").close()
-    (refused,), (noted,) = (scribe_cli.verify(folder / given, profile, "A") for given in (name, "b.jpg"))
+    (refused,) = scribe_cli.verify(folder / name, profile, "A")
+    (noted,) = scribe_cli.verify(folder / "b.jpg", profile, "A")
     as_hands = scribe("identify", QUESTIONED, "--hands", folder / name, code=3).stderr
     elsewhere = (folder / name).rename(folder / f"whole-{name}")
     in_folder = scribe_cli.verify(folder, profile, "A")[0].warnings[0]
     for message in (refused.error.message, *noted.warnings, as_hands, in_folder):
-        assert all(word in message for word in (name, kind, advice))
+        assert all(word in message for word in (name, described_as, advice))
     assert (noted.verdict, len(noted.warnings), elsewhere.name in in_folder) == ("supported", 1, True)

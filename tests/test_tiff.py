@@ -12,6 +12,8 @@ import scribe_cli
 from scribe_cli import limits
 from scribe_cli.formats.images import count_pages, read_image
 
+ORIENTATION_TAG = 274
+NO_DATA_TAG = 42113  # GDAL_NODATA
 COLOUR = Image.open(QUESTIONED).convert("RGB")
 RGB, GREY = np.asarray(COLOUR), np.asarray(COLOUR.convert("L"))
 OTHER = np.asarray(Image.open(references(1)[0]).convert("L").resize(COLOUR.size))
@@ -38,11 +40,11 @@ def file(tmp_path):
 
 
 def write(file, *frames, **options):
-    """Each frame is an array, or an array and options of its own."""
+    """Write a TIFF of these frames. Each is an array, or a pair of an array and tifffile's options for it alone."""
     with tifffile.TiffWriter(file, bigtiff=options.pop("bigtiff", False)) as writer:
         for frame in frames:
-            pixels, own = frame if isinstance(frame, tuple) else (frame, {})
-            writer.write(pixels, metadata=None, **options, **own)
+            pixels, frame_options = frame if isinstance(frame, tuple) else (frame, {})
+            writer.write(pixels, metadata=None, **options, **frame_options)
     return file
 
 
@@ -52,15 +54,18 @@ def assert_near(grey, expected, tolerance=1):
 
 
 def assert_pages(file, *pages):
+    """Assert that the file holds exactly these pages, pixel for pixel."""
     assert count_pages(file) == len(pages)
     for number, page in enumerate(pages, 1):
         assert_near(read_image(file, number), page, 0)
 
 
 def reduced(page, factor, method=cv2.INTER_AREA):
+    """The page at 1 / `factor` of its size, with each side rounded up."""
     return cv2.resize(page, (-(-page.shape[1] // factor), -(-page.shape[0] // factor)), interpolation=method)
 
 
+# Each case has the stored samples, tifffile's options, the grey that they should give, and a tolerance in grey levels.
 TURNED = {
     "grey": (GREY, {}, GREY, 0),
     "RGB in LZW tiles": (RGB, {"compression": "lzw", "tile": (256, 256)}, GREY, 0),
@@ -70,16 +75,17 @@ TURNED = {
 }
 
 
-@pytest.mark.parametrize("kind", TURNED)
-def test_every_orientation_is_set_upright(kind, file):
-    pixels, options, expected, tolerance = TURNED[kind]
+@pytest.mark.parametrize("case", TURNED)
+def test_every_orientation_is_set_upright(case, file):
+    pixels, options, expected, tolerance = TURNED[case]
     for orientation, store in STORED.items():
-        write(file, store(pixels), extratags=[(274, "H", 1, orientation)], **options)
+        write(file, store(pixels), extratags=[(ORIENTATION_TAG, "H", 1, orientation)], **options)
         assert_near(read_image(file), expected, tolerance)
 
 
 DEEP_RGB = RGB.astype(np.uint16) * 257
 BLACK = np.zeros_like(RGB)
+# These cases have the same form as those of TURNED.
 SAMPLE_KINDS = {
     "BigTIFF": (GREY, {"bigtiff": True, "compression": "zstd"}, GREY, 0),
     "planar": (np.moveaxis(RGB, -1, 0), {"photometric": "rgb", "planarconfig": "separate"}, GREY, 0),
@@ -122,9 +128,9 @@ SAMPLE_KINDS = {
 }
 
 
-@pytest.mark.parametrize("kind", SAMPLE_KINDS)
-def test_every_kind_of_sample_gives_the_page(kind, file):
-    pixels, options, expected, tolerance = SAMPLE_KINDS[kind]
+@pytest.mark.parametrize("case", SAMPLE_KINDS)
+def test_every_kind_of_sample_gives_the_page(case, file):
+    pixels, options, expected, tolerance = SAMPLE_KINDS[case]
     assert_near(read_image(write(file, pixels, **options)), expected, tolerance)
 
 
@@ -186,7 +192,7 @@ def test_hot_pixels_in_deep_png_and_jpeg_2000(suffix, channels, tmp_path):
 @pytest.mark.parametrize("dtype, mark", [("f4", "-3.4028234663852886e+38"), ("i2", "-9999"), ("u2", "65535")])
 def test_an_area_without_data_is_paper(dtype, mark, file):
     pixels = np.pad(GREY.astype(dtype), ((0, 0), (0, 1000)), constant_values=float(mark))
-    grey = read_image(write(file, pixels, extratags=[(42113, "s", 0, mark)]))
+    grey = read_image(write(file, pixels, extratags=[(NO_DATA_TAG, "s", 0, mark)]))
     assert_near(grey[:, : GREY.shape[1]], BRIGHTENED)
     assert_near(grey[:, -990:], np.full((len(GREY), 990), np.median(BRIGHTENED)))
 
@@ -201,6 +207,7 @@ def test_a_multispectral_component_gets_the_verdict_of_the_photograph(file, prof
 
 
 def pyramid(page, method=cv2.INTER_AREA):
+    """The page, and then nine levels that each halve the one before."""
     return [page, *(reduced(page, 2**level, method) for level in range(1, 10))]
 
 
@@ -221,9 +228,9 @@ ONE_PAGE = {
 }
 
 
-@pytest.mark.parametrize("kind", ONE_PAGE)
-def test_copies_and_masks_are_not_pages(kind, file):
-    assert_pages(write(file, *ONE_PAGE[kind]), GREY)
+@pytest.mark.parametrize("case", ONE_PAGE)
+def test_copies_and_masks_are_not_pages(case, file):
+    assert_pages(write(file, *ONE_PAGE[case]), GREY)
 
 
 def test_each_page_may_have_a_pyramid(file):
@@ -232,6 +239,7 @@ def test_each_page_may_have_a_pyramid(file):
 
 
 def on_a_backdrop(page):
+    """The page on a black backdrop, with the ticks of a ruler above it."""
     framed = np.pad(page, 400)
     framed[100:200, ::40] = 255
     return framed
@@ -249,14 +257,15 @@ PAGE_PAIRS = {
 }
 
 
-@pytest.mark.parametrize("kind", PAGE_PAIRS)
-def test_pages_of_other_sizes_stay_pages(kind, file):
-    assert_pages(write(file, *PAGE_PAIRS[kind]), *PAGE_PAIRS[kind])
+@pytest.mark.parametrize("case", PAGE_PAIRS)
+def test_pages_of_other_sizes_stay_pages(case, file):
+    assert_pages(write(file, *PAGE_PAIRS[case]), *PAGE_PAIRS[case])
 
 
 def test_reading_every_page_parses_each_frame_a_few_times(file, monkeypatch):
     write(file, *(np.full((8, 8), tone, np.uint8) for tone in range(200)))
-    parsed, parse = [], tifffile.TiffPage.__init__
+    parsed = []
+    parse = tifffile.TiffPage.__init__
     monkeypatch.setattr(tifffile.TiffPage, "__init__", lambda *args, **kw: parsed.append(1) or parse(*args, **kw))
     assert [read_image(file, number + 1)[0, 0] for number in range(count_pages(file))] == list(range(200))
     assert 200 <= len(parsed) < 4 * 200
