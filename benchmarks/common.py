@@ -7,42 +7,44 @@ from pathlib import Path
 import numpy as np
 
 from models.training.corpus import SETS, seen_hands
-from scribe_cli.api.references import Material, read_material
-from scribe_cli.api.workers import Batch
+from scribe_cli.batches.workers import Batch
 from scribe_cli.choices import ReadingOptions
-from scribe_cli.evaluation.protocols import Split, by_folds
+from scribe_cli.evaluation.protocols import Split, splits_by_fold
 from scribe_cli.formats.manifest import read_hands
+from scribe_cli.profiles.references import ReferenceSet, read_references
 from scribe_cli.results import Evaluation
 from scribe_cli.scoring.recipes import load_recipe
-from scribe_cli.scoring.training_set import Specimen
+from scribe_cli.scoring.training_set import AttributedPage
 
 DATA = Path(os.environ.get("SCRIBE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 _LAST_COLUMNS = [7, 15, 22, 27, 33, 40, 46, 54]  # of the runs that are held out, one of A's with one of B's
 
 
-def material(name: str, recipe: str = "default", unseen: bool = True) -> Material:
+def reference_set(name: str, recipe: str = "default", unseen: bool = True) -> ReferenceSet:
     """Recipes with no features of their own share the default's reading."""
-    return _material(name, recipe if load_recipe(recipe).features else "default", unseen)
+    return _reference_set(name, recipe if load_recipe(recipe).features else "default", unseen)
 
 
 @cache
-def _material(name: str, recipe: str, unseen: bool) -> Material:
+def _reference_set(name: str, recipe: str, unseen: bool) -> ReferenceSet:
     """A data set. Only Isaiah's references keep their sidecars, and `unseen` drops hands that shipped models saw."""
     references = read_hands(DATA / name / "hands.csv")
     if name in SETS and unseen:
         seen = seen_hands(DATA, name)
         references = [reference for reference in references if reference.scribe not in seen]
-    return read_material(references, load_recipe(recipe), ReadingOptions(sidecars=name == "isaiah"), Batch(), both=True)
+    return read_references(
+        references, load_recipe(recipe), ReadingOptions(sidecars=name == "isaiah"), Batch(), bare_too=True
+    )
 
 
-def column(specimen: Specimen) -> int:
-    return int(Path(specimen.described.page.path).stem[-2:])
+def column(reference: AttributedPage) -> int:
+    return int(Path(reference.page.path).stem[-2:])
 
 
 def isaiah_splits(recipe: str = "default", transcribed: bool = True) -> list[Split]:
-    isaiah = material("isaiah", recipe)
-    folds = (np.searchsorted(_LAST_COLUMNS, [column(specimen) for specimen in isaiah.bare]) % 4).tolist()
-    return by_folds(isaiah.labelled if transcribed else isaiah.bare, isaiah.bare, folds)
+    isaiah = reference_set("isaiah", recipe)
+    folds = (np.searchsorted(_LAST_COLUMNS, [column(reference) for reference in isaiah.bare]) % 4).tolist()
+    return splits_by_fold(isaiah.labelled if transcribed else isaiah.bare, isaiah.bare, folds)
 
 
 def accuracies(evaluation: Evaluation) -> str:

@@ -2,33 +2,53 @@
 
 import numpy as np
 
-from scribe_cli.decision.voting import vote_runs, winners
-from scribe_cli.evaluation.protocols import by_folds
+from scribe_cli.decision.voting import vote_passages, winners
+from scribe_cli.evaluation.protocols import splits_by_fold
 from scribe_cli.evaluation.summary import evaluate_splits
+from scribe_cli.profiles.folds import NO_FOLD
 from scribe_cli.scoring.recipes import load_recipe
-from scribe_cli.scoring.training_set import Run
+from scribe_cli.scoring.training_set import TrainingOptions
 
-from .common import column, isaiah_splits, material, show
+from .common import column, isaiah_splits, reference_set, show
+
+_FINAL_FORMS = "ךםןףץ"
+
+
+def _held_out_columns(name: str) -> None:
+    isaiah = reference_set("isaiah", name)
+    folds = [0 if column(reference) in (27, 54) else NO_FOLD for reference in isaiah.bare]
+    splits = splits_by_fold(isaiah.labelled, isaiah.bare, folds)
+    found = evaluate_splits(
+        load_recipe(name), splits, isaiah.hands, TrainingOptions(), protocol="paper", calibrated=False
+    )
+    for page in found.pages:
+        hand, whole = page.reference.hand, vote_passages(page.scores)
+        lines = vote_passages(page.scores, page.scores.line_starts())
+        votes = [
+            f"{vote} {whole.by(vote)[0, hand]:.3f}, lines {winners(lines.by(vote))[:, hand].sum()}/{len(lines.words)}"
+            for vote in ("soft", "majority")
+        ]
+        show(f"{name}, column {column(page.reference)}", "; ".join(votes))
+
+
+def _letters(name: str) -> None:
+    found = evaluate_splits(
+        load_recipe(name),
+        isaiah_splits(name),
+        ("A", "B"),
+        TrainingOptions(),
+        protocol="isaiah",
+        calibrated=False,
+        by_letter=True,
+    )
+    letters = [score for score in found.result.letters if score.letter not in _FINAL_FORMS]
+    letters.sort(key=lambda score: -score.held_out)
+    means = np.mean([(score.training, score.held_out, score.gap) for score in letters], axis=0)
+    show(f"{name}, mean of {len(letters)} letters", "training {:.3f}, held out {:.3f}, gap {:.3f}".format(*means))
+    show("  from most to least telling", " ".join(f"{score.letter} {score.held_out:.2f}" for score in letters))
 
 
 def main() -> None:
     for name in ("edge-svm", "hinge-svm", "default"):
-        recipe, isaiah = load_recipe(name), material("isaiah", name)
-        held = by_folds(isaiah.labelled, isaiah.bare, [0 if column(s) in (27, 54) else -1 for s in isaiah.bare])
-        for page in evaluate_splits(recipe, held, isaiah.hands, Run(), protocol="paper", calibrated=False)[1]:
-            hand, whole, lines = page.specimen.hand, vote_runs(page.scores), vote_runs(page.scores, page.scores.runs(1))
-            votes = [
-                (
-                    f"{vote} {whole.by(vote)[0, hand]:.3f}, lines "
-                    f"{winners(lines.by(vote))[:, hand].sum()}/{len(lines.words)}"
-                )
-                for vote in ("soft", "majority")
-            ]
-            show(f"{name}, column {column(page.specimen)}", "; ".join(votes))
-        letters = evaluate_splits(
-            recipe, isaiah_splits(name), isaiah.hands, Run(), protocol="isaiah", calibrated=False, by_letter=True
-        )[0].letters
-        letters = sorted((each for each in letters if each.letter not in "ךםןףץ"), key=lambda each: -each.held_out)
-        means = [np.mean([getattr(each, key) for each in letters]) for key in ("training", "held_out", "gap")]
-        show(f"{name}, mean of {len(letters)} letters", "training {:.3f}, held out {:.3f}, gap {:.3f}".format(*means))
-        show("  from most to least telling", " ".join(f"{each.letter} {each.held_out:.2f}" for each in letters))
+        _held_out_columns(name)
+        _letters(name)

@@ -7,23 +7,23 @@ import numpy as np
 from PIL import Image
 
 from scribe_cli.choices import ReadingOptions
-from scribe_cli.decision.voting import vote_runs
-from scribe_cli.evaluation.protocols import Tested
+from scribe_cli.decision.voting import vote_passages
+from scribe_cli.evaluation.protocols import ScoredPage
 from scribe_cli.evaluation.summary import evaluate_splits
 from scribe_cli.formats.sources import Source
 from scribe_cli.reading.pages import read_page
-from scribe_cli.scoring.features import describe
+from scribe_cli.scoring.features import extract_features
 from scribe_cli.scoring.recipes import load_recipe
-from scribe_cli.scoring.training_set import Run
+from scribe_cli.scoring.training_set import TrainingOptions
 
 from .common import DATA, accuracies, isaiah_splits, show
 from .segmentation import MEDIAL, transcription
 
 
-def protocol(recipe: str, transcribed: bool = True, calibrated: bool = False) -> list[Tested]:
+def protocol(recipe: str, transcribed: bool = True, calibrated: bool = False) -> list[ScoredPage]:
     found = isaiah_splits(recipe, transcribed)
     result, tested = evaluate_splits(
-        load_recipe(recipe), found, ("A", "B"), Run(), protocol="isaiah", calibrated=calibrated
+        load_recipe(recipe), found, ("A", "B"), TrainingOptions(), protocol="isaiah", calibrated=calibrated
     )
     wrong = [page.path for page in result.pages if page.guess != page.scribe]
     show(f"Isaiah, {recipe}, {'with' if transcribed else 'no'} transcriptions", f"{accuracies(result)}; wrong: {wrong}")
@@ -43,10 +43,10 @@ def edit_distance(a: str, b: str) -> int:
     return int(row[-1])
 
 
-def reading(tested: list[Tested]) -> None:
+def reading(tested: list[ScoredPage]) -> None:
     errors = []
     for page in tested:
-        truth = "".join(token.sign for line in transcription(page.specimen) for token in line).translate(MEDIAL)
+        truth = "".join(token.sign for line in transcription(page.reference) for token in line).translate(MEDIAL)
         errors.append((edit_distance("".join(filter(None, page.scores.letter)).translate(MEDIAL), truth), len(truth)))
     rates = np.divide(*np.transpose(errors))
     show(
@@ -55,20 +55,20 @@ def reading(tested: list[Tested]) -> None:
     )
 
 
-def altered(page: Tested, change: object) -> float:
+def altered(page: ScoredPage, change: object) -> float:
     """The soft vote for A after `change` has been applied to the image."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "altered.bmp"
-        change(Image.open(DATA / "isaiah" / page.specimen.described.page.path)).save(file)
-        described = describe(read_page(Source("", file), ReadingOptions()))
-    return float(vote_runs(page.profile.score([described])).soft[0, 0])
+        change(Image.open(DATA / "isaiah" / page.reference.page.path)).save(file)
+        features = extract_features(read_page(Source("", file), ReadingOptions()))
+    return float(vote_passages(page.scorer.score([features])).soft[0, 0])
 
 
 def rescaled(factor: float) -> object:
     return lambda image: image.resize([round(side * factor) for side in image.size], Image.Resampling.LANCZOS)
 
 
-def shortcuts(tested: list[Tested]) -> None:
+def shortcuts(tested: list[ScoredPage]) -> None:
     changes = {
         "tinted": lambda image: Image.fromarray((np.asarray(image) * (0.75, 0.9, 1.0)).astype(np.uint8)),
         "through a red filter": lambda image: image.getchannel("R"),
@@ -77,7 +77,7 @@ def shortcuts(tested: list[Tested]) -> None:
         "scaled by 2": rescaled(2),
     }
     for name, change in changes.items():
-        moves = np.abs([altered(page, change) - vote_runs(page.scores).soft[0, 0] for page in tested])
+        moves = np.abs([altered(page, change) - vote_passages(page.scores).soft[0, 0] for page in tested])
         show(
             f"Soft vote of {len(tested)} columns {name}",
             f"moves by {moves.mean():.3f} on average, {moves.max():.3f} at most; past 0.03 in {(moves >= 0.03).sum()}",

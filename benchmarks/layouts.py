@@ -11,7 +11,7 @@ import scribe_cli
 from models.training.corpus import Listed
 from models.training.page_reader.labels import pitch_of_polylines
 from models.training.page_reader.real_pages import picture_outlines
-from scribe_cli.api.workers import Batch, each_page
+from scribe_cli.batches.workers import Batch, each_page
 from scribe_cli.choices import ReadingOptions
 from scribe_cli.errors import InputError
 from scribe_cli.formats.images import read_image

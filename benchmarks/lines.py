@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 
 from models.training.corpus import Listed
 from models.training.page_reader.labels import evenly_spaced
-from scribe_cli.api.workers import Batch, each_page
+from scribe_cli.batches.workers import Batch, each_page
 from scribe_cli.choices import ReadingOptions
 from scribe_cli.formats.layout import LayoutLine
 from scribe_cli.formats.layout_files import read_layout

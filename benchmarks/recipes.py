@@ -6,31 +6,38 @@ With `time RECIPE` instead, how long it takes to score a column.
 import sys
 import time
 
-from scribe_cli.api.references import read_material
-from scribe_cli.api.workers import Batch
+from scribe_cli.batches.workers import Batch
 from scribe_cli.choices import ReadingOptions
-from scribe_cli.evaluation.protocols import splits, uncalibrated
+from scribe_cli.evaluation.protocols import splits_of
 from scribe_cli.evaluation.summary import evaluate_splits
 from scribe_cli.formats.manifest import read_hands
-from scribe_cli.profiles.folds import divide
-from scribe_cli.scoring.features import describe
-from scribe_cli.scoring.model import fit_model
+from scribe_cli.profiles.folds import split_page
+from scribe_cli.profiles.references import read_references
+from scribe_cli.profiles.scorer import Scorer
+from scribe_cli.scoring.features import extract_features
+from scribe_cli.scoring.letter_model import fit_letter_model
 from scribe_cli.scoring.recipes import load_recipe
-from scribe_cli.scoring.training_set import Run
+from scribe_cli.scoring.training_set import TrainingOptions
 
-from .common import DATA, accuracies, isaiah_splits, material, show
+from .common import DATA, accuracies, isaiah_splits, reference_set, show
 
 
 def measure(data: str, name: str, epochs: str = "", protocol: str = "blocks") -> None:
     """Networks learn from the references alone, so get every writer; others, those the encoder never saw."""
     recipe = load_recipe(name, int(epochs) if epochs else None)
-    pages = material(data, name, unseen=not recipe.is_network or data == "isaiah")
-    found = isaiah_splits(name) if data == "isaiah" else splits(protocol, pages.labelled, pages.bare, 0)  # type: ignore[arg-type]
+    pages = reference_set(data, name, unseen=not recipe.is_network or data == "isaiah")
+    found = isaiah_splits(name) if data == "isaiah" else splits_of(protocol, pages.labelled, pages.bare, 0)  # type: ignore[arg-type]
     started = time.perf_counter()
-    failed = [hand for _, hand in pages.failures]
+    failed = [hand for _, hand in pages.failed]
     result = evaluate_splits(
-        recipe, found, pages.hands, Run(), protocol=protocol, calibrated=name == "default", failed=failed
-    )[0]
+        recipe,
+        found,
+        pages.hands,
+        TrainingOptions(),
+        protocol=protocol,
+        calibrated=name == "default",
+        unread_hands=failed,
+    ).result
     seconds = (time.perf_counter() - started) / len(found)
     figures = (
         f"{accuracies(result)}; top-5 {result.levels['page'].top5:.3f}; epochs {result.epochs}; {seconds:.0f} s a fold"
@@ -43,11 +50,15 @@ def scoring_time(name: str) -> None:
     recipe = load_recipe(name)
     recipe = load_recipe(name, 1) if recipe.is_network else recipe
     references = read_hands(DATA / "isaiah" / "hands.csv")
-    pages = read_material([references[n] for n in (10, 30, 19, 20)], recipe, ReadingOptions(), Batch(1), both=True)
-    model = fit_model(recipe, [divide(specimen, 8)[0] for specimen in pages.labelled[:2]], 2, 2, Run())
-    for specimen in divide(pages.bare[2], 8)[0], pages.bare[3]:  # the first warms up
+    pages = read_references(
+        [references[n] for n in (10, 30, 19, 20)], recipe, ReadingOptions(), Batch(1), bare_too=True
+    )
+    model = fit_letter_model(
+        recipe, [split_page(reference, 8)[0] for reference in pages.labelled[:2]], 2, 2, TrainingOptions()
+    )
+    for reference in split_page(pages.bare[2], 8)[0], pages.bare[3]:  # the first warms up
         started = time.perf_counter()
-        uncalibrated(model, describe(specimen.described.page, recipe.features), pages.hands, "cpu")
+        Scorer(pages.hands, model).score([extract_features(reference.page, recipe.features)], votes_only=True)
     show(f"{name}, layer 0 of one column on the CPU", f"{time.perf_counter() - started:.2f} s")
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scribe_cli.descriptors.measures import overlaps
+from scribe_cli.descriptors.measures import intersection_over_union
 from scribe_cli.formats.transcription import text_lines, tokens
-from scribe_cli.scoring.training_set import Specimen
+from scribe_cli.scoring.training_set import AttributedPage
 
-from .common import DATA, material, share, show
+from .common import DATA, reference_set, share, show
 
 MEDIAL = str.maketrans("ךםןףץ", "כמנפצ")
 """Takes each final form of a Hebrew letter to its medial form."""
@@ -25,20 +25,20 @@ class _BoxMatches(NamedTuple):
     named: list[bool]
 
 
-def transcription(specimen: Specimen) -> list[list]:
+def transcription(reference: AttributedPage) -> list[list]:
     """The tokens of each line of a column's transcription."""
-    file = DATA / "isaiah" / Path(specimen.described.page.path).with_suffix(".txt")
+    file = DATA / "isaiah" / Path(reference.page.path).with_suffix(".txt")
     return [tokens(line) for line in text_lines(file.read_text(encoding="utf-8"))]
 
 
-def _match_boxes(specimens: list[Specimen]) -> _BoxMatches:
-    pages = {specimen.described.page.path: specimen.described.page for specimen in specimens}
+def _match_boxes(references: list[AttributedPage]) -> _BoxMatches:
+    pages = {reference.page.path: reference.page for reference in references}
     matches = _BoxMatches(matched=[], named=[])
     with (DATA / "isaiah" / "letter-boxes.csv").open(encoding="utf-8") as stream:
         for row in csv.DictReader(stream):
             characters = pages[row["path"]].characters
             box = [int(row[side]) for side in ("x1", "y1", "x2", "y2")]
-            overlap = overlaps(box, np.array([character.box for character in characters]))
+            overlap = intersection_over_union(box, np.array([character.box for character in characters]))
             is_matched = overlap.max() >= _LEAST_OVERLAP
             letter = characters[overlap.argmax()].letter or ""
             matches.matched.append(is_matched)
@@ -47,9 +47,9 @@ def _match_boxes(specimens: list[Specimen]) -> _BoxMatches:
 
 
 def main() -> None:
-    isaiah = material("isaiah")
-    pages = [specimen.described.page for specimen in isaiah.bare]
-    texts = [transcription(specimen) for specimen in isaiah.bare]
+    isaiah = reference_set("isaiah")
+    pages = [reference.page for reference in isaiah.bare]
+    texts = [transcription(reference) for reference in isaiah.bare]
 
     line_errors = np.subtract([len(page.lines) for page in pages], [len(text) for text in texts])
     show("Columns with the line count within 1", share(np.abs(line_errors) <= 1))
@@ -65,6 +65,6 @@ def main() -> None:
     show("Letter boxes matched from the image alone", share(_match_boxes(isaiah.bare).matched))
     show("Letter boxes given the right letter", share(_match_boxes(isaiah.labelled).named))
     labelled = sum(
-        character.letter is not None for specimen in isaiah.labelled for character in specimen.described.page.characters
+        character.letter is not None for reference in isaiah.labelled for character in reference.page.characters
     )
     show("Transcribed letters labelled", f"{labelled / sum(letters_written):.1%}")

@@ -9,40 +9,46 @@ from PIL import Image
 
 from models.training.corpus import seen_hands
 from scribe_cli.choices import ReadingOptions
-from scribe_cli.decision.records import identification, verification
+from scribe_cli.decision.attribution import Grounds, identification, verification
 from scribe_cli.formats.sources import Source
 from scribe_cli.profiles.enrolment import enrol
 from scribe_cli.profiles.profile import Profile
 from scribe_cli.reading.pages import read_page
 from scribe_cli.reading.selection import keep
-from scribe_cli.scoring.features import Described, describe
+from scribe_cli.scoring.features import PageFeatures, extract_features
 from scribe_cli.scoring.recipes import load_recipe
-from scribe_cli.scoring.training_set import Run, Specimen
+from scribe_cli.scoring.training_set import AttributedPage, TrainingOptions
 
-from .common import DATA, isaiah_splits, material, share, show
-
-
-def enrolled(specimens: list[Specimen]) -> Profile:
-    hands = list(dict.fromkeys(specimen.hand for specimen in specimens))
-    renumbered = [replace(specimen, hand=hands.index(specimen.hand)) for specimen in specimens]
-    return enrol(load_recipe("default"), renumbered, tuple(map(str, hands)), Run(), gallery=False)
+from .common import DATA, isaiah_splits, reference_set, share, show
 
 
-def ratios(profile: Profile, pages: list[Described]) -> np.ndarray:
+def enrolled(references: list[AttributedPage]) -> Profile:
+    hands = list(dict.fromkeys(reference.hand for reference in references))
+    renumbered = [replace(reference, hand=hands.index(reference.hand)) for reference in references]
+    return enrol(load_recipe("default"), renumbered, tuple(map(str, hands)), TrainingOptions(), gallery=False)
+
+
+def ratios(profile: Profile, pages: list[PageFeatures]) -> np.ndarray:
     """Pages x hands: the log10 ratio that `verify` gives each claim."""
     scores = [profile.score([page]) for page in pages]
     claims = profile.contents.hands
     return np.array(
-        [[verification(s, c, "soft", None, profile.variant(s.copy_of).judge).log10_lr for c in claims] for s in scores]
+        [
+            [
+                verification(s, c, "soft", None, Grounds(profile.fitted_for(s.copy_of).calibration)).log10_lr
+                for c in claims
+            ]
+            for s in scores
+        ]
     )
 
 
-def pages_of(specimens: list[Specimen], hand: int | None = None) -> list[Described]:
-    return [specimen.described for specimen in specimens if hand in (None, specimen.hand)]
+def pages_of(references: list[AttributedPage], hand: int | None = None) -> list[PageFeatures]:
+    return [reference.features for reference in references if hand in (None, reference.hand)]
 
 
 def scrolls() -> None:
-    isaiah, others = material("isaiah"), pages_of(material("other-scrolls").bare)
+    isaiah, others = reference_set("isaiah"), pages_of(reference_set("other-scrolls").bare)
     show("A and B enrolled: claims on other scrolls supported", share(ratios(enrolled(isaiah.labelled), others) >= 1))
     for hand in (0, 1):
         alone, name = enrolled([s for s in isaiah.labelled if s.hand == hand]), "AB"[hand]
@@ -54,12 +60,12 @@ def scrolls() -> None:
         show(f"{name} alone: own columns supported, held out", share(ratios(alone, pages_of(isaiah.bare, hand)) >= 1))
 
 
-def _sample(profile: Profile, page: Described, hand: int, found: dict[int, list], rng: np.random.Generator) -> None:
+def _sample(profile: Profile, page: PageFeatures, hand: int, found: dict[int, list], rng: np.random.Generator) -> None:
     characters = page.page.characters
     for size, rows in found.items():
         for start in rng.integers(max(1, len(characters) - size), size=5):
             wanted = set(characters[start : start + size])
-            part = page.part(keep(page.page, lambda _, __, c, wanted=wanted: c in wanted))
+            part = page.of_passage(keep(page.page, lambda _, __, c, wanted=wanted: c in wanted))
             rows.append(ratios(profile, [part])[0, [hand, 1 - hand]])
 
 
@@ -74,8 +80,8 @@ def passages() -> None:
     rng, found = np.random.default_rng(0), {size: [] for size in (20, 50, 150, 400)}
     for split in isaiah_splits():
         profile = enrolled(split.training)
-        for specimen in split.test:
-            _sample(profile, specimen.described, specimen.hand, found, rng)
+        for reference in split.test:
+            _sample(profile, reference.features, reference.hand, found, rng)
     _show("Passages", found)
 
 
@@ -86,20 +92,22 @@ def half_size() -> None:
         file = Path(folder, "half.bmp")
         for split in isaiah_splits():
             profile = enrolled(split.training)
-            for specimen in split.test:
-                Image.open(DATA / "isaiah" / specimen.described.page.path).reduce(2).save(file)
-                _sample(profile, describe(read_page(Source("", file), ReadingOptions())), specimen.hand, found, rng)
+            for reference in split.test:
+                Image.open(DATA / "isaiah" / reference.page.path).reduce(2).save(file)
+                _sample(
+                    profile, extract_features(read_page(Source("", file), ReadingOptions())), reference.hand, found, rng
+                )
     _show("Half-size passages", found)
 
 
 def _each_alone(name: str, what: str, every: int) -> None:
     """Each hand enrolled from the first half of its pages, against the rest and one in `every` of the others'."""
-    pages, own, others, votes = material(name).bare, [], [], []
+    pages, own, others, votes = reference_set(name).bare, [], [], []
     for hand in sorted({s.hand for s in pages}):
         its = [s for s in pages if s.hand == hand]
         if len(its) > 1:
             profile, rest = enrolled(its[: (len(its) + 1) // 2]), pages_of(its[(len(its) + 1) // 2 :])
-            strangers = [s.described for s in pages if s.hand != hand][hand % every :: every]
+            strangers = [s.features for s in pages if s.hand != hand][hand % every :: every]
             own += list(ratios(profile, rest)[:, 0])
             others += list(ratios(profile, strangers)[:, 0])
             votes.append(
@@ -119,19 +127,21 @@ def codices() -> None:
 
 def library() -> None:
     """Manuscripts that the shipped models saw fill the shelves, but none of their pages is scored."""
-    everything = material("medieval", unseen=False)
+    everything = reference_set("medieval", unseen=False)
     pages, seen = everything.bare, [everything.hands.index(name) for name in seen_hands(DATA, "medieval")]
     unseen, named = sorted({s.hand for s in pages} - set(seen)), []
     for third in range(3):
         strangers = unseen[third::3]
         profile = enrolled([s for s in pages if s.hand not in strangers and s.hand not in seen[10:]])
-        scores = [profile.score([s.described]) for s in pages if s.hand in strangers]
-        named += [identification(each, "soft", profile.variant().judge).best is not None for each in scores]
+        scores = [profile.score([s.features]) for s in pages if s.hand in strangers]
+        named += [
+            identification(each, "soft", Grounds(profile.fitted().calibration)).best is not None for each in scores
+        ]
     show(f"{len(profile.contents.hands)} medieval hands: other manuscripts' pages given a name", share(named))
 
     leaves = [its[-1] for hand in unseen if len(its := [s for s in pages if s.hand == hand]) > 1]
     profile = enrolled([s for s in pages if s not in leaves])
-    found = [identification(profile.score([s.described]), "soft", profile.variant().judge) for s in leaves]
+    found = [identification(profile.score([s.features]), "soft", Grounds(profile.fitted().calibration)) for s in leaves]
     right = np.array([each.ranking[0].scribe == str(s.hand) for each, s in zip(found, leaves, strict=True)])
     named = np.array([each.best is not None for each in found])
     show(

@@ -1,8 +1,10 @@
 """The choices that commands offer, apart from the code that acts on them, which is slow to import."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
+from .errors import UsageError
 from .page import Zone
 
 Vote = Literal["soft", "majority", "weighted"]
@@ -14,11 +16,20 @@ Setting = Literal["same", "other", "unknown"]
 """Whether two pieces of writing are in the same manuscript."""
 Paper = Literal["a4", "letter"]
 DirectionChoice = Literal["auto", "rtl", "ltr", "ttb-lr", "ttb-rl"]
+Progress = Callable[[str, int, int | None], None]
+"""A function that is told what is going on, how much of it is done, and of how much if that is known."""
+
+
+def check_choice(option: str, value: object, choices: object) -> None:
+    """Refuse a `value` that is none of the `choices`, a Literal. On the command line, typer has done so already."""
+    if value not in get_args(choices):
+        listed = ", ".join(f'"{choice}"' for choice in get_args(choices))
+        raise UsageError(f'The {option} is one of {listed}, and not "{value}".')
 
 
 @dataclass(frozen=True)
 class ReadingOptions:
-    """Which writing on a page to read, and how."""
+    """Which writing on a page to read, and how. Each field is an option that docs/commands.md explains."""
 
     direction: DirectionChoice = "auto"
     sidecars: bool = True

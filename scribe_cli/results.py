@@ -1,6 +1,7 @@
 """What the commands return. `record` gives the JSON form, in which UNSET fields are absent."""
 
-from typing import Any, Literal
+from contextlib import suppress
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
@@ -8,22 +9,54 @@ from msgspec import UNSET, Struct, UnsetType
 from .choices import ReadingOptions, Sentences, Setting, Vote
 from .page import Box, Coverage, ReadingOverrides
 
+T = TypeVar("T")
 Verdict = Literal["supported", "rejected", "inconclusive"]
+PairVerdict = Literal["same", "different", "inconclusive"]
 Record = dict[str, Any]
 
 
 class Result(Struct, kw_only=True):
     schema: Literal[1] = 1
 
+    def failures(self) -> list["Failure"]:
+        """The pages that this result reports as unusable."""
+        return []
+
+    def is_usable(self) -> bool:
+        """Whether it says anything of any page."""
+        return True
+
 
 def record(result: Result) -> Record:
-    found: Record = msgspec.to_builtins(result)
-    return {"schema": found.pop("schema"), **found}
+    """The result as it is saved in JSON. Its first key is `schema`, by which a file of records is known."""
+    fields: Record = msgspec.to_builtins(result)
+    return {"schema": fields.pop("schema"), **fields}
+
+
+def from_record(saved: object) -> Result:
+    """The result that a record holds. Anything else is a ValueError.
+
+    A record does not name its type, but no two types require the same keys, so at most one accepts it. Keys that
+    came after the first release have defaults or may be absent, which is all the migration that records need.
+    """
+    for result_type in Result.__subclasses__():
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(saved, result_type)
+    raise ValueError("this is not one of scribe's records")
+
+
+def present(value: T | UnsetType) -> T:
+    """The value of a field that the caller knows to be set, such as the ratio of a result that has a verdict."""
+    assert value is not UNSET
+    return value
 
 
 class Problem(Struct):
+    """`code` names the cause for scripts. Where it is `internal`, the `traceback` shows where scribe's bug is."""
+
     code: str
     message: str
+    traceback: str | UnsetType = UNSET
 
 
 class Failure(Result):
@@ -34,6 +67,12 @@ class Failure(Result):
     error: Problem
     label: str | None = None
     input: str | UnsetType = UNSET
+
+    def failures(self) -> list["Failure"]:
+        return [self]
+
+    def is_usable(self) -> bool:
+        return False
 
 
 class Provenance(Struct, kw_only=True):
@@ -70,6 +109,9 @@ class Votes(Struct, kw_only=True):
     majority: float
     weighted: float
 
+    def by(self, vote: Vote) -> float:
+        return {"soft": self.soft, "majority": self.majority, "weighted": self.weighted}[vote]
+
 
 class WordScore(Votes, kw_only=True):
     line: int
@@ -105,6 +147,13 @@ class Evidence(Struct, kw_only=True):
 
 
 class Verification(Result, kw_only=True):
+    """What `verify` and `vote` give for a page. `vote` without a profile has no verdict, nor what goes with one.
+
+    `margin` is the lead of the claim over the `runner_up` in this `vote`. `reference` says that the page is one of the
+    profile's own. `odd_parts` are the first and last lines of whatever does not fit the claim while the rest does, and
+    `odd_lines` is the first of them.
+    """
+
     path: str
     page: int
     label: str | None = None
@@ -137,6 +186,12 @@ class Verification(Result, kw_only=True):
     provenance: Provenance | UnsetType = UNSET
     sentences: list[SentenceScore]
 
+    def votes(self) -> Votes:
+        return Votes(soft=self.soft, majority=self.majority, weighted=self.weighted)
+
+    def words(self) -> list[WordScore]:
+        return [word for sentence in self.sentences for word in sentence.words]
+
 
 class Ranked(Votes, kw_only=True):
     scribe: str
@@ -148,6 +203,8 @@ class Ranked(Votes, kw_only=True):
 
 
 class Identification(Result, kw_only=True):
+    """What `identify` gives for a page. `margin` is the lead of the first hand over the `runner_up` in this `vote`."""
+
     path: str
     page: int
     label: str | None = None
@@ -155,6 +212,9 @@ class Identification(Result, kw_only=True):
     best: str | None
     reason: str | None
     setting: Setting = "unknown"
+    runner_up: str | UnsetType = UNSET
+    margin: float | UnsetType = UNSET
+    vote: Vote | UnsetType = UNSET
     n_characters: int
     reference: bool
     turned: int | UnsetType = UNSET
@@ -168,13 +228,15 @@ class Identification(Result, kw_only=True):
 
 
 class Comparison(Result, kw_only=True):
+    """What `compare` gives for the pages `a` and `b`. `n_characters` is that of the shorter."""
+
     a: str
     b: str
     a_page: int
     b_page: int
     a_label: str | None
     b_label: str | None
-    verdict: Literal["same", "different", "inconclusive"]
+    verdict: PairVerdict
     reason: str | None
     log10_lr: float
     log10_lr_by_setting: dict[str, float] = {}
@@ -224,6 +286,8 @@ class SurveyedPage(Struct):
 
 
 class Survey(Result, kw_only=True):
+    """What `survey` gives. `similarity` is pages x pages, with 0 for as alike as one hand's neighbouring pages."""
+
     hands: int
     stints: list[Stint]
     changes: list[Change]
@@ -234,9 +298,15 @@ class Survey(Result, kw_only=True):
     writing: ReadingOptions
     warnings: list[str] = []
 
+    def failures(self) -> list[Failure]:
+        return self.errors
+
+    def is_usable(self) -> bool:
+        return self.hands > 0
+
 
 class Rate(Struct):
-    """`interval` is 95%, from resampling runs of pages."""
+    """`interval` is 95%, from resampling each hand's folds."""
 
     count: int
     of: int
@@ -295,6 +365,12 @@ class TestedPage(Struct):
 
 
 class Evaluation(Result, kw_only=True):
+    """What `evaluate` gives.
+
+    `confusion` is true hands x hands named, in pages. `cmc` has, for each rank, the share of pages whose true hand
+    came at it or better. `det` has pairs of the rates of false acceptance and false rejection.
+    """
+
     protocol: str
     recipe: str
     vote: Vote
@@ -313,6 +389,9 @@ class Evaluation(Result, kw_only=True):
     errors: list[Failure]
     notes: list[str]
 
+    def failures(self) -> list[Failure]:
+        return self.errors
+
 
 class HandInfo(Struct):
     name: str
@@ -323,6 +402,8 @@ class HandInfo(Struct):
 
 
 class ProfileInfo(Result, kw_only=True):
+    """What `info` and `enroll` give. `version` is that of the scribe which made the profile."""
+
     path: str
     sha256: str
     format: int

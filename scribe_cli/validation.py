@@ -4,9 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-Count = Annotated[int, Meta(ge=1, le=10_000)]
+MOST_COUNT = 10_000
+
+Count = Annotated[int, Meta(ge=1, le=MOST_COUNT)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class StrictStruct(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A structure that cannot be changed, and that refuses a key which it does not know."""

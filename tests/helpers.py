@@ -10,8 +10,8 @@ from PIL import Image
 from sample_manuscripts.generator.column import write_column
 from sample_manuscripts.generator.samples import in_mid_career
 from scribe_cli.choices import ReadingOptions
-from scribe_cli.descriptors.measures import overlaps
-from scribe_cli.formats.sources import expand
+from scribe_cli.descriptors.measures import intersection_over_union
+from scribe_cli.formats.sources import sources_of
 from scribe_cli.reading.pages import read_page
 
 ROOT = Path(__file__).parents[1]
@@ -44,7 +44,7 @@ def saved(image, file, **options):
 
 
 def read(file, **writing):
-    return read_page(expand(file)[0], ReadingOptions(**writing))
+    return read_page(sources_of(file)[0], ReadingOptions(**writing))
 
 
 def references(*numbers):
@@ -62,6 +62,6 @@ def matches(letters, characters):
     """For each known letter, the character that overlaps it by half or more, or None."""
     boxes, found = np.array([character.box for character in characters]), []
     for letter in letters:
-        overlap = overlaps(letter.box, boxes)
+        overlap = intersection_over_union(letter.box, boxes)
         found.append(characters[overlap.argmax()] if overlap.max() >= 0.5 else None)
     return found

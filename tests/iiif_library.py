@@ -58,7 +58,7 @@ class ImageServer:
     lossy: bool = False
     info: dict = field(default_factory=dict)
 
-    def describe(self, address):
+    def extract_features(self, address):
         about = {"@context": CONTEXTS[self.version], "width": self.image.width, "height": self.image.height}
         about["id" if self.version == 3 else "@id"] = address
         about["profile"] = {
@@ -167,7 +167,7 @@ class Library:
                 return replies.pop(0) if len(replies) > 1 else replies[0]
         name, *request = path[1:].split("/")
         if name in self.servers and request == ["info.json"]:
-            return self.servers[name].describe(f"{self.base}/{name}")
+            return self.servers[name].extract_features(f"{self.base}/{name}")
         return self.servers[name].answer(*request) if name in self.servers and len(request) == 4 else 404
 
 

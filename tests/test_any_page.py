@@ -15,8 +15,8 @@ import scribe_cli
 from models.training.page_reader import clutter
 from scribe_cli.descriptors.measures import measure
 from scribe_cli.formats.images import read_image
-from scribe_cli.page import Doubt, ReadingOverrides
-from scribe_cli.scoring.bearings import Bearing, in_accord
+from scribe_cli.page import Doubt, ReadingOverrides, Script
+from scribe_cli.scoring.agreement import HowRead, overrides_for_agreement
 from scribe_cli.segmentation import orientation, page_reader
 from scribe_cli.segmentation.ink import dark_on_light
 from scribe_cli.segmentation.sizing import main_letter_height, read_at_its_size
@@ -108,10 +108,10 @@ def test_the_other_pages_of_a_run_show_the_way_up(tmp_path):
 
 
 def test_a_doubtful_page_follows_its_run_and_a_plain_one_does_not():
-    plain, doubtful = Bearing("rtl", True, 0, frozenset(), None), frozenset([Doubt.DIRECTION])
-    latin = replace(plain, direction="ltr", joined=False)
+    plain, doubtful = HowRead(Script("rtl", True), 0, frozenset(), None), frozenset([Doubt.DIRECTION])
+    latin = replace(plain, script=Script("ltr"))
     run = [plain, plain, plain, latin, replace(latin, doubts=doubtful)]
-    assert in_accord(run) == [ReadingOverrides()] * 4 + [ReadingOverrides("rtl", True)]
+    assert overrides_for_agreement(run) == [ReadingOverrides()] * 4 + [ReadingOverrides("rtl", True)]
 
 
 def test_crops_of_a_turned_page_give_its_scores(tmp_path, profile, upright):
@@ -123,9 +123,9 @@ def test_crops_of_a_turned_page_give_its_scores(tmp_path, profile, upright):
 def test_plants_a_stamp_and_a_printed_caption_are_not_writing(tmp_path):
     known = column()
     rng = np.random.default_rng(5)
-    page = with_margin(grey(known.image), right=clutter.SIDE, below=100)
+    page = with_margin(grey(known.image), right=clutter.CANVAS_SIDE, below=100)
     inked(page, clutter.plant(rng), known.image.shape[1], 0)
-    inked(page, clutter.stamp(rng), known.image.shape[1], clutter.SIDE)
+    inked(page, clutter.stamp(rng), known.image.shape[1], clutter.CANVAS_SIDE)
     captioned = Image.fromarray(page)
     caption = "The City Museum, Department of Manuscripts. Photograph 2019."
     ImageDraw.Draw(captioned).text((70, len(page) - 70), caption, 20, ImageFont.load_default(26))

@@ -11,7 +11,7 @@ from PIL import Image
 from test_corrections import edited, inks, points, table, without_line_1
 
 import scribe_cli
-from scribe_cli.api import cropping
+from scribe_cli.outputs import cropping
 
 
 def four_lines(page=QUESTIONED):

@@ -13,7 +13,7 @@ from sklearn.metrics import log_loss
 from models.training.damping import fit_damping
 from models.training.evidence import fit_stream
 from models.training.trials import TRIAL
-from scribe_cli.decision.distances import Forms, distance
+from scribe_cli.decision.distances import DepartureSums, distance
 from scribe_cli.decision.evidence_model import (
     Bounds,
     EvidenceModel,
@@ -21,15 +21,15 @@ from scribe_cli.decision.evidence_model import (
     evidence_model,
     log10_logistic_density,
 )
-from scribe_cli.decision.experience import learn_experience, shrunk_mean
+from scribe_cli.decision.experience import fit_experience, shrunk_mean
 from scribe_cli.decision.fusion import combined_spread
 from scribe_cli.decision.reasons import of_conditions
-from scribe_cli.decision.rivalry import HeldOutMargins, Rivalry, learn_rivalry
+from scribe_cli.decision.rivalry import HeldOutMargins, Rivalry, fit_rivalry
 from scribe_cli.decision.trials import PHOTOGRAPH_REGRESSORS, Trials, regressors, setting_between
 from scribe_cli.decision.verdicts import decide, for_setting, mixed_llr, open_set_llr, position_llr
 from scribe_cli.evaluation.metrics import cllr, empirical_bounds
+from scribe_cli.scoring.conditions import plain_conditions
 from scribe_cli.scoring.damping import Damping
-from scribe_cli.scoring.style import plain_conditions
 
 
 def logistic(mean, spread):
@@ -267,7 +267,7 @@ def test_damping_evens_out_the_strongest_directions_and_most_of_all_those_within
     rng, hand = np.random.default_rng(0), np.arange(6000) // 60
     between, within = rng.normal(size=(100, 1))[hand] * [4, 0, 0, 0], rng.normal(size=(6000, 4)) * [0, 4, 1, 0.1]
     vectors = (between + within + 7).astype(np.float32)
-    damping = Damping.from_stored(fit_damping(vectors, hand.tolist(), 3).as_stored())
+    damping = Damping.from_arrays(fit_damping(vectors, hand.tolist(), 3).to_arrays())
     # Variation within a hand counts six times, so the third direction has the extent sqrt(6), and the others get it.
     assert damping.applied(vectors).std(0) == approx([6**0.5, 1, 1, 0.1], rel=0.05)
     assert damping.applied(vectors).mean(0) == approx(0, abs=1e-3)
@@ -283,7 +283,7 @@ def test_a_shrunk_mean_counts_the_prior_as_so_many_values():
 
 
 def experience_of(positions, hand, setting="same"):
-    return learn_experience(style_trials(0.1 + np.array(positions), setting), np.array(hand), small_model())
+    return fit_experience(style_trials(0.1 + np.array(positions), setting), np.array(hand), small_model())
 
 
 def test_each_hand_is_drawn_towards_the_others_and_they_towards_the_shipped_model():
@@ -358,19 +358,19 @@ def test_rivalry_is_learnt_from_the_spread_between_pages_and_between_their_lines
     # The mean is 2, so the prior variance is 1, and the total (2 + 2 * 1) / (2 + 2) = 1.
     # Each page's lines scatter by 100 * 0.2^2 = 4 on one degree of freedom, which is 0.04 of the total.
     expected = normal_llr(0.7, 2 - np.sqrt(1 / 3), 0.96 + 4 / 25)
-    assert learn_rivalry(pages).log10_lr(0.7, 25) == approx(expected)
+    assert fit_rivalry(pages).log10_lr(0.7, 25) == approx(expected)
 
 
 def test_rivalry_recovers_the_variances_of_simulated_pages():
     rng, characters = np.random.default_rng(0), np.array([20, 30, 40, 50, 60])
     lines = rng.normal(1, 0.3, (3000, 1)) + rng.normal(0, np.sqrt(8 / characters), (3000, 5))
-    found = learn_rivalry([HeldOutMargins(np.average(each, weights=characters), each, characters) for each in lines])
+    found = fit_rivalry([HeldOutMargins(np.average(each, weights=characters), each, characters) for each in lines])
     assert (found.per_page, found.per_character) == approx((0.09 / 2, 8 / 2), rel=0.1)
 
 
 def test_margins_within_a_standard_error_of_nothing_get_no_say():
     pages = [HeldOutMargins(margin, np.array([margin]), np.array([100])) for margin in (-0.5, 0.1, 0.7)]
-    assert learn_rivalry(pages).log10_lr(3, 1000) == approx(0, abs=1e-4)
+    assert fit_rivalry(pages).log10_lr(3, 1000) == approx(0, abs=1e-4)
 
 
 # Measures of validation.
@@ -417,7 +417,7 @@ def test_ratios_that_do_not_tell_hands_apart_bear_nothing():
 def simulated_forms(rng, chances, counts, repeats=4000):
     """Each character departs along the first axis with its kind's chance, and else along the second."""
     first = rng.binomial(counts, chances, (repeats, len(counts)))
-    return Forms(np.stack([first, counts - first], -1).astype(float), np.tile(counts, (repeats, 1)))
+    return DepartureSums(np.stack([first, counts - first], -1).astype(float), np.tile(counts, (repeats, 1)))
 
 
 @pytest.mark.parametrize(("chances", "expected"), [([0.5, 0.5], 0), ([0.8, 0.4], (2 * 0.18 + 0.02) / 3)])
@@ -432,8 +432,8 @@ def test_the_distance_is_unbiased_even_with_few_characters(chances, expected):
 
 def test_the_distance_leaves_out_a_kind_that_does_not_recur_on_both_sides():
     # The first kind is (1, 0) on one side and (0, 1) on the other, whatever the lengths: a squared distance of 2.
-    one = Forms.of(np.array([[1.0, 0], [3, 0], [1, 0]]), np.array([0, 0, 1]), 2)
-    other = Forms.of(np.array([[0.0, 2], [0, 5], [1, 0], [1, 0]]), np.array([0, 0, 1, 1]), 2)
+    one = DepartureSums.of(np.array([[1.0, 0], [3, 0], [1, 0]]), np.array([0, 0, 1]), 2)
+    other = DepartureSums.of(np.array([[0.0, 2], [0, 5], [1, 0], [1, 0]]), np.array([0, 0, 1, 1]), 2)
     assert (distance(one, other), distance(other, one)) == approx((2, 2))
 
 
@@ -498,7 +498,7 @@ def on_grid(one, other, stream, rival_llr=None):
 
 def ratios_of(decision):
     """With the setting unknown, the same, and another."""
-    return np.array([decision.log10_lr, decision.settings["same"].ratio, decision.settings["other"].ratio])
+    return np.array([decision.log10_lr, decision.settings["same"].log10_lr, decision.settings["other"].log10_lr])
 
 
 @BRIEFLY
@@ -522,7 +522,7 @@ def test_a_pair_has_the_same_ratio_and_score_either_way_round(one, other):
 def test_the_ratio_lies_within_its_range_and_that_within_the_validated_bounds(one, other, stream, rival_llr):
     for setting, found in on_grid(one, other, stream, rival_llr).settings.items():
         bounds = [material[setting] for material in evidence_model().bounds.values()]
-        assert np.all((found.low <= found.ratio) & (found.ratio <= found.high))
+        assert np.all((found.low <= found.log10_lr) & (found.log10_lr <= found.high))
         assert any(each.lower - 1e-9 <= found.low.min() and found.high.max() <= each.upper + 1e-9 for each in bounds)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from helpers import column, read, saved
 
-from scribe_cli.descriptors.fingerprint import Fingerprints, Match, fingerprint
+from scribe_cli.descriptors.fingerprint import CopyMatch, FingerprintIndex, fingerprint
 from scribe_cli.page import Box, Character, Line, Page, Script, Word
 
 ReadAsJpeg = Callable[..., Page]
@@ -56,8 +56,8 @@ def page_of(lines: list[list[Box]], size: tuple[int, int] = (1500, 1000)) -> Pag
     return Page(path="page", number=1, size=size, digest="", script=Script("ltr"), letter_height=20, lines=numbered)
 
 
-def shared(query: Page, *stored: Page) -> list[Match]:
-    return Fingerprints([fingerprint(page) for page in stored]).shared(fingerprint(query))
+def shared(query: Page, *stored: Page) -> list[CopyMatch]:
+    return FingerprintIndex([fingerprint(page) for page in stored]).copies_of(fingerprint(query))
 
 
 @pytest.fixture(scope="module")
@@ -101,21 +101,21 @@ def test_a_trimmed_copy_is_found_from_either_side(
     assert share_kept < 0.4
     trimmed = read_jpeg(scaled(lines_of(written(), start, stop)[:, left:], 0.8))
     (match,) = shared(trimmed, *stored)
-    assert match == Match(ORIGINAL, pytest.approx(1, abs=0.05), pytest.approx(share_kept, abs=0.08))
+    assert match == CopyMatch(ORIGINAL, pytest.approx(1, abs=0.05), pytest.approx(share_kept, abs=0.08))
     (match,) = shared(stored[ORIGINAL], trimmed)
-    assert match == Match(0, pytest.approx(share_kept, abs=0.08), pytest.approx(1, abs=0.05))
+    assert match == CopyMatch(0, pytest.approx(share_kept, abs=0.08), pytest.approx(1, abs=0.05))
 
 
 def test_other_pages_and_the_same_words_by_other_hands_do_not_match(read_jpeg: ReadAsJpeg, stored: list[Page]) -> None:
     pages = [*stored, read_jpeg(written("C"))]
     for index, page in enumerate(pages):
-        assert shared(page, *pages) == [Match(index, 1, 1)]
+        assert shared(page, *pages) == [CopyMatch(index, 1, 1)]
 
 
 def test_parts_of_a_page_match_only_if_they_overlap(read_jpeg: ReadAsJpeg) -> None:
     top, middle, bottom = (read_jpeg(lines_of(written(), *span)) for span in ((0, 7), (3, 11), (7, 14)))
     (match,) = shared(top, bottom, middle)
-    assert match == Match(1, pytest.approx(4 / 7, abs=0.1), pytest.approx(4 / 8, abs=0.1))
+    assert match == CopyMatch(1, pytest.approx(4 / 7, abs=0.1), pytest.approx(4 / 8, abs=0.1))
 
 
 @pytest.mark.parametrize("factor", [0.6, 1.5])
@@ -125,13 +125,13 @@ def test_the_measured_letter_height_and_the_direction_do_not_matter(stored: list
     misread = replace(
         page, letter_height=page.letter_height * factor, script=Script("ltr", joined=True), lines=backwards
     )
-    assert shared(misread, *stored) == [Match(ORIGINAL, 1, 1)]
+    assert shared(misread, *stored) == [CopyMatch(ORIGINAL, 1, 1)]
 
 
 def test_a_vertical_script_is_followed_down_its_columns() -> None:
     columns = [[(y1, x1, y2, x2) for x1, y1, x2, y2 in line] for line in random_lines(1, 8)]
     page = replace(page_of(columns, (400, 1500)), script=Script("ttb-lr"))
-    assert shared(page, page) == [Match(0, 1, 1)]
+    assert shared(page, page) == [CopyMatch(0, 1, 1)]
 
 
 @pytest.mark.parametrize("other_lines", [0, 6])
@@ -160,5 +160,5 @@ def test_too_little_writing_matches_nothing() -> None:
     for little in (page_of([]), page_of([lines[0][:1]])):
         assert fingerprint(little).size == 0
         assert shared(little, little, page) == []
-        assert shared(page, little, page) == [Match(1, 1, 1)]
+        assert shared(page, little, page) == [CopyMatch(1, 1, 1)]
     assert shared(page) == []

@@ -14,7 +14,7 @@ from helpers import COMMAND, QUESTIONED, SAMPLES, manifest, references, scribe
 from PIL import Image
 
 import scribe_cli
-from scribe_cli.api.own_files import is_results
+from scribe_cli.outputs.own_files import is_results
 
 
 @pytest.fixture(scope="module")

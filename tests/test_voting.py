@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scribe_cli
-from scribe_cli.decision.changes import REACH, Sequence
+from scribe_cli.decision.changes import LAGS, PageSequence
 from scribe_cli.evaluation.metrics import cllr, equal_error_rate, level
 
 SCORES = """path,line,word,character,weight,p_A,p_B
@@ -87,7 +87,7 @@ def test_a_step_is_told_from_drift(step, changes):
     rng = np.random.default_rng(0)
     pages = np.cumsum(rng.normal(0, 0.012, (40, 30)), 0) + rng.normal(0, 0.022, (40, 30))
     pages[17:, 0] += step
-    logs = np.zeros((40, REACH))
-    for lag in range(1, REACH):
+    logs = np.zeros((40, LAGS))
+    for lag in range(1, LAGS):
         logs[:-lag, lag] = np.log(np.square(pages[lag:] - pages[:-lag]).sum(1))
-    assert Sequence(logs, np.ones(40)).changes() == changes
+    assert PageSequence(logs, np.ones(40)).changes() == changes

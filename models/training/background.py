@@ -12,25 +12,25 @@ from sample_manuscripts.generator.column import write_column
 from sample_manuscripts.generator.hand import new_hand
 from scribe_cli.choices import ReadingOptions
 from scribe_cli.formats.sources import Source
-from scribe_cli.letters.recognition import learn_kinds
+from scribe_cli.letters.recognition import fit_shape_recogniser
 from scribe_cli.numerics import class_means
 from scribe_cli.page import Page, ReadingOverrides, Script
 from scribe_cli.profiles.background import GREY_STEP
 from scribe_cli.reading.pages import read_page
-from scribe_cli.scoring.features import Described, describe, widen
-from scribe_cli.scoring.typicality import whitening
+from scribe_cli.scoring.features import PageFeatures, as_float32, extract_features
+from scribe_cli.scoring.typicality import fit_whitening
 from scribe_cli.segmentation.segment import segment
 
 from .corpus import rows
 
-Pages = list[tuple[str, Described]]
+Pages = list[tuple[str, PageFeatures]]
 EXCERPT = 110  # characters of each generated page that ship
 
 
 def real(data: Path, name: str) -> Pages:
     listed = rows(data, name, seen=True)
     return [
-        (r["scribe"], describe(read_page(Source(r["path"], Path(r["path"])), ReadingOptions(sidecars=False))))
+        (r["scribe"], extract_features(read_page(Source(r["path"], Path(r["path"])), ReadingOptions(sidecars=False))))
         for r in listed
     ]
 
@@ -46,7 +46,7 @@ def generated() -> Pages:
             pages.append(
                 (
                     f"generated-{number + 1}",
-                    describe(Page("", 1, (0, 0), "", Script("rtl"), found.letter_height, found.lines)),
+                    extract_features(Page("", 1, (0, 0), "", Script("rtl"), found.letter_height, found.lines)),
                 )
             )
     return pages
@@ -54,8 +54,8 @@ def generated() -> Pages:
 
 def excerpts(pages: Pages) -> dict[str, np.ndarray]:
     table, pixels = [], []
-    for number, (_, described) in enumerate(pages):
-        walk = list(described.page.walk())
+    for number, (_, page_features) in enumerate(pages):
+        walk = list(page_features.page.walk())
         for line, word, c in walk[max(0, (len(walk) - EXCERPT) // 2) :][:EXCERPT]:
             table.append((number, line.number, word.number, *c.origin, *c.ink.shape))
             pixels.append(np.rint(c.ink.ravel() / GREY_STEP).astype(np.uint8))
@@ -69,18 +69,18 @@ def excerpts(pages: Pages) -> dict[str, np.ndarray]:
 
 def codebook(scripts: dict[str, Pages]) -> dict[str, np.ndarray]:
     """Clusters of each script's shapes, found after each page's own mean is taken away."""
-    features, kinds, residuals, count = [], [], [], 0
+    features, letter_classes, residuals, count = [], [], [], 0
     for pages in scripts.values():
-        each = [widen(d.standard[:: 1 + len(d.standard) // 400]) for _, d in pages]
+        each = [as_float32(d.standard[:: 1 + len(d.standard) // 400]) for _, d in pages]
         level = np.concatenate([rows_ - rows_.mean(0) for rows_ in each])
-        recogniser = learn_kinds(level, np.full(len(level), None), seed=0, most=28)
-        kind = recogniser.kinds(level)
-        residuals.append(level - class_means(level, kind, len(recogniser.names))[kind])
+        recogniser = fit_shape_recogniser(level, seed=0, most_clusters=28)
+        classes = recogniser.letter_classes(level)
+        residuals.append(level - class_means(level, classes, len(recogniser.names))[classes])
         features.append(np.concatenate(each))
-        kinds.append(kind + count)
+        letter_classes.append(classes + count)
         count += len(recogniser.names)
-    means = class_means(np.concatenate(features), np.concatenate(kinds), count)
-    whiten = whitening(np.concatenate(residuals), 96)
+    means = class_means(np.concatenate(features), np.concatenate(letter_classes), count)
+    whiten = fit_whitening(np.concatenate(residuals), 96)
     centres = means @ whiten
     return {
         "weights": whiten @ centres.T,

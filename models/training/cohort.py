@@ -13,7 +13,8 @@ import numpy as np
 
 from scribe_cli.page import Page
 from scribe_cli.profiles.cohort import JOINED
-from scribe_cli.scoring.features import STANDARD, Inks, widen
+from scribe_cli.scoring.descriptors import STANDARD, Crops
+from scribe_cli.scoring.features import as_float32
 
 from .corpus import mixes_writers
 from .pages import AS_FOUND
@@ -36,8 +37,10 @@ def _fullest_pages(folder: Path) -> list[Page]:
 
 
 def _features(page: Page) -> np.ndarray:
-    inks = Inks([page.characters[n * len(page.characters) // CHARACTERS].ink for n in range(CHARACTERS)])
-    return np.hstack([widen(inks.rows(each)) for each in ((STANDARD, JOINED) if page.script.joined else (STANDARD,))])
+    inks = Crops([page.characters[n * len(page.characters) // CHARACTERS].ink for n in range(CHARACTERS)])
+    return np.hstack(
+        [as_float32(inks.features(each)) for each in ((STANDARD, JOINED) if page.script.joined else (STANDARD,))]
+    )
 
 
 def main(folder: Path) -> None:

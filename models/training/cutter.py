@@ -21,7 +21,7 @@ from scribe_cli.networks.schedule import Schedule
 from scribe_cli.networks.training import train
 
 from . import cutter_lines
-from .cutter_lines import HEIGHT, JOINED, LETTERS, MINUSCULE, WIDTH, Drawn
+from .cutter_lines import JOINED, LETTERS, MINUSCULE, STRIP_HEIGHT, WIDTH, Drawn
 from .export import export
 
 FULL_INK = 200
@@ -52,7 +52,7 @@ class Cutter(nn.Module):
         )
         self.marks = nn.Conv2d(width, 2 * 7, 1)
         self.letters = nn.Conv2d(width, 2 * len(LETTERS), 1)  # naming letters helps training, and is not exported
-        self.cells = nn.Conv2d(width, 2 * 2 * HEIGHT // 4, 1)
+        self.cells = nn.Conv2d(width, 2 * 2 * STRIP_HEIGHT // 4, 1)
 
     def heads(self, strips: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         columns = self.column(self.strokes(self.edges(strips)))
@@ -128,7 +128,7 @@ def _ground(ink: Tensor) -> Tensor:
     ground = ((grain + uniform(ink, 0.02, 0.14) + mottle(ink, 30) * 0.06) * uniform(ink, 0, 1) ** 1.3 * 1.6).clamp(
         min=0
     )
-    ys = torch.arange(HEIGHT, device=ink.device)[:, None]
+    ys = torch.arange(STRIP_HEIGHT, device=ink.device)[:, None]
     xs = torch.arange(ink.shape[3], device=ink.device)
     for _ in range(3):
         path = (
@@ -274,7 +274,7 @@ def main(archive: str, output: str, lines: str = "64000", epochs: str = "18") ->
     lessons = Lessons(Path(archive), int(lines), model)
     schedule = Schedule(epochs=int(epochs), batch=320, learning_rate=5e-3, weight_decay=0.05)
     train(model, lessons.loss, int(lines), schedule, report=print)
-    export(model, torch.zeros(1, 1, HEIGHT, WIDTH), Path(output), ["marks", "cells"], 3)
+    export(model, torch.zeros(1, 1, STRIP_HEIGHT, WIDTH), Path(output), ["marks", "cells"], 3)
 
 
 if __name__ == "__main__":

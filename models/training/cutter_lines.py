@@ -8,7 +8,7 @@ from sample_manuscripts.generator.alphabets import HEBREW, LATIN, invented
 from sample_manuscripts.generator.hand import Glyph, new_hand, write_line
 from sample_manuscripts.generator.text import random_words
 
-HEIGHT = 80  # rows, as in a strip
+STRIP_HEIGHT = 80  # rows, as in a strip
 WIDTH = 384  # columns of a training line
 UNKNOWN = -1
 SQUARE, MINUSCULE, JOINED = range(3)
@@ -23,12 +23,12 @@ def _lay(glyphs: list[Glyph], start: int, script: int) -> Drawn:
 
     `offset` leads from each pixel to its letter's centre. `centre`, `space` and `letter` label every second column.
     """
-    ink, offset = np.zeros((2, HEIGHT + 120, WIDTH + 400), np.int16)
+    ink, offset = np.zeros((2, STRIP_HEIGHT + 120, WIDTH + 400), np.int16)
     columns = np.arange(WIDTH // 2) * 2 + 0.5
     centre, letter = np.zeros(WIDTH // 2), np.full(WIDTH // 2, UNKNOWN)
     words: dict[int, list[float]] = {}
     for glyph in glyphs:
-        x, y = start + glyph.left, 60 + HEIGHT // 2 + glyph.top
+        x, y = start + glyph.left, 60 + STRIP_HEIGHT // 2 + glyph.top
         height, width = glyph.ink.shape
         window = np.s_[y : y + height, x + 200 : x + 200 + width]
         core = glyph.ink[max(0, -glyph.top - 9) : -glyph.top + 5].max(0) > 90
@@ -76,6 +76,6 @@ def joined(rng: np.random.Generator, words: list[np.ndarray]) -> Drawn:
         inked = np.flatnonzero(word[25:55].max(0) > 90)
         if len(inked):
             word = word[:, inked[0] : inked[-1] + 1][:, :190]
-            glyphs.append(Glyph("", len(glyphs), cursor, int(rng.integers(-2, 3)) - HEIGHT // 2, word))
+            glyphs.append(Glyph("", len(glyphs), cursor, int(rng.integers(-2, 3)) - STRIP_HEIGHT // 2, word))
             cursor += word.shape[1] + int(rng.integers(5, 26))
     return _lay(glyphs, int(rng.integers(-20, 60)), JOINED)

@@ -16,7 +16,7 @@ from scribe_cli.segmentation.cutting import CutStrips
 from scribe_cli.segmentation.line_following import LineFollower
 from scribe_cli.segmentation.segment import segment
 from scribe_cli.segmentation.sheet import ink_sheet_of
-from scribe_cli.segmentation.strips import HEIGHT, Strip, straighten
+from scribe_cli.segmentation.strips import STRIP_HEIGHT, Strip, straighten
 
 from .corpus import rows
 
@@ -38,7 +38,7 @@ def _has_stems(band: np.ndarray) -> bool:
 
 def strips_of(grey: np.ndarray) -> list[Strip]:
     """The strips of the lines of an upright page."""
-    return CutStrips.again(grey, segment(grey, ReadingOverrides(turn=0)).cuttings[0], joined=False).strips
+    return CutStrips.from_record(grey, segment(grey, ReadingOverrides(turn=0)).cuttings[0], joined=False).strips
 
 
 def latin(file: Path) -> Iterator[Sample]:
@@ -69,7 +69,7 @@ def latin(file: Path) -> Iterator[Sample]:
         x, y = strip.centres.astype(int).clip(0, np.subtract(written.shape[::-1], 1)).T
         for left in range(0, len(x) - JUNK_WIDTH, JUNK_WIDTH):
             piece = slice(left, left + JUNK_WIDTH)
-            band = strip.ink[HEIGHT // 3 : -HEIGHT // 3, piece]
+            band = strip.ink[STRIP_HEIGHT // 3 : -STRIP_HEIGHT // 3, piece]
             if not written[y[piece], x[piece]].any() and band.max() > _FAINTEST_JUNK and not _has_stems(band):
                 junk.append(("junk", "", strip.ink[:, piece]))
     if len(junk) < _MOST_JUNK:

@@ -16,7 +16,7 @@ from torch.nn import functional
 from sample_manuscripts.generator.alphabets import HEBREW, LATIN
 from sample_manuscripts.generator.hand import new_hand, write_line
 from sample_manuscripts.generator.text import random_words
-from scribe_cli.descriptors.canvas import SIDE, canvases
+from scribe_cli.descriptors.canvas import CANVAS_SIDE, canvases
 from scribe_cli.networks.augment import jitter, reink, warp
 from scribe_cli.networks.devices import choose_device
 from scribe_cli.networks.layers import convolution, soften
@@ -86,7 +86,7 @@ class Lessons:
             drawn = np.concatenate(pool.map(_school, range(SCHOOLS)))
         self.device = device = choose_device("auto")
         self.model = model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        order = np.argsort(real["page"], source="stable")
+        order = np.argsort(real["page"], kind="stable")
         self.crops = torch.tensor(np.concatenate([real["crops"][order], drawn]), device=device)
         _, start, size = np.unique(real["page"][order], return_index=True, return_counts=True)
         owner = np.unique(real["hand"][order][start], return_inverse=True)[1]
@@ -111,7 +111,7 @@ class Lessons:
         matrices[:, :, 2] = 0
         matrices /= matrices[:, :, :2].norm(dim=(1, 2), keepdim=True) / 2**0.5
         coarse = 0.014 * torch.randn(count, 2, 4, 4, device=self.device)
-        field = functional.interpolate(coarse, SIDE, mode="bicubic").permute(0, 2, 3, 1).float()
+        field = functional.interpolate(coarse, CANVAS_SIDE, mode="bicubic").permute(0, 2, 3, 1).float()
         return warp(images.flatten(1, 2), matrices, field - field.mean((1, 2), keepdim=True))
 
     def _drawn(self, count: int) -> Tensor:
@@ -124,7 +124,9 @@ class Lessons:
 
     def loss(self, batch: Tensor) -> Tensor:
         """The loss of one step. Only the length of `batch` is used, as the number of hands to draw."""
-        clean = torch.cat([self._real(len(batch) * 2 // 3), self._drawn(len(batch) // 3)]).view(-1, 1, SIDE, SIDE)
+        clean = torch.cat([self._real(len(batch) * 2 // 3), self._drawn(len(batch) // 3)]).view(
+            -1, 1, CANVAS_SIDE, CANVAS_SIDE
+        )
         again = clean[:: HANDFUL // 2]
         images = jitter(torch.cat([reink(clean, 0.5, images_alike=HANDFUL), reink(again, 0.5)]), 0.015)
         features, features_again = self.model.strokes(images).split([len(clean), len(again)])
@@ -142,7 +144,7 @@ def main(archive: str, output: str, epochs: str = "25") -> None:
     schedule = Schedule(epochs=int(epochs), batch=144, learning_rate=4e-3, weight_decay=0.05)
     train(model, lessons.loss, STEPS * schedule.batch, schedule, report=print)
     # "code" is the name of the output in the shipped file.
-    export(model, torch.zeros(2, 1, SIDE, SIDE), Path(output), ["code"], 0)
+    export(model, torch.zeros(2, 1, CANVAS_SIDE, CANVAS_SIDE), Path(output), ["code"], 0)
 
 
 if __name__ == "__main__":

@@ -139,7 +139,7 @@ def report(model: EvidenceModel, table: np.ndarray) -> None:
                 colleagues = decision.log10_lr[rows & ~table["same_hand"] & table["same_document"]]
                 print(f"  generated colleagues taken for one hand: {np.mean(colleagues >= 1):.1%}")
             # Both kinds of trial take one setting, or the setting itself would give the answer away.
-            given = decision.settings["other" if name == "autographs" else "same"].ratio
+            given = decision.settings["other" if name == "autographs" else "same"].log10_lr
             if same.any() and different.any():
                 rates = [
                     f"{np.mean(decision.log10_lr[side] * sign >= 1):6.1%}"

@@ -15,12 +15,13 @@ import cv2
 import numpy as np
 from joblib import Parallel, delayed
 
-from scribe_cli.letters.recognition import CLUSTERS, learn_kinds
+from scribe_cli.letters.recognition import fit_shape_recogniser
 from scribe_cli.page import Page
-from scribe_cli.scoring.features import STANDARD, describe, widen
-from scribe_cli.scoring.model import CHARACTERS_A_SHAPE
+from scribe_cli.scoring.descriptors import STANDARD
+from scribe_cli.scoring.features import as_float32, extract_features
+from scribe_cli.scoring.letter_model import cluster_count
 from scribe_cli.scoring.reimaging import Reimaging
-from scribe_cli.scoring.typicality import learn_typicality
+from scribe_cli.scoring.typicality import fit_typicality
 
 from .corpus import Listed
 from .pages import AS_FOUND
@@ -56,8 +57,8 @@ def _describe(file: Path) -> tuple[int, Listed] | None:
     cv2.setNumThreads(1)
     reads, target = pickle.loads(file.read_bytes()), features_file(file.parent, int(file.stem))
     if not target.exists():
-        described = {read.camera: describe(shortened(read.page)) for read in reads}
-        target.write_bytes(pickle.dumps(described))
+        page_features = {read.camera: extract_features(shortened(read.page)) for read in reads}
+        target.write_bytes(pickle.dumps(page_features))
     return (int(file.stem), reads[0].listed) if reads else None
 
 
@@ -73,19 +74,22 @@ def _misfits(folder: Path, references: tuple[int, ...], questioned: list[int]) -
     cv2.setNumThreads(1)
     rng = np.random.default_rng(references)
     pages = [pickle.loads(features_file(folder, number).read_bytes())[AS_FOUND] for number in references]
-    features = widen(np.concatenate([page.standard for page in pages]))
-    shapes = int(np.clip(len(features) / CHARACTERS_A_SHAPE, 1, CLUSTERS))
-    recogniser = learn_kinds(features, np.full(len(features), None), 0, shapes)
-    kinds = recogniser.kinds(features)
-    reimaging = Reimaging([c.ink for page in pages for c in page.page.characters], kinds, len(recogniser.names), 1000)
-    typicality = learn_typicality(features, kinds, np.zeros(len(kinds), int), 1, reimaging.shifts(features, STANDARD))
+    features = as_float32(np.concatenate([page.standard for page in pages]))
+    recogniser = fit_shape_recogniser(features, 0, cluster_count(len(features)))
+    letter_classes = recogniser.letter_classes(features)
+    reimaging = Reimaging(
+        [c.ink for page in pages for c in page.page.characters], letter_classes, len(recogniser.names), 1000
+    )
+    typicality = fit_typicality(
+        features, letter_classes, np.zeros(len(letter_classes), int), 1, reimaging.shifts(features, STANDARD)
+    )
     found = []
     for number in questioned:
         for camera, page in pickle.loads(features_file(folder, number).read_bytes()).items():
             starts = np.cumsum([0] + [len(line.characters) for line in page.page.lines])
             for first, end in {passage(len(starts) - 1, rng), (0, len(starts) - 1)}:
-                rows = widen(page.standard[starts[first] : starts[end]].copy())
-                (misfit,) = typicality.misfit(rows, recogniser.kinds(rows), np.zeros(len(rows), int))
+                rows = as_float32(page.standard[starts[first] : starts[end]].copy())
+                (misfit,) = typicality.misfit(rows, recogniser.letter_classes(rows), np.zeros(len(rows), int))
                 if not np.isnan(misfit).all():
                     found.append(Misfit(references, number, camera, (first, end), float(np.nanmean(misfit))))
     return found

@@ -39,7 +39,7 @@ _AMPLE_LETTER_HEIGHT = 40  # pixels. Reading reduces larger letters anyway, so a
 
 
 @dataclass(frozen=True, eq=False)
-class Read:
+class PhotographRead:
     """`camera` is AS_FOUND, or the fault of another photograph. Both have the same `listed`."""
 
     listed: Listed
@@ -71,16 +71,16 @@ def _save(number: int, listed: Listed, folder: Path) -> None:
     grey = _generated(listed) if listed.set == "generated" else read_image(Path(listed.path))
     found = []
     with suppress(InputError):
-        found.append(Read(listed, AS_FOUND, _read(grey)))
+        found.append(PhotographRead(listed, AS_FOUND, _read(grey)))
         factor = min(1, _AMPLE_LETTER_HEIGHT / found[0].page.letter_height)
         camera, copy = photographed_again(
             shrink(grey, factor), factor * found[0].page.letter_height, np.random.default_rng(number)
         )
-        found.append(Read(listed, camera, _read(copy)))
+        found.append(PhotographRead(listed, camera, _read(copy)))
     write_bytes(folder / f"{number:04}.pickle", pickle.dumps(found))
 
 
-def read_pages(folder: Path) -> Iterator[Read]:
+def read_pages(folder: Path) -> Iterator[PhotographRead]:
     for file in sorted(folder.glob("[0-9]*.pickle")):
         yield from pickle.loads(file.read_bytes())
 

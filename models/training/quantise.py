@@ -17,7 +17,7 @@ from sample_manuscripts.generator.column import write_column
 from sample_manuscripts.generator.hand import new_hand
 from scribe_cli.descriptors.canvas import canvases
 from scribe_cli.formats.images import read_image
-from scribe_cli.segmentation.cutter import as_input
+from scribe_cli.segmentation.cutter import cutter_input
 from scribe_cli.segmentation.segment import segment
 
 from .corpus import rows
@@ -35,7 +35,7 @@ def _pages(data: Path) -> Iterator[np.ndarray]:
 def _inputs(network: str, grey: np.ndarray) -> list[np.ndarray]:
     if network == "encoder":
         return [canvases([c.ink for line in segment(grey).lines for c in line.characters][:200])[:, None]]
-    return [as_input(strip.ink) for strip in strips_of(grey)[::3]]
+    return [cutter_input(strip.ink) for strip in strips_of(grey)[::3]]
 
 
 class Samples(CalibrationDataReader):

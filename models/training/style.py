@@ -27,11 +27,11 @@ from scribe_cli.descriptors.line_style import (
     line_image,
     orientation_planes,
 )
-from scribe_cli.scoring.style import Strokes, StyleModel, page_strokes, strokes_of, undamped
+from scribe_cli.scoring.style import PageStrokes, StyleModel, page_strokes, strokes_of, undamped
 
 from .corpus import Listed, mixes_writers
 from .damping import fit_damping
-from .pages import AS_FOUND, Read
+from .pages import AS_FOUND, PhotographRead
 
 CENTRES, VALUES, AXES = 160, 32, 400
 PERSONAL_SETS = ("cursive", "wills", "modern", "autographs")
@@ -44,7 +44,7 @@ STROKES_FILE = "strokes.pickle"
 
 
 @dataclass(frozen=True, eq=False)
-class Described:
+class TrainingPhotograph:
     """One photograph of training page `number`. `rescaled` are its sums had its letter height been misjudged."""
 
     number: int
@@ -52,7 +52,7 @@ class Described:
     camera: str
     letter_height: float
     joined: bool
-    strokes: Strokes
+    strokes: PageStrokes
     rescaled: np.ndarray | None
 
     @property
@@ -70,7 +70,7 @@ class Described:
         return zlib.crc32((self.listed.document if self.listed.set == "generated" else self.hand).encode()) % 3
 
 
-def in_latin_script(pages: list[Described]) -> list[Described]:
+def in_latin_script(pages: list[TrainingPhotograph]) -> list[TrainingPhotograph]:
     return [page for page in pages if page.listed.set not in (*OTHER_SCRIPTS, *TURNS)]
 
 
@@ -91,7 +91,7 @@ def fit_codebook(files: list[Path]) -> Codebook:
     for file in files[::4]:
         for read in pickle.loads(file.read_bytes())[:1]:
             lines = read.page.lines[len(read.page.lines) // 2 :][:3]
-            image = np.hstack([line_image(line, read.page.script.joined) for line in lines])
+            image = np.hstack([line_image(line, read.page.script) for line in lines])
             planes, strength = orientation_planes(image)
             points = edge_points(strength, 13)
             patches.append(descriptors_at(planes, *points))
@@ -110,36 +110,36 @@ def fit_codebook(files: list[Path]) -> Codebook:
     )
 
 
-def _rescaled(read: Read, codebook: Codebook, rng: np.random.Generator) -> np.ndarray:
+def _rescaled(read: PhotographRead, codebook: Codebook, rng: np.random.Generator) -> np.ndarray:
     factor = np.exp(rng.choice([-1, 1]) * rng.uniform(0.1, 0.28))
     lines = read.page.lines[:: 1 + len(read.page.characters) // 900]
-    images = [cv2.resize(line_image(line, read.page.script.joined), None, fx=factor, fy=factor) for line in lines]
+    images = [cv2.resize(line_image(line, read.page.script), None, fx=factor, fy=factor) for line in lines]
     images = [image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2] for image in images]
-    writing = np.array([amount_of_writing(line, read.page.script.joined) for line in lines])
+    writing = np.array([amount_of_writing(line, read.page.script) for line in lines])
     return strokes_of(images, writing, codebook).lines.sum(0)
 
 
-def turned(number: int, read: Read, codebook: Codebook) -> list[Described]:
+def turned(number: int, read: PhotographRead, codebook: Codebook) -> list[TrainingPhotograph]:
     page, listed = read.page, read.listed
     if read.camera != AS_FOUND or listed.set not in ("books", "medieval"):
         return []
-    images = [line_image(line, page.script.joined) for line in page.lines]
-    writing, found = np.array([amount_of_writing(line, page.script.joined) for line in page.lines]), []
+    images = [line_image(line, page.script) for line in page.lines]
+    writing, found = np.array([amount_of_writing(line, page.script) for line in page.lines]), []
     for name, turn in TURNS.items():
         strokes = strokes_of([np.ascontiguousarray(turn(image)) for image in images], writing, codebook)
         about = replace(listed, set=name, hand=f"{listed.hand}, {name}")
-        found.append(Described(number, about, AS_FOUND, page.letter_height, page.script.joined, strokes, None))
+        found.append(TrainingPhotograph(number, about, AS_FOUND, page.letter_height, page.script.joined, strokes, None))
     return found
 
 
-def _describe(file: Path, codebook: Codebook) -> list[Described]:
+def _describe(file: Path, codebook: Codebook) -> list[TrainingPhotograph]:
     cv2.setNumThreads(1)
     number, found = int(file.stem), []
     for read in pickle.loads(file.read_bytes()):
         rescaled = _rescaled(read, codebook, np.random.default_rng(number)) if read.camera == AS_FOUND else None
         strokes = page_strokes(read.page, codebook)
         found.append(
-            Described(
+            TrainingPhotograph(
                 number, read.listed, read.camera, read.page.letter_height, read.page.script.joined, strokes, rescaled
             )
         )
@@ -147,7 +147,7 @@ def _describe(file: Path, codebook: Codebook) -> list[Described]:
     return found
 
 
-def _classifier(pages: list[Described], sets: tuple[str, ...], balanced: bool = False) -> np.ndarray:
+def _classifier(pages: list[TrainingPhotograph], sets: tuple[str, ...], balanced: bool = False) -> np.ndarray:
     """The weights, and last the intercept, of the log odds that a page is of one of these sets."""
     vectors = undamped(np.array([page.strokes.lines.sum(0) for page in pages]))
     found = LogisticRegression(C=30, max_iter=300, class_weight="balanced" if balanced else None)
@@ -155,11 +155,11 @@ def _classifier(pages: list[Described], sets: tuple[str, ...], balanced: bool = 
     return np.r_[found.coef_[0], found.intercept_].astype(np.float32)
 
 
-def fit_foreign(pages: list[Described]) -> np.ndarray:
+def fit_foreign(pages: list[TrainingPhotograph]) -> np.ndarray:
     return _classifier(pages, (*OTHER_SCRIPTS, *TURNS), balanced=True)
 
 
-def fit_model(pages: list[Described], codebook: Codebook) -> StyleModel:
+def fit_model(pages: list[TrainingPhotograph], codebook: Codebook) -> StyleModel:
     """Damp the directions of the commonest variation, and most of all the variation within a hand.
 
     Only Latin script is damped. A script that was half learnt, from generated or modern hands, would pass for
@@ -179,7 +179,7 @@ def save(model: StyleModel, file: Path) -> None:
         patch_mean=model.codebook.mean,
         projection=model.codebook.projection,
         centres=model.codebook.centres,
-        **model.damping.as_stored(),
+        **model.damping.to_arrays(),
         personal=model.personal,
         foreign=model.foreign,
     )

@@ -12,15 +12,16 @@ from pathlib import Path
 
 import numpy as np
 
-from scribe_cli.decision.pairs import Signature, pair_trials
-from scribe_cli.decision.samples import Sample, Sampled
+from scribe_cli.collections.pairs import pair_trials
+from scribe_cli.collections.signatures import ComparablePage, Signature, WritingSums
+from scribe_cli.scoring.conditions import CONDITIONS
 from scribe_cli.scoring.damping import Damping
-from scribe_cli.scoring.style import CONDITIONS, LineStyle, StyleModel, conditions_of, style_model
+from scribe_cli.scoring.style import LineStyle, StyleModel, conditions_of, style_model
 
 from .letter_style import fit_letter_damping, letters_of
 from .letters import MISFITS_FILE, passage
 from .pages import AS_FOUND
-from .style import OTHER_SCRIPTS, PERSONAL_SETS, STROKES_FILE, TURNS, Described, fit_foreign, fit_model
+from .style import OTHER_SCRIPTS, PERSONAL_SETS, STROKES_FILE, TURNS, TrainingPhotograph, fit_foreign, fit_model
 
 LEFT_OUT_WHOLE = ("autographs", *OTHER_SCRIPTS, *TURNS)
 _STRANGERS = 14  # for each photograph of each page, and as many of its own hand at the most
@@ -50,14 +51,14 @@ TRIAL = np.dtype(
 
 @dataclass(frozen=True, eq=False)
 class _Photograph:
-    about: Described
-    sampled: Sampled
+    about: TrainingPhotograph
+    comparable: ComparablePage
     models: tuple[StyleModel, Damping]
 
 
 def _photographs(folder: Path) -> dict[int, list[_Photograph]]:
     """By the fold whose model described them. What is left out whole is in every fold."""
-    pages: list[Described] = pickle.loads((folder / STROKES_FILE).read_bytes())
+    pages: list[TrainingPhotograph] = pickle.loads((folder / STROKES_FILE).read_bytes())
     letters = letters_of(pages, folder)
     folds = defaultdict(list)
     for fold in range(3):
@@ -74,11 +75,13 @@ def _photographs(folder: Path) -> dict[int, list[_Photograph]]:
             strokes = page.strokes
             conditions = conditions_of(strokes, page.letter_height, page.joined, without.get(page.listed.set, model))
             style = LineStyle(strokes.lines, strokes.mirrored, strokes.writing, conditions)
-            folds[fold].append(_Photograph(page, replace(letters[page.number, page.camera], style=style), models))
+            folds[fold].append(_Photograph(page, replace(letters[page.number, page.camera], line_style=style), models))
     return folds
 
 
-def _row(questioned: Described, reference: Described, one: Signature, other: Signature, whole: bool) -> tuple:
+def _row(
+    questioned: TrainingPhotograph, reference: TrainingPhotograph, one: Signature, other: Signature, whole: bool
+) -> tuple:
     trial = pair_trials(one, other)
     only_lines_turned = questioned.listed.set in TURNS
     letter_style, shapes = (np.nan if only_lines_turned else trial.streams[name] for name in ("letter_style", "shapes"))
@@ -97,7 +100,7 @@ def _kin(name: str) -> str:
 
 def _pair_rows(fold: int, photographs: list[_Photograph]) -> Iterator[tuple]:
     rng, models = np.random.default_rng(fold), photographs[0].models
-    whole = [each.sampled.sample().signature(*models) for each in photographs]
+    whole = [each.comparable.sums().signature(*models) for each in photographs]
     hand, name, camera = (
         np.array(column)
         for column in zip(*((p.about.hand, p.about.listed.set, p.about.camera) for p in photographs), strict=True)
@@ -107,8 +110,8 @@ def _pair_rows(fold: int, photographs: list[_Photograph]) -> Iterator[tuple]:
     for n, each in enumerate(photographs):
         if each.about.fold != fold and name[n] != "autographs":
             continue
-        lines = passage(len(each.sampled.words), rng)
-        part = each.sampled.sample(*lines).signature(*models)
+        lines = passage(each.comparable.line_count, rng)
+        part = each.comparable.sums(*lines).signature(*models)
         # Most references are sound, but some are poor, and then often through the same camera.
         odds = np.where(sound, 1, np.where(camera == camera[n], 0.8, 0.1)) * np.where(name == name[n], 3, 1)
         for candidates in ((hand == hand[n]) & (number != number[n]), (hand != hand[n]) & (kin == kin[n])):
@@ -133,11 +136,11 @@ def _hand_rows(folder: Path, folds: dict[int, list[_Photograph]]) -> Iterator[tu
         held, key = by_fold[reference.fold], (trial.number, trial.camera)
         models, questioned = held[reference.number, AS_FOUND].models, held.get(key) or anywhere[key]
         if trial.references not in pooled:
-            samples = [held[number, AS_FOUND].sampled.sample() for number in trial.references]
-            pooled[trial.references] = Sample.pooled(samples).signature(*models)
+            samples = [held[number, AS_FOUND].comparable.sums() for number in trial.references]
+            pooled[trial.references] = WritingSums.pooled(samples).signature(*models)
         one, whole = (
-            questioned.sampled.sample(*trial.lines).signature(*models),
-            trial.lines == (0, len(questioned.sampled.words)),
+            questioned.comparable.sums(*trial.lines).signature(*models),
+            trial.lines == (0, questioned.comparable.line_count),
         )
         style, _, shapes, _, *rest = _row(questioned.about, reference, one, pooled[trial.references], whole)
         yield style if key in held else np.nan, np.nan, shapes, trial.misfit, *rest

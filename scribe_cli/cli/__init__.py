@@ -1,1 +1,1 @@
-"""The command line: parses options, calls the API, prints."""
+"""The command line. A command declares its `options`, calls the API once, and hands the result to a `session`."""

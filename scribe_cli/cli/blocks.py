@@ -7,8 +7,9 @@ import typer
 
 import scribe_cli
 
+from ..results import Verification, Written
 from . import options as o
-from .session import session
+from .session import Session, setting_of
 
 app = typer.Typer()
 _PANEL = "Building blocks"
@@ -31,10 +32,25 @@ def crop(
     force: o.Force = False,
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
+    verbose: o.Verbose = False,
 ) -> None:
     """Block 1: character PNGs, characters.csv, PAGE XML and a numbered overlay."""
-    with session(locals()) as s:
-        s.show(scribe_cli.crop(pages, target, sheets=sheets, force=force, reading=s.reading, batch=s.batch), "written")
+    with Session(form=form, quiet=quiet) as session:
+        written = scribe_cli.crop(
+            pages,
+            target,
+            sheets=sheets,
+            select=select,
+            region=region,
+            passage=passage,
+            zone=zone,
+            direction=direction,
+            sidecars=not no_sidecars,
+            force=force,
+            jobs=jobs,
+            progress=session.progress,
+        )
+        session.show(written, Written)
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe features crops -o features.npz --recipe hinge-svm")
@@ -47,10 +63,12 @@ def features(
     force: o.Force = False,
     quiet: o.Quiet = False,
     device: o.Device = "auto",
+    verbose: o.Verbose = False,
 ) -> None:
     """Block 2: one row of features a character. A network's need --hands."""
-    with session(locals()) as s:
-        s.show(scribe_cli.features(folder, target, recipe=recipe, hands=hands, device=device, force=force), "written")
+    with Session(form=form, quiet=quiet) as session:
+        written = scribe_cli.features(folder, target, recipe=recipe, hands=hands, device=device, force=force)
+        session.show(written, Written)
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe score crops --hands isaiah.scribe -o scores.csv")
@@ -66,21 +84,23 @@ def score(
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
     device: o.Device = "auto",
+    verbose: o.Verbose = False,
 ) -> None:
     """Block 3: each character's probability for each hand."""
-    with session(locals()) as s:
+    with Session(form=form, quiet=quiet) as session:
         written = scribe_cli.score(
             folder,
             hands,
             target,
+            letters=letters,
             recipe=recipe,
             others=others,
-            device=device,
             force=force,
-            reading=s.reading,
-            batch=s.batch,
+            jobs=jobs,
+            device=device,
+            progress=session.progress,
         )
-        s.show(written, "written")
+        session.show(written, Written)
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe vote scores.csv --claim A --hands isaiah.scribe")
@@ -102,12 +122,22 @@ def vote(
     paper: o.Paper = "a4",
     force: o.Force = False,
     quiet: o.Quiet = False,
+    verbose: o.Verbose = False,
 ) -> None:
     """Block 4: vote characters up to words, sentences and the page. With --hands, the verdict too."""
     if hands is None and (check or report or figures):
         raise scribe_cli.UsageError("--check, --report and --figures need a verdict, and so --hands.")
-    with session(locals()) as s:
+    with Session(
+        form=form, output=output, report=report, figures=figures, paper=paper, force=force, quiet=quiet, check=check
+    ) as session:
         results = scribe_cli.vote(
-            scores, claim, hands=hands, vote=vote, sentences=sentences, setting=s.setting, recipe=recipe, others=others
+            scores,
+            claim,
+            hands=hands,
+            vote=vote,
+            sentences=sentences,
+            setting=setting_of(same_manuscript, other_manuscript),
+            recipe=recipe,
+            others=others,
         )
-        s.show(results, "verify", [scores, hands or scores])
+        session.show(results, Verification, inputs=[scores, hands] if hands else [scores])

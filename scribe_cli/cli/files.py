@@ -7,8 +7,9 @@ import typer
 
 import scribe_cli
 
+from ..results import Verification, Written
 from . import options as o
-from .session import say, session
+from .session import Session, say
 
 app = typer.Typer()
 _PANEL = "Files"
@@ -23,6 +24,7 @@ def report(
     paper: o.Paper = "a4",
     force: o.Force = False,
     quiet: o.Quiet = False,
+    verbose: o.Verbose = False,
 ) -> None:
     """A PDF or HTML report from a saved result. Give --hands if the profile has moved."""
     for warning in scribe_cli.report(result, target, hands=hands, figures=figures, paper=paper, force=force):
@@ -44,10 +46,12 @@ def download(
     form: o.Format = None,
     quiet: o.Quiet = False,
     resume: o.Resume = False,
+    verbose: o.Verbose = False,
 ) -> None:
     """The pages of a IIIF manifest. Pages already there are kept, so running it again resumes."""
-    with session(locals()) as s:
-        s.show(scribe_cli.download(url, target, pages=pages, choice=choice, force=force, batch=s.batch), "written")
+    with Session(form=form, quiet=quiet) as session:
+        written = scribe_cli.download(url, target, pages=pages, choice=choice, force=force, progress=session.progress)
+        session.show(written, Written)
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe demo first-try")
@@ -56,13 +60,14 @@ def demo(
     form: o.Format = None,
     force: o.Force = False,
     quiet: o.Quiet = False,
+    verbose: o.Verbose = False,
 ) -> None:
     """Write generated sample manuscripts into a folder, and run a first example."""
-    with session(locals()) as s:
-        results = scribe_cli.demo(folder, force=force, batch=s.batch)
-        s.close()
+    with Session(form=form, quiet=quiet) as session:
+        results = scribe_cli.demo(folder, force=force, progress=session.progress)
+        session.progress.close()
         if not quiet:
             say(f"In {folder}: the sample pages, report.pdf and report.html. These commands were run there:")
             say("  scribe enroll hands.csv -o samples.scribe")
             say("  scribe verify questioned.jpg --hands samples.scribe --claim A --report report.pdf\n")
-        s.show(results, "verify")
+        session.show(results, Verification)

@@ -7,9 +7,10 @@ import typer
 
 import scribe_cli
 
-from ..choices import Protocol
+from ..choices import Protocol, ReadingOptions
+from ..results import ProfileInfo, RecipeInfo
 from . import options as o
-from .session import session
+from .session import Session, setting_of
 
 app = typer.Typer()
 _PANEL = "Reference hands"
@@ -32,22 +33,26 @@ def enroll(
     jobs: o.Jobs = None,
     device: o.Device = "auto",
     resume: o.Resume = False,
+    verbose: o.Verbose = False,
 ) -> None:
     """Learn hands once, and save them as a profile. An interrupted network always resumes."""
-    with session(locals()) as s:
-        made = scribe_cli.enroll(
+    with Session(form=form, quiet=quiet) as session:
+        enrolled = scribe_cli.enroll(
             hands,
             target,
             recipe=recipe,
             epochs=epochs,
             seed=seed,
             others=others,
+            zone=zone,
+            direction=direction,
+            sidecars=not no_sidecars,
             force=force,
+            jobs=jobs,
             device=device,
-            reading=s.reading,
-            batch=s.batch,
+            progress=session.progress,
         )
-        s.show([made], "info")
+        session.show([enrolled], ProfileInfo)
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe evaluate hands.csv --by-letter")
@@ -80,11 +85,19 @@ def evaluate(
     quiet: o.Quiet = False,
     jobs: o.Jobs = None,
     device: o.Device = "auto",
+    verbose: o.Verbose = False,
 ) -> None:
     """How well does a recipe do on these hands?"""
-    with session(locals()) as s:
-        found = scribe_cli.evaluate(
+    from ..api.evaluating import evaluation_job
+    from ..batches.workers import Batch
+
+    with Session(
+        form=form, output=output, report=report, figures=figures, paper=paper, force=force, quiet=quiet
+    ) as session:
+        job = evaluation_job(
             hands,
+            ReadingOptions(direction=direction, sidecars=not no_sidecars),
+            Batch(jobs, progress=session.progress),
             recipe=recipe or "default",
             protocol=protocol,
             test=test,
@@ -93,13 +106,10 @@ def evaluate(
             epochs=epochs,
             seed=seed,
             seeds=seeds,
-            setting=s.setting,
+            setting=setting_of(same_manuscript, other_manuscript),
             device=device,
-            outputs=s.outputs,
-            reading=s.reading,
-            batch=s.batch,
         )
-        s.show([found], "evaluate")
+        session.deliver(job)
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe info isaiah.scribe")
@@ -109,14 +119,20 @@ def info(
     output: o.Output = None,
     force: o.Force = False,
     quiet: o.Quiet = False,
+    verbose: o.Verbose = False,
 ) -> None:
     """What is in a profile."""
-    with session(locals()) as s:
-        s.show([scribe_cli.info(profile)], "info", [profile])
+    with Session(form=form, output=output, force=force, quiet=quiet) as session:
+        session.show([scribe_cli.info(profile)], ProfileInfo, inputs=[profile])
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe recipes --format json")
-def recipes(form: o.Format = None, output: o.Output = None, force: o.Force = False) -> None:
+def recipes(
+    form: o.Format = None,
+    output: o.Output = None,
+    force: o.Force = False,
+    verbose: o.Verbose = False,
+) -> None:
     """Which recipes exist."""
-    with session(locals()) as s:
-        s.show(scribe_cli.recipes(), "recipe")
+    with Session(form=form, output=output, force=force) as session:
+        session.show(scribe_cli.recipes(), RecipeInfo)

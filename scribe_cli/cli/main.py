@@ -2,16 +2,16 @@
 
 import atexit
 import gc
-import os
 import sys
 from typing import Annotated
 
 import typer
 
 from .. import __version__
+from ..console import LOG
 from ..errors import ExitCode, ScribeError
-from . import blocks, files, hands, questions
-from .session import say
+from . import blocks, files, hands, options, questions
+from .session import discard_standard_output, say
 
 app = typer.Typer(
     help="Did this scribe write this page? Start with: scribe demo first-try",
@@ -24,7 +24,10 @@ for group in (questions, hands, blocks, files):
 
 
 @app.callback(invoke_without_command=True)
-def _version(version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False) -> None:
+def _before_any_command(
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+    verbose: options.Verbose = False,
+) -> None:
     if version:
         print(f"scribe {__version__}")
         raise typer.Exit
@@ -40,9 +43,10 @@ def main() -> None:
     try:
         app()
     except ScribeError as error:
+        LOG.debug("The command was stopped by this error", exc_info=True)
         say(f"scribe: {error}")
         sys.exit(error.exit_code)
     except OSError as error:
         say(f"scribe: {error.filename or 'The output'}: {error.strerror}.")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try to flush it again
+        discard_standard_output()
         sys.exit(ExitCode.BAD_INPUT)

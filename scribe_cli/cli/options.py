@@ -1,4 +1,4 @@
-"""The options that commands share."""
+"""The options that commands share. A command declares one as a parameter of this type."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .. import choices, page
+from ..console import show_log
 
 _WRITING, _OUTPUT, _RUNNING, _LEARNING = "Choosing the writing", "Output", "Running", "Learning"
 
@@ -65,6 +66,18 @@ Figures = Annotated[Path | None, _option(_OUTPUT, "Save the report's figures, at
 Paper = Annotated[choices.Paper, _option(_OUTPUT, "The size of a PDF's pages.")]
 Force = Annotated[bool, _option(_OUTPUT, "Replace files that are not scribe's own, or that you edited.", "--force")]
 Quiet = Annotated[bool, _option(_OUTPUT, "No progress and no warnings.", "--quiet", "-q")]
+
+
+def _show_log_if(verbose: bool) -> None:
+    if verbose:
+        show_log()
+
+
+# Its callback does all that it does, so a command only has to declare it.
+Verbose = Annotated[
+    bool,
+    Option("--verbose", "-v", help="Log each step on standard error.", rich_help_panel=_OUTPUT, callback=_show_log_if),
+]
 
 Jobs = Annotated[
     int | None, _option(_RUNNING, "Pages at a time. Default: one for each core.", "--jobs", "-j", metavar="N")

@@ -1,13 +1,14 @@
-"""The commands that ask who wrote something. `locals()` hands each one's shared options to its session."""
+"""The commands that ask who wrote something."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..choices import ReadingOptions
 from ..errors import UsageError
 from . import options as o
-from .session import session
+from .session import Session, setting_of
 
 app = typer.Typer()
 
@@ -49,29 +50,49 @@ def verify(
     shard: o.Shard = None,
     recipe: o.Recipe = None,
     others: o.Others = None,
+    verbose: o.Verbose = False,
 ) -> None:
     """Did this scribe write this page?"""
+    from ..api.attribution import attribution_job
+    from ..batches.workers import Batch
+
     if claim is None and not against_rest:
         raise UsageError("Name the scribe with --claim, or use scribe identify.")
-    with session(locals()) as s:
-        from ..api.attribution import attribute
-
-        job = attribute(
+    with Session(
+        form=form,
+        output=output,
+        report=report,
+        figures=figures,
+        paper=paper,
+        force=force,
+        quiet=quiet,
+        resume=resume,
+        check=check,
+    ) as session:
+        job = attribution_job(
             pages,
             hands,
             claim,
+            ReadingOptions(
+                direction=direction,
+                sidecars=not no_sidecars,
+                zone=zone,
+                region=region,
+                select=select,
+                letters=letters,
+                passage=passage,
+            ),
+            Batch(jobs, cluster, shard, session.progress),
             vote=vote,
             sentences=sentences,
             together=together,
-            setting=s.setting,
             against_rest=against_rest,
+            setting=setting_of(same_manuscript, other_manuscript),
             recipe=recipe,
             others=others,
             device=device,
-            reading=s.reading,
-            batch=s.batch,
         )
-        s.stream(job, "verify")
+        session.deliver(job)
 
 
 @app.command(rich_help_panel="Ask", epilog="Example: scribe identify leaves/ --hands library.scribe -o leaves.csv")
@@ -103,25 +124,37 @@ def identify(
     shard: o.Shard = None,
     recipe: o.Recipe = None,
     others: o.Others = None,
+    verbose: o.Verbose = False,
 ) -> None:
     """Which of these scribes, if any?"""
-    with session(locals()) as s:
-        from ..api.attribution import attribute
+    from ..api.attribution import attribution_job
+    from ..batches.workers import Batch
 
-        job = attribute(
+    with Session(
+        form=form, output=output, report=report, figures=figures, paper=paper, force=force, quiet=quiet, resume=resume
+    ) as session:
+        job = attribution_job(
             pages,
             hands,
             None,
+            ReadingOptions(
+                direction=direction,
+                sidecars=not no_sidecars,
+                zone=zone,
+                region=region,
+                select=select,
+                letters=letters,
+                passage=passage,
+            ),
+            Batch(jobs, cluster, shard, session.progress),
             vote=vote,
             together=together,
-            setting=s.setting,
+            setting=setting_of(same_manuscript, other_manuscript),
             recipe=recipe,
             others=others,
             device=device,
-            reading=s.reading,
-            batch=s.batch,
         )
-        s.stream(job, "identify")
+        session.deliver(job)
 
 
 @app.command(rich_help_panel="Ask", epilog="Example: scribe compare f2r.jpg f9v.jpg")
@@ -147,12 +180,24 @@ def compare(
     resume: o.Resume = False,
     cluster: o.Cluster = None,
     shard: o.Shard = None,
+    verbose: o.Verbose = False,
 ) -> None:
     """For every pair of pages: the same hand? Needs no enrolment."""
-    with session(locals()) as s:
-        from ..api.comparing import comparisons
+    from ..api.comparing import comparison_job
+    from ..batches.workers import Batch
 
-        s.stream(comparisons(pages, s.reading, s.batch, s.setting), "compare")
+    with Session(
+        form=form, output=output, report=report, figures=figures, paper=paper, force=force, quiet=quiet, resume=resume
+    ) as session:
+        job = comparison_job(
+            pages,
+            ReadingOptions(
+                direction=direction, sidecars=not no_sidecars, zone=zone, region=region, select=select, passage=passage
+            ),
+            Batch(jobs, cluster, shard, session.progress),
+            setting_of(same_manuscript, other_manuscript),
+        )
+        session.deliver(job)
 
 
 @app.command(rich_help_panel="Ask", epilog="Example: scribe survey codex/ --stints hands.csv --report survey.pdf")
@@ -177,22 +222,21 @@ def survey(
     device: o.Device = "auto",
     cluster: o.Cluster = None,
     shard: o.Shard = None,
+    verbose: o.Verbose = False,
 ) -> None:
     """In this order of pages, how many hands, and where do they change? Needs no labels."""
-    with session(locals()) as s:
-        from ..api.surveying import survey
+    from ..api.surveying import survey_job
+    from ..batches.workers import Batch
 
-        s.show(
-            [
-                survey(
-                    pages,
-                    stints=stints,
-                    setting=s.setting,
-                    force=force,
-                    outputs=s.outputs,
-                    reading=s.reading,
-                    batch=s.batch,
-                )
-            ],
-            "survey",
+    with Session(
+        form=form, output=output, report=report, figures=figures, paper=paper, force=force, quiet=quiet
+    ) as session:
+        job = survey_job(
+            pages,
+            ReadingOptions(direction=direction, sidecars=not no_sidecars, zone=zone),
+            Batch(jobs, cluster, shard, session.progress),
+            setting=setting_of(same_manuscript, other_manuscript),
+            stints=stints,
+            force=force,
         )
+        session.deliver(job)

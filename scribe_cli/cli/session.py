@@ -1,145 +1,143 @@
-"""What every command does around its one call to the API: progress, results, report and exit code."""
+"""What every command does around its one call to the API: progress, warnings, results, report and exit code.
+
+Whatever needs numpy is imported inside a method, so that `scribe --help` does not wait for it.
+"""
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Self
 
 import typer
 
-from ..choices import Format, ReadingOptions, Setting
+from ..choices import Format, Paper, Setting
+from ..console import printable
 from ..errors import UsageError
+from .progress import ProgressBar
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from ..batches.jobs import Job
+    from ..results import Result
 
-    from ..api.outputs import Job
-    from ..results import Record
-
-_BY_SUFFIX: dict[str, Format] = {".json": "json", ".jsonl": "jsonl", ".csv": "csv"}
+_FORMAT_OF_SUFFIX: dict[str, Format] = {".json": "json", ".jsonl": "jsonl", ".csv": "csv"}
 
 
 def say(text: str) -> None:
-    from ..reports.terminal import printable
-
+    """Tell the user something, on standard error."""
     print(printable(text), file=sys.stderr, flush=True)
 
 
+def discard_standard_output() -> None:
+    """After it has failed. Otherwise Python would try to flush it again on leaving, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def setting_of(same_manuscript: bool, other_manuscript: bool) -> Setting:
+    if same_manuscript and other_manuscript:
+        raise UsageError("Give --same-manuscript or --other-manuscript, not both.")
+    return "same" if same_manuscript else "other" if other_manuscript else "unknown"
+
+
+@dataclass(kw_only=True)
 class Session:
-    """`options` are a command's parameters by name; those that it lacks take their defaults."""
+    """The fields are the options of the same names. Entering it holds `-o` and `--report` from before any work."""
 
-    def __init__(self, options: dict[str, Any]) -> None:
-        from ..api.workers import Batch
+    form: Format | None = None
+    output: Path | None = None
+    report: Path | None = None
+    figures: Path | None = None
+    paper: Paper = "a4"
+    force: bool = False
+    quiet: bool = False
+    resume: bool = False
+    check: bool = False
+    progress: ProgressBar = field(init=False)
+    _held: ExitStack = field(init=False)
 
-        self.options = {name: value for name, value in options.items() if value is not None}
-        chosen = {name: self.options[name] for name in ReadingOptions.__dataclass_fields__ if name in self.options}
-        self.reading = ReadingOptions(**chosen, sidecars=not self.options.get("no_sidecars"))
-        self.batch = Batch(options.get("jobs"), options.get("cluster"), options.get("shard"), self._progress)
-        self.outputs = tuple(self.options.get(name) for name in ("output", "report"))
-        self._bar: Progress | None = None
-        self._shows_progress = sys.stderr.isatty() and not options.get("quiet")
-        same, other = options.get("same_manuscript"), options.get("other_manuscript")
-        if same and other:
-            raise UsageError("Give --same-manuscript or --other-manuscript, not both.")
-        self.setting: Setting = "same" if same else "other" if other else "unknown"
-        self.force = bool(options.get("force"))
-
-    @contextmanager
-    def claiming_outputs(self) -> Iterator[None]:
-        """Hold `-o` and `--report` from before any work, so that a refusal costs no time."""
-        output, report = self.outputs
+    def __enter__(self) -> Self:
+        self.progress = ProgressBar(visible=sys.stderr.isatty() and not self.quiet)
         with ExitStack() as held:
-            if output or report:
-                from ..api import own_files
-                from ..api.outputs import claimed, protect
+            held.callback(self.progress.close)
+            if self.output or self.report:
+                self._hold_outputs(held)
+            self._held = held.pop_all()
+        return self
 
-                protect([], output, report)
-                is_ours = own_files.is_unfinished_results if self.options.get("resume") else own_files.is_results
-                if report:
-                    from ..api.reporting import check_report
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
 
-                    check_report(report)
-                held.enter_context(claimed(output, is_ours, self.force))
-                held.enter_context(claimed(report, own_files.is_report, self.force))
-            yield
+    def _hold_outputs(self, held: ExitStack) -> None:
+        from ..outputs import own_files
+        from ..outputs.guards import protect, right_to_write
+        from ..outputs.report_file import check_report_name
 
-    def _progress(self, doing: str, done: int, total: int | None) -> None:
-        if not self._shows_progress or total == 1:
-            return
-        if self._bar is None:
-            from rich.console import Console
-            from rich.progress import Progress
+        protect([], self.output, self.report)
+        check_report_name(self.report)
+        is_ours = own_files.is_unfinished_results if self.resume else own_files.is_results
+        held.enter_context(right_to_write(self.output, is_ours, self.force))
+        held.enter_context(right_to_write(self.report, own_files.is_report, self.force))
 
-            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            self._bar.start()
-        if not self._bar.tasks or self._bar.tasks[0].total != total:
-            for task in self._bar.task_ids:
-                self._bar.remove_task(task)
-            self._bar.add_task(doing, total=total)
-        self._bar.update(self._bar.task_ids[0], description=doing, completed=done)
+    def _warn(self, warnings: list[str]) -> None:
+        if not self.quiet:
+            for warning in warnings:
+                say(f"Warning: {warning}")
 
-    def close(self) -> None:
-        if self._bar:
-            self._bar.stop()
-            self._bar = None
-
-    def _warn(self, found: "Record") -> None:
-        from ..api.delivery import failures_in
+    def _announce(self, result: "Result") -> None:
+        """Say on standard error what went wrong with a result that has just come."""
+        from ..reports.views import view_of
         from ..reports.wording import title
 
-        if "output" not in self.options and sys.stdout.isatty():  # from here the results themselves show progress
-            self._shows_progress = False
-            self.close()
-        for failure in failures_in(found):
-            message, name = failure["error"]["message"], Path(failure["path"]).name
-            say(f"scribe: {message}" if name in message else f"scribe: {title(failure)}: {message}")
-        for warning in () if self.options.get("quiet") else found.get("warnings", ()):
-            say(f"Warning: {title(found)}: {warning}" if "path" in found else f"Warning: {warning}")
+        if self.output is None and sys.stdout.isatty():  # From here on the results themselves show progress.
+            self.progress.hide()
+        for failure in result.failures():
+            message = failure.error.message
+            say(f"scribe: {message}" if Path(failure.path).name in message else f"scribe: {title(failure)}: {message}")
+        self._warn(view_of(type(result)).warnings(result))
 
-    def stream(self, job: "Job[Any]", kind: str) -> None:
-        from ..api.delivery import Delivery
-        from ..api.outputs import protect
+    def _write_report(self, results: list["Result"]) -> None:
+        from ..outputs.report_file import write_report
 
-        output, report, figures = (self.options.get(name) for name in ("output", "report", "figures"))
-        protect(job.inputs, output, report)
-        for warning in () if self.options.get("quiet") else job.warnings:
+        warnings = write_report(
+            results, self.report, figures=self.figures, hands=None, paper=self.paper, force=self.force
+        )
+        for warning in warnings:
             say(f"Warning: {warning}")
-        form = self.options.get("form") or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
-        resume = bool(self.options.get("resume") and job.identity)
-        if resume and not output:
+
+    def deliver(self, job: "Job[Result]") -> None:
+        """Run the job, write its results and its report, and end the command with its exit code."""
+        from ..outputs.delivery import Delivery
+        from ..outputs.guards import protect
+
+        protect(job.inputs, self.output, self.report, *job.outputs)
+        self._warn(job.warnings)
+        if job.resumption is None:
+            # It is finished before anything is written, so that an error leaves no half-written output.
+            results = list(job.results())
+            job = replace(job, results=lambda: iter(results))
+            self.progress.close()
+        elif self.resume and not self.output:
             raise UsageError("--resume needs the file of results to go on from: give it with -o.")
-        delivery = Delivery(job, kind, form, self._warn, keep=bool(report or figures))
+
+        form = self.form or _FORMAT_OF_SUFFIX.get(self.output.suffix.lower() if self.output else "", "text")
+        delivery = Delivery(job, form, self._announce, keep=bool(self.report or self.figures))
         try:
-            if output:
-                delivery.to_file(output, resume, self.force)
+            if self.output:
+                delivery.to_file(self.output, self.resume, self.force)
             else:
                 delivery.to_stream(sys.stdout)
-        except BrokenPipeError:  # the reader, such as `head`, has all that it wants
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+            discard_standard_output()
             raise typer.Exit from None
-        self.close()
-        outcome, paper = delivery.outcome, self.options.get("paper", "a4")
-        if (report or figures) and outcome.usable:
-            from ..api.reporting import report as write_report
+        self.progress.close()
+        if delivery.keep and delivery.outcome.usable:
+            self._write_report(delivery.kept)
+        raise typer.Exit(delivery.outcome.exit_code(self.check))
 
-            for warning in write_report(outcome.kept, report, figures=figures, paper=paper, force=self.force):
-                say(f"Warning: {warning}")
-        raise typer.Exit(outcome.exit_code(self.options.get("check", False)))
+    def show(self, results: Sequence["Result"], result_type: type["Result"], inputs: Sequence[Path] = ()) -> None:
+        """As `deliver`, for results that are already made. `inputs` are the files that they were made from."""
+        from ..batches.jobs import Job
 
-    def show(self, results: Sequence[Any], kind: str, inputs: Sequence[Path] = ()) -> None:
-        from ..api.outputs import Job
-
-        self.close()
-        self.stream(Job(list(inputs), lambda _: iter(results), len(results)), kind)
-
-
-@contextmanager
-def session(options: dict[str, Any]) -> Iterator[Session]:
-    opened = Session(options)
-    try:
-        with opened.claiming_outputs():
-            yield opened
-    finally:
-        opened.close()
+        self.deliver(Job(result_type, lambda: iter(results), count=len(results), inputs=list(inputs)))

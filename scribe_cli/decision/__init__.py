@@ -1,5 +1,14 @@
-"""Layers 1 and 2: from scores to votes, likelihood ratios, verdicts and changes of hand. No images, no files.
+"""From scores to votes, ratios and verdicts: the core paper's layers 1 and 2. Nothing here sees an image or a file.
 
-Read in this order: `trials` (what is compared), `evidence_model` (what was fitted), `experience` and `rivalry`
-(what enrolment adds), `verdicts` (the one `decide`), and `conventions` (all that was chosen and not fitted).
+Read in this order:
+
+1. `scores` and `voting`: characters vote for words, and words for sentences.
+2. `trials`: what is compared, and under what conditions.
+3. `evidence_model`: what the shipped model expects of one hand and of strangers.
+4. `experience`, `rivalry` and `calibration`: what enrolment adds to that.
+5. `fusion` and `verdicts`: the one `decide`, which gives every ratio.
+6. `claims`, `mixed_pages`, `reasons` and `attribution`: from a page's scores to its result.
+7. `distances`, `changes` and `placebo`: whether two runs of pages differ by more than one hand drifts.
+
+`conventions` has every number that was chosen and not fitted.
 """

@@ -1,179 +1,152 @@
-"""Claims on enrolled hands: a page's scores as trials, for `decide`."""
+"""Claims on enrolled hands: from a page's scores to trials, and through `decide` to ratios."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..choices import Setting, Vote
-from ..descriptors.quality import Quality
-from ..results import Control
-from ..scoring.style import pooled_conditions
+from ..scoring.conditions import pooled_conditions
+from .calibration import Calibration
 from .conventions import CHOSEN
-from .experience import Experience
-from .reasons import of_conditions
-from .rivalry import Rivalry
-from .scores import Scores, mean_of_runs
-from .trials import Stream, Trials, setting_between
+from .scores import WHOLE, Scores, passage_means
+from .trials import Stream, Trials
 from .verdicts import Decision, decide, too_short
-from .voting import Tally, margins, vote_runs
+from .voting import log_votes, margins, vote_passages
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
-    """What enrolment learnt for deciding. `references` are each hand's CONDITIONS, and `labels` its labels.
+class Passages:
+    """What is measured of each of some passages of one page. Every array has a row for each passage.
 
-    `rivalry` is empty where a hand has no real rival. `style_weight` is the line style's say in a margin.
+    `votes` and `style_votes` have a column for each of the scores' hands, and the `streams` one for each enrolled
+    hand. `characters` and `words` are counts, and so is `lines`: those over which the streams were averaged.
     """
 
-    hands: tuple[str, ...]
-    references: np.ndarray
-    labels: list[set[str | None]]
-    experience: Experience
-    controls: list[Control]
-    rivalry: dict[Vote, Rivalry] = field(default_factory=dict)
-    style_weight: float = 0.0
-    photographs_known: bool = True
-
-    def references_beside(self, page: np.ndarray) -> np.ndarray:
-        """An old profile does not say how it was photographed. It is taken to be ordinary, or as good as the page."""
-        if self.photographs_known:
-            return self.references
-        references = self.references.copy()
-        for fault in Quality._fields:
-            references[fault] = np.minimum(references[fault], page[fault])
-        return references
-
-    def twins(self, hand: int) -> list[int]:
-        """The hands that the placebo control cannot tell from this one."""
-        name = self.hands[hand]
-        pairs = [control.hands for control in self.controls if name in control.hands and not control.distinct]
-        return [self.hands.index(other) for pair in pairs for other in pair if other != name]
-
-    def settings(self, label: str | None, stated: Setting) -> np.ndarray:
-        return np.array([setting_between(label, labels, stated) for labels in self.labels])
-
-
-@dataclass(frozen=True, eq=False)
-class Runs:
-    """Some runs of a page's characters. `shares` (the vote) and `style_votes` have a column for each rival, and the
-    `streams` one for each enrolled hand. `lines` counts the lines over which each stream was averaged."""
-
-    shares: np.ndarray
+    votes: np.ndarray
     style_votes: np.ndarray | None
     streams: dict[Stream, np.ndarray]
     characters: np.ndarray
     words: np.ndarray
     lines: np.ndarray
 
+    def log_odds(self, style_weight: float) -> np.ndarray:
+        """Passages x hands, by the letters' vote and the line style together, up to a constant."""
+        by_style = 0 if self.style_votes is None else style_weight * self.style_votes
+        return log_votes(self.votes) + by_style
+
+
+def passages_of(scores: Scores, vote: Vote, enrolled_count: int, starts: np.ndarray = WHOLE) -> Passages:
+    """The passages that begin at the rows in `starts`. By default the whole page is one."""
+    tally = vote_passages(scores, starts)
+    missing = np.full((len(starts), enrolled_count), np.nan)
+
+    def means(values: np.ndarray | None) -> np.ndarray:
+        return missing if values is None else passage_means(values, starts)
+
+    if len(starts) == 1:
+        # The whole page was measured as one, which is surer than the mean of its lines.
+        style = missing if scores.style is None else scores.style.similarity[None]
+        misfit = means(scores.misfit)
+        lines = np.ones(1)
+    else:
+        style = means(scores.line_style)
+        misfit = means(scores.line_misfit)
+        last_rows = starts + tally.characters - 1
+        lines = (scores.line_numbers[last_rows] - scores.line_numbers[starts] + 1).clip(1)
+    return Passages(
+        votes=tally.by(vote),
+        style_votes=None if scores.style_votes is None else means(scores.style_votes),
+        streams={"style": style, "misfit": misfit},
+        characters=tally.characters,
+        words=tally.words,
+        lines=lines,
+    )
+
+
+def _page_conditions(scores: Scores, calibration: Calibration) -> np.ndarray:
+    if scores.style is not None:
+        return scores.style.conditions
+    # Another tool's scores say nothing of the photograph, so it is taken to be like the references'.
+    conditions = pooled_conditions(calibration.reference_conditions)
+    conditions["writing"] = len(scores)
+    conditions["pages"] = 1
+    return conditions
+
+
+def _is_mirror_image(scores: Scores) -> bool:
+    """Without line styles the similarities are NaN, and no page is taken for one."""
+    style = scores.style
+    return style is not None and bool(style.mirrored.max() > style.similarity.max() + CHOSEN.mirrored_excess)
+
+
+def trials_of(scores: Scores, passages: Passages, calibration: Calibration, setting: Setting) -> Trials:
+    """Passages x enrolled hands: each passage set against each hand's references."""
+    page = _page_conditions(scores, calibration)
+    questioned = np.repeat(page, len(passages.characters))
+    questioned["writing"] *= passages.characters / len(scores) / passages.lines
+    return Trials(
+        streams=passages.streams,
+        questioned=questioned[:, None],
+        reference=calibration.conditions_beside(page),
+        setting=calibration.settings(scores.label, setting),
+        too_short=too_short(passages.characters, passages.words)[:, None],
+        mirrored=_is_mirror_image(scores),
+        lines=passages.lines[:, None],
+    )
+
 
 @dataclass(frozen=True, eq=False)
-class Weighing:
-    """Runs x enrolled hands. `vetoed` marks claims that are withheld because the hand has a twin."""
+class WeighedClaims:
+    """Every enrolled hand's claim on each of some `passages`. The arrays are passages x enrolled hands.
 
-    runs: Runs
+    `margin` is the hand's lead over its best rival, in log odds. `between_twins` marks the claims that are withheld
+    because the placebo control cannot tell their hand from another.
+    """
+
+    passages: Passages
     margin: np.ndarray
     decision: Decision
-    vetoed: np.ndarray
+    between_twins: np.ndarray
 
     @property
-    def ratio(self) -> np.ndarray:
+    def log10_lr(self) -> np.ndarray:
         return self.decision.log10_lr
 
 
-def fused_margins(shares: np.ndarray, style_votes: np.ndarray | None, style_weight: float) -> np.ndarray:
-    """Runs x rivals: each one's lead over the best of the others, by the letters' vote and the line style together."""
-    return margins(shares, 0 if style_votes is None else style_weight * style_votes)
+def _claims_between_twins(calibration: Calibration, decision: Decision) -> np.ndarray:
+    """Passages x hands: the claims to withhold, since between twins nothing is decided.
 
-
-def runs_of(scores: Scores, vote: Vote, hands: int, starts: np.ndarray | None = None) -> tuple[Runs, Tally]:
-    """The whole page, or each run of characters that begins at one of `starts`."""
-    whole = starts is None or len(starts) == 1
-    starts = np.array([0]) if starts is None else starts
-    tally, missing = vote_runs(scores, starts), np.full((len(starts), hands), np.nan)
-
-    def means(values: np.ndarray | None) -> np.ndarray:
-        return missing if values is None else mean_of_runs(values, starts)
-
-    if whole:
-        style = missing if scores.style is None else scores.style.similarity[None]
-        misfit, lines = means(scores.misfit), np.ones(1)
-    else:
-        style, misfit = means(scores.line_style), means(scores.line_misfit)
-        lines = (scores.place[starts + tally.characters - 1, 0] - scores.place[starts, 0] + 1).clip(1)
-    style_votes = None if scores.style_votes is None else means(scores.style_votes)
-    return Runs(
-        tally.by(vote), style_votes, {"style": style, "misfit": misfit}, tally.characters, tally.words, lines
-    ), tally
-
-
-def trials_of(scores: Scores, runs: Runs, judge: Judge, setting: Setting) -> Trials:
-    if scores.style is None:
-        # Another tool's scores say nothing of the photograph, so it is taken to be like the references'.
-        page = pooled_conditions(judge.references)
-        page["writing"], page["pages"] = len(scores), 1
-    else:
-        page = scores.style.conditions
-    questioned = np.repeat(page, len(runs.characters))
-    questioned["writing"] *= runs.characters / len(scores) / runs.lines
-    mirrored = False
-    if scores.style is not None:  # with no similarities these are NaN, and it is no mirror image
-        mirrored = bool(scores.style.mirrored.max() > scores.style.similarity.max() + CHOSEN.mirrored_excess)
-    short = too_short(runs.characters, runs.words)[:, None]
-    references, settings = judge.references_beside(page), judge.settings(scores.label, setting)
-    return Trials(runs.streams, questioned[:, None], references, settings, short, mirrored, runs.lines[:, None])
-
-
-def _twin_claims(judge: Judge, decision: Decision) -> np.ndarray:
-    """Runs x hands: the claims to withhold, since between twins nothing is decided.
-
-    A claim on a twin still stands where the writing is foreign to them all, or is supported as a third hand's.
+    A claim on a twin still stands where the writing is foreign to all the twins, or is supported as a third hand's.
     """
-    vetoed = np.zeros(decision.log10_lr.shape, bool)
-    foreign = np.all([each.against_unenrolled <= -CHOSEN.decisive for each in decision.settings.values()], axis=0)
-    for hand in range(len(judge.hands)):
-        if twins := judge.twins(hand):
+    withheld = np.zeros(decision.log10_lr.shape, bool)
+    foreign = np.all([ratios.against_unenrolled <= -CHOSEN.decisive for ratios in decision.settings.values()], axis=0)
+    for hand in range(len(calibration.hands)):
+        if twins := calibration.twins(hand):
             family = [hand, *twins]
-            is_anothers = (np.delete(decision.log10_lr, family, axis=1) >= CHOSEN.decisive).any(1)
-            vetoed[:, hand] = ~(foreign[:, family].all(1) | is_anothers)
-    return vetoed
+            is_a_third_hands = (np.delete(decision.log10_lr, family, axis=1) >= CHOSEN.decisive).any(1)
+            withheld[:, hand] = ~(foreign[:, family].all(1) | is_a_third_hands)
+    return withheld
 
 
-def weigh_runs(judge: Judge, scores: Scores, runs: Runs, vote: Vote, setting: Setting) -> Weighing:
-    margin = fused_margins(runs.shares, runs.style_votes, judge.style_weight)[:, : len(judge.hands)]
-    rival_llr = judge.rivalry[vote].log10_lr(margin, runs.characters[:, None]) if judge.rivalry else None
-    trials = trials_of(scores, runs, judge, setting)
-    decision = decide(trials, judge.experience, rival_llr)
-    vetoed = _twin_claims(judge, decision)
-    if vetoed.any():
-        decision = decide(trials, judge.experience, rival_llr, vetoed)
-    return Weighing(runs, margin, decision, vetoed)
+def weigh_passages(
+    calibration: Calibration, scores: Scores, passages: Passages, vote: Vote, setting: Setting
+) -> WeighedClaims:
+    margin = margins(passages.log_odds(calibration.style_weight))[:, : len(calibration.hands)]
+    rival_llr = None
+    if calibration.rivalry:
+        rival_llr = calibration.rivalry[vote].log10_lr(margin, passages.characters[:, None])
+    trials = trials_of(scores, passages, calibration, setting)
+    decision = decide(trials, calibration.experience, rival_llr)
+    # Which claims lie between twins depends on the ratios, so those are decided again with them withheld.
+    between_twins = _claims_between_twins(calibration, decision)
+    if between_twins.any():
+        decision = decide(trials, calibration.experience, rival_llr, withheld=between_twins)
+    return WeighedClaims(passages, margin, decision, between_twins)
 
 
-def weigh(
-    judge: Judge, scores: Scores, vote: Vote, starts: np.ndarray | None = None, setting: Setting = "unknown"
-) -> Weighing:
-    """Every enrolled hand's claim on the whole page, or on each run that begins at one of `starts`."""
-    return weigh_runs(judge, scores, runs_of(scores, vote, len(judge.hands), starts)[0], vote, setting)
-
-
-def reason(judge: Judge, weighing: Weighing, hand: int) -> str | None:
-    """Why the claim on a whole page is inconclusive, or None if it is not."""
-    name, decision, index = judge.hands[hand], weighing.decision, (0, hand)
-    if abs(weighing.ratio[index]) >= CHOSEN.decisive:
-        return None
-    if weighing.vetoed[index] and not np.any(decision.trials.too_short):
-        twins = " and ".join(judge.hands[twin] for twin in judge.twins(hand))
-        return f"{name} and {twins} differ no more than one hand drifts, so they may be one scribe."
-    if np.broadcast_to(judge.experience.incoherent, len(judge.hands))[hand]:
-        return (
-            f"The references of {name} are no more alike than pages by strangers, so they do not show one hand. "
-            "Check their scribe and their condition."
-        )
-    if found := of_conditions(decision, index, enrolled=True):
-        return found
-    standing = decision.standing(index)
-    if np.isnan(standing.fused.position[index]):
-        return f"These scores cannot show that the writing is typical of {name}, so it may be by a hand not enrolled."
-    if standing.against_enrolled is None or standing.against_unenrolled[index] < standing.against_enrolled[index]:
-        return f"The writing is not typical enough of {name}, in this amount of text, to rule out a colleague."
-    return f"The characters do not point clearly enough to or away from {name}."
+def weigh_claims(
+    calibration: Calibration, scores: Scores, vote: Vote, setting: Setting = "unknown", starts: np.ndarray = WHOLE
+) -> WeighedClaims:
+    """Every enrolled hand's claim on the whole page, or on each passage that begins at one of the rows in `starts`."""
+    passages = passages_of(scores, vote, len(calibration.hands), starts)
+    return weigh_passages(calibration, scores, passages, vote, setting)

@@ -1,7 +1,7 @@
 """Every number in this package that was chosen, not fitted, with the reason for it.
 
 Ratios are in log10. A *position* is a similarity on the scale where strangers average 0 and the hand's own pages 1.
-Only guards against dividing by zero stand elsewhere.
+Only guards against dividing by zero, and the precision of what is printed, stand elsewhere.
 """
 
 from dataclasses import dataclass
@@ -125,14 +125,14 @@ class Conventions:
 
     # Changes of hand.
     fewest_lines: int = 4
-    """A shorter run of lines is an insertion, and not a stint."""
-    odd_run: float = 2.0
-    """The ratio against a run of lines that marks it as another's. Many runs are tried, so it is beyond a verdict.
+    """Fewer lines are an insertion, and not a stint."""
+    odd_passage: float = 2.0
+    """The ratio against some lines that marks them as another's. Many are tried, so it is beyond a verdict.
     Columns are few, so one is marked if it would be rejected, and falls this far below the best."""
     column_gap: float = 2.5
     """A line that lies more than so many lines' thicknesses from the one before opens a column or block."""
-    longest_inner_run: int = 12
-    """Lines. Longer runs that touch neither top nor foot are not tried, which keeps the number of trials down."""
+    longest_inner_passage: int = 12
+    """Lines. Longer passages that touch neither top nor foot are not tried, to keep the number of trials down."""
     significant_step: float = 2.6
     """Standard errors by which a step must exceed drift: about one in two hundred by chance."""
     named_step: float = 1.645
@@ -180,7 +180,7 @@ class Conventions:
     steepest_drift: float = 0.35
     highest_drift: float = 0.4
     """Its slope on the log of the lag, the steepest slope, and the most by which its level may exceed the usual.
-    Without these limits a run of many hands would be taken for one that drifts."""
+    Without these limits a sequence of many hands would be taken for one that drifts."""
     prior_pairs: float = 6
     """The pairs of pages that these count as, which is what four pages have."""
     negligible_distance: float = 0.6
@@ -193,8 +193,8 @@ class Conventions:
     """Below this the variance grows faster still, as few letters recur."""
     full_page: int = 300
     """Characters from which a page counts in full."""
-    most_code_noise: float = 0.75
-    """The most of a mean code's squared length that is put down to chance. In a few words it can seem to be all."""
+    most_embedding_noise: float = 0.75
+    """The most of a mean embedding's squared length that is put down to chance. A few words can seem all chance."""
 
 
 CHOSEN = Conventions()

@@ -1,72 +1,78 @@
-"""How far apart two bodies of writing are, letter by letter, with no classifier."""
+"""How far apart two pieces of writing are, letter by letter, with no classifier."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from .changes import REACH, Sequence
 from .conventions import CHOSEN
 
 
 @dataclass(frozen=True, eq=False)
-class Forms:
-    """For each kind of character, the sum of its unit departures from the common form, and their number."""
+class DepartureSums:
+    """How some writing departs from the common letter forms, in a form that adds up over lines and pages.
+
+    `sums` is ... x letter classes x dimensions: the sum of the characters' departures, each scaled to a length of 1.
+    `counts` is ... x letter classes: how many characters that was. Leading axes hold several pieces of writing.
+    """
 
     sums: np.ndarray
     counts: np.ndarray
 
-    @classmethod
-    def of(cls, departures: np.ndarray, kinds: np.ndarray, kind_count: int) -> "Forms":
-        units = departures / (np.linalg.norm(departures, axis=1, keepdims=True) + 1e-9)
-        members = np.eye(kind_count, dtype=np.float32)[kinds]
-        return cls(members.T @ units, members.sum(0))
+    @staticmethod
+    def of(departures: np.ndarray, letter_classes: np.ndarray, class_count: int) -> "DepartureSums":
+        """From characters x dimensions, and the class of each character."""
+        directions = departures / (np.linalg.norm(departures, axis=1, keepdims=True) + 1e-9)
+        members = np.eye(class_count, dtype=np.float32)[letter_classes]
+        return DepartureSums(members.T @ directions, members.sum(0))
 
-    @classmethod
-    def stack(cls, parts: list[Self]) -> Self:
-        return cls(*map(np.stack, zip(*(vars(part).values() for part in parts), strict=True)))
+    @staticmethod
+    def stack(pieces: list["DepartureSums"]) -> "DepartureSums":
+        """The pieces along a new first axis."""
+        return DepartureSums(np.stack([piece.sums for piece in pieces]), np.stack([piece.counts for piece in pieces]))
 
-    def __getitem__(self, index: int | slice | np.ndarray | list[int]) -> Self:
-        return type(self)(*(array[index] for array in vars(self).values()))
+    def __len__(self) -> int:
+        return len(self.counts)
 
-    def __sub__(self, other: Self) -> Self:
-        return type(self)(self.sums - other.sums, self.counts - other.counts)
+    def __getitem__(self, index: int | slice | np.ndarray | list[int]) -> "DepartureSums":
+        return DepartureSums(self.sums[index], self.counts[index])
+
+    def __sub__(self, other: "DepartureSums") -> "DepartureSums":
+        return DepartureSums(self.sums - other.sums, self.counts - other.counts)
 
     @property
-    def size(self) -> np.ndarray:
+    def characters(self) -> np.ndarray:
+        """The number of characters in each piece, and at least 1."""
         return self.counts.sum(-1).clip(1)
 
-    def total(self) -> Self:
-        return type(self)(*(array.sum(0) for array in vars(self).values()))
+    def total(self) -> "DepartureSums":
+        """The pieces along the first axis, taken together."""
+        return DepartureSums(self.sums.sum(0), self.counts.sum(0))
 
 
-def distance(a: Forms, b: Forms) -> np.ndarray:
-    """The squared distance between mean forms, averaged over kinds and free of sampling noise. It broadcasts."""
-
-    def own(forms: Forms) -> np.ndarray:
-        return (np.square(forms.sums).sum(-1) - forms.counts) / (forms.counts * (forms.counts - 1)).clip(1)
-
-    pairs = a.counts * b.counts
-    across = np.einsum("...d,...d->...", a.sums, b.sums) / pairs.clip(1)
-    weights = pairs / (a.counts + b.counts).clip(1) * (a.counts > 1) * (b.counts > 1)
-    return (weights * (own(a) + own(b) - 2 * across)).sum(-1) / weights.sum(-1).clip(1e-9)
+def _mean_cosine_within(writing: DepartureSums) -> np.ndarray:
+    """For each class, the mean cosine between the departures of two different characters."""
+    return (np.square(writing.sums).sum(-1) - writing.counts) / (writing.counts * (writing.counts - 1)).clip(1)
 
 
-def comparable(a: Forms, b: Forms) -> np.ndarray:
-    """Whether any kind recurs on both sides. Where none does, `distance` is 0 for want of evidence."""
-    return np.asarray(((a.counts > 1) & (b.counts > 1)).any(-1))
+def distance(one: DepartureSums, other: DepartureSums) -> np.ndarray:
+    """The squared distance between two mean departures, averaged over the letter classes. Leading axes broadcast.
+
+    It is |a|^2 + |b|^2 - 2 a.b, with each term taken over pairs of different characters. So it has no bias from
+    sampling: it averages 0 for two samples of the same writing, however small, and may fall below 0 by chance.
+    """
+    pairs = one.counts * other.counts
+    mean_cosine_across = np.einsum("...d,...d->...", one.sums, other.sums) / pairs.clip(1)
+    by_class = _mean_cosine_within(one) + _mean_cosine_within(other) - 2 * mean_cosine_across
+    weights = pairs / (one.counts + other.counts).clip(1) * (one.counts > 1) * (other.counts > 1)
+    return (weights * by_class).sum(-1) / weights.sum(-1).clip(1e-9)
 
 
-def sampling_error(a: Forms, b: Forms) -> np.ndarray:
+def comparable(one: DepartureSums, other: DepartureSums) -> np.ndarray:
+    """Whether any letter class recurs on both sides. Where none does, `distance` is 0 for want of evidence."""
+    return np.asarray(((one.counts > 1) & (other.counts > 1)).any(-1))
+
+
+def sampling_error(one: DepartureSums, other: DepartureSums) -> np.ndarray:
     """The standard error of `distance`."""
-    characters = 1 / (1 / a.size + 1 / b.size)
+    characters = 1 / (1 / one.characters + 1 / other.characters)
     return np.sqrt(CHOSEN.sampling_noise * (1 + CHOSEN.few_characters / characters) / characters)
-
-
-def sequence_of(pages: Forms) -> Sequence:
-    """Pages in order, for the test of steps against drift."""
-    logs = np.zeros((len(pages.counts), REACH))
-    for page in range(len(logs) - 1):
-        later = distance(pages[page], pages[page + 1 : page + REACH])
-        logs[page, 1 : 1 + len(later)] = np.log(later.clip(CHOSEN.negligible_distance * CHOSEN.neighbour_distance))
-    return Sequence(logs, np.minimum(1, pages.size / CHOSEN.full_page))

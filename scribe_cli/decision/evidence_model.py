@@ -24,7 +24,7 @@ from .conventions import CHOSEN
 from .trials import PHOTOGRAPH_REGRESSORS, Regressors, Stream
 
 KnownSetting = Literal["same", "other"]
-Material = Literal["personal", "schooled", "unfamiliar"]
+WritingKind = Literal["personal", "schooled", "unfamiliar"]
 Coefficients = dict[str, float]
 
 
@@ -48,6 +48,7 @@ class Expectation:
 
 
 def _linear(coefficients: Coefficients, columns: Regressors) -> np.ndarray:
+    """The sum of the named columns, each times its coefficient."""
     return np.sum([weight * columns[name] for name, weight in coefficients.items()], axis=0)
 
 
@@ -65,6 +66,7 @@ class StreamModel(StrictStruct, frozen=True):
     unfamiliar_colleague_position: float
 
     def expect(self, columns: Regressors, setting: KnownSetting) -> Expectation:
+        """The formulas of this module's docstring, for trials with these regressors."""
         columns = columns | {"other_manuscript": columns["constant"] * (setting == "other")}
         stranger_mean, gap = _linear(self.stranger_mean, columns), np.exp(_linear(self.log_gap, columns))
         unmeasured = CHOSEN.unmeasured_book_spread * gap * (1 - columns["personal"]) * columns["other_manuscript"]
@@ -99,7 +101,7 @@ class EvidenceModel(StrictStruct, frozen=True):
 
     streams: dict[Stream, StreamModel]
     correlation: float
-    bounds: dict[Material, dict[KnownSetting, Bounds]]
+    bounds: dict[WritingKind, dict[KnownSetting, Bounds]]
     fitted_for: dict[str, str]
 
     def bound(self, name: str, columns: Regressors, setting: KnownSetting) -> np.ndarray:
@@ -113,6 +115,7 @@ class EvidenceModel(StrictStruct, frozen=True):
 
 @cache
 def evidence_model() -> EvidenceModel:
+    """The one that ships."""
     return msgspec.json.decode(shipped("models/evidence.json").read_bytes(), type=EvidenceModel)
 
 

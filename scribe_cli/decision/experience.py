@@ -26,6 +26,7 @@ class Adjustment:
     pages: np.ndarray | float = CHOSEN.prior_pages
 
     def applied(self, shipped: Expectation) -> Expectation:
+        """What to expect of these hands, where the `shipped` model expects that of any."""
         gap = np.maximum(self.same_hand_position - self.stranger_position, CHOSEN.least_gap) * shipped.gap
         stranger_mean = shipped.stranger_mean + self.stranger_position * shipped.gap
         spread = shipped.same_hand_spread * self.spread_factor
@@ -61,71 +62,101 @@ def shrunk_mean(values: np.ndarray, weights: np.ndarray, prior: np.ndarray | flo
     return ((weights * np.nan_to_num(values)).sum(0) + prior_weight * prior) / (weights.sum(0) + prior_weight)
 
 
-def _own_pages(
-    positions: np.ndarray, spreads: np.ndarray, own: np.ndarray, prior: np.ndarray | float, strangers: np.ndarray
+def _adjusted_to_own_pages(
+    positions: np.ndarray, spreads: np.ndarray, is_own: np.ndarray, prior: np.ndarray | float, strangers: np.ndarray
 ) -> Adjustment:
-    """`positions` and their expected `spreads` are pages x hands, and `own` marks each page's own hand."""
-    # A short page says less than a full one, and none counts for more than one page.
-    weights = own * np.minimum(1, np.median(spreads[own]) / spreads) ** 2 if own.any() else own * 0.0
+    """`positions` and their expected `spreads` are pages x hands, and `is_own` marks each page's own hand.
+
+    `prior` is where a hand's pages are expected before any is seen. `strangers` is passed on as it is.
+    """
+    weights = np.zeros(is_own.shape)
+    if is_own.any():
+        # A short page says less than a full one, and none counts for more than one page.
+        weights = is_own * np.minimum(1, np.median(spreads[is_own]) / spreads) ** 2
     # A hand with few pages is taken to be like the others enrolled with it, and they like the prior.
-    departures = np.nan_to_num(positions - prior)
-    common = shrunk_mean(departures.ravel(), weights.ravel(), 0, CHOSEN.prior_pages)
+    surprises = np.nan_to_num(positions - prior)
+    common = shrunk_mean(surprises.ravel(), weights.ravel(), 0, CHOSEN.prior_pages)
     reach = CHOSEN.outlier * spreads
-    means = shrunk_mean(departures.clip(common - reach, common + reach), weights, common, CHOSEN.prior_pages)
+    means = shrunk_mean(surprises.clip(common - reach, common + reach), weights, common, CHOSEN.prior_pages)
     pages = weights.sum(0) + CHOSEN.prior_pages
     # A page is nearer to a mean that it helped to make than the next page will be.
-    squares = np.minimum(((departures - means) / spreads) ** 2 * (pages + 1) / (pages - 1), CHOSEN.outlier**2)
+    squares = np.minimum(((surprises - means) / spreads) ** 2 * (pages + 1) / (pages - 1), CHOSEN.outlier**2)
     variance = shrunk_mean(squares.ravel(), weights.ravel(), 1, CHOSEN.prior_pages_of_spread)
-    return Adjustment(prior + means, strangers, np.sqrt(variance), pages)
+    return Adjustment(
+        same_hand_position=prior + means, stranger_position=strangers, spread_factor=np.sqrt(variance), pages=pages
+    )
 
 
-def _other_hands(positions: np.ndarray, hand: np.ndarray) -> np.ndarray:
+def _position_of_other_hands(positions: np.ndarray, hand: np.ndarray) -> np.ndarray:
     """For each hand, the mean position of the others' pages, with each other hand counting once."""
-    hands = positions.shape[1]
-    known = ~np.isnan(positions) & (hand[:, None] != np.arange(hands))
-    weights = known / np.bincount(hand)[hand, None]
+    is_anothers = ~np.isnan(positions) & (hand[:, None] != np.arange(positions.shape[1]))
+    weights = is_anothers / np.bincount(hand)[hand, None]
     return shrunk_mean(positions, weights, 0, CHOSEN.prior_hands).clip(0)
 
 
-def _borne(tried: np.ndarray, misleading: np.ndarray) -> np.ndarray:
+def _pages_borne(tried: np.ndarray, misleading: np.ndarray) -> np.ndarray:
     """For each hand, n / (1 + errors): as for the shipped bounds, each trial that misled divides what they bear."""
     return tried.sum(0) // (1 + (tried & misleading).sum(0))
 
 
-def learn_experience(trials: Trials, hand: np.ndarray, model: EvidenceModel) -> Experience:
-    """`trials` are held-out pages x hands, with the setting of each, and `hand` is who wrote each page.
+class _ReferenceTrials:
+    """Held-out pages x hands, as the shipped model sees them."""
 
-    A page whose setting is unknown is counted as in the same manuscript, as references mostly are.
-    """
-    columns = regressors(trials.questioned, trials.reference)
-    own = hand[:, None] == np.arange(columns["constant"].shape[1])
-    elsewhere = np.asarray(trials.setting) == "other"
-    in_setting = {"same": own & ~elsewhere, "other": own & elsewhere}
-    adjustments, positions = {}, []
-    for stream, measured in trials.streams.items():
-        values = on_model_scale(stream, measured)
-        positions.append(model.streams[stream].expect(columns, "same").position(values))
-        strangers = _other_hands(positions[-1], hand)
-        prior: np.ndarray | float = 1.0
-        for setting in SETTINGS:
-            shipped = model.streams[stream].expect(columns, setting)
-            spreads, seen = shipped.same_hand_spread / shipped.gap, in_setting[setting] & ~np.isnan(values)
-            adjustments[stream, setting] = _own_pages(shipped.position(values), spreads, seen, prior, strangers)
-            # A hand that is steadier than most within a book is expected to be so between books too.
-            prior = adjustments[stream, setting].same_hand_position
-    streams = (~np.isnan(positions)).sum(0)
-    likeness, tried = np.nansum(positions, 0) / streams.clip(1), streams > 0
-    # A page misleads if it is likest another hand than its own. Against its own hand, so does being a stranger to it.
-    to_own_hand = likeness[own][:, None]
-    strayed = (likeness.max(1, keepdims=True) > to_own_hand) | (to_own_hand < CHOSEN.stranger_reach)
-    hand_means = [
+    def __init__(self, trials: Trials, hand: np.ndarray, model: EvidenceModel) -> None:
+        self._hand = hand
+        self._model = model
+        self._regressors = regressors(trials.questioned, trials.reference)
+        self._values = {stream: on_model_scale(stream, measured) for stream, measured in trials.streams.items()}
+        self._is_own = hand[:, None] == np.arange(self._regressors["constant"].shape[1])
+        # A page whose setting is unknown is counted as in the same manuscript, as references mostly are.
+        elsewhere = np.asarray(trials.setting) == "other"
+        self._is_own_in = {"same": self._is_own & ~elsewhere, "other": self._is_own & elsewhere}
+
+    def _positions_at_home(self, stream: Stream) -> np.ndarray:
+        return self._model.streams[stream].expect(self._regressors, "same").position(self._values[stream])
+
+    def adjustments(self) -> dict[tuple[Stream, KnownSetting], Adjustment]:
+        adjustments = {}
+        for stream, values in self._values.items():
+            strangers = _position_of_other_hands(self._positions_at_home(stream), self._hand)
+            prior: np.ndarray | float = 1.0
+            for setting in SETTINGS:
+                shipped = self._model.streams[stream].expect(self._regressors, setting)
+                adjustment = adjustments[stream, setting] = _adjusted_to_own_pages(
+                    positions=shipped.position(values),
+                    spreads=shipped.same_hand_spread / shipped.gap,
+                    is_own=self._is_own_in[setting] & ~np.isnan(values),
+                    prior=prior,
+                    strangers=strangers,
+                )
+                # A hand that is steadier than most within a book is expected to be so between books too.
+                prior = adjustment.same_hand_position
+        return adjustments
+
+    def pages_added_to_bounds(self) -> tuple[dict[KnownSetting, np.ndarray | int], np.ndarray]:
+        """For each hand, what its own pages add in each setting, and what the other hands' pages add."""
+        positions = np.array([self._positions_at_home(stream) for stream in self._values])
+        streams_present = (~np.isnan(positions)).sum(0)
+        tried = streams_present > 0
+        likeness = np.nansum(positions, 0) / streams_present.clip(1)
+        to_own_hand = likeness[self._is_own][:, None]
+        # A page misleads if it is most like another hand. Against its own hand, so does being a stranger to it.
+        strayed = (likeness.max(1, keepdims=True) > to_own_hand) | (to_own_hand < CHOSEN.stranger_reach)
+        return (
+            {setting: _pages_borne(self._is_own_in[setting] & tried, strayed) for setting in SETTINGS},
+            _pages_borne(~self._is_own & tried, likeness >= to_own_hand),
+        )
+
+
+def fit_experience(trials: Trials, hand: np.ndarray, model: EvidenceModel) -> Experience:
+    """`trials` are held-out pages x hands, with the setting of each, and `hand` is who wrote each page."""
+    reference_trials = _ReferenceTrials(trials, hand, model)
+    adjustments = reference_trials.adjustments()
+    same_hand_pages, different_hand_pages = reference_trials.pages_added_to_bounds()
+    own_positions = [
         adjustments[stream, "same"].same_hand_position
         for stream, measured in trials.streams.items()
         if not np.isnan(measured).all()
     ]
-    return Experience(
-        adjustments,
-        same_hand_pages={setting: _borne(in_setting[setting] & tried, strayed) for setting in SETTINGS},
-        different_hand_pages=_borne(~own & tried, likeness >= to_own_hand),
-        incoherent=bool(hand_means) and np.array(hand_means).mean(0) < CHOSEN.stranger_reach,
-    )
+    incoherent = bool(own_positions) and np.array(own_positions).mean(0) < CHOSEN.stranger_reach
+    return Experience(adjustments, same_hand_pages, different_hand_pages, incoherent)

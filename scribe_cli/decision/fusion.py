@@ -47,14 +47,19 @@ class Positions:
     correlation: float
 
     def _against(self, rival_mean: np.ndarray | float, rival_spread: np.ndarray) -> Fused:
-        gap, present = 1 - rival_mean, ~np.isnan(self.position)
+        """The weighted mean of the streams that are present, rescaled so that these rivals average 0."""
+        gap = 1 - rival_mean
+        present = ~np.isnan(self.position)
         # Where all are missing, the spreads still say how hard the conditions are.
         weights = (present | ~present.any(0)) * (gap / rival_spread) ** 2
         weights /= weights.sum(0)
         position = (weights * np.nan_to_num(self.position - rival_mean) / gap).sum(0)
-        spreads = self.same_hand_spread, rival_spread, self.mean_error
-        combined = (combined_spread(each / gap, weights, self.correlation) for each in spreads)
-        return Fused(np.where(present.any(0), position, np.nan), *combined)
+        return Fused(
+            position=np.where(present.any(0), position, np.nan),
+            same_hand_spread=combined_spread(self.same_hand_spread / gap, weights, self.correlation),
+            rival_spread=combined_spread(rival_spread / gap, weights, self.correlation),
+            mean_error=combined_spread(self.mean_error / gap, weights, self.correlation),
+        )
 
     def against_strangers(self) -> Fused:
         """In familiar scripts this rests mostly on the line style, in which all strangers are about equally unlike."""
@@ -78,7 +83,10 @@ def _spread_of_mean(of_one: np.ndarray, lasting: np.ndarray, count: np.ndarray |
 def positions_of(
     trials: Trials, columns: Regressors, setting: KnownSetting, model: EvidenceModel, experience: Experience
 ) -> Positions:
-    """Where a stream is a mean over several lines, its spread lies between one line's and that of `ample` writing."""
+    """Each stream of the trials as a position, with what is expected of it in this setting.
+
+    Where a stream is a mean over several lines, its spread lies between one line's and that of ample writing.
+    """
     ample = None
     if np.max(trials.lines) > 1:
         ample = columns | {name: each for name, each in trials.with_ample_writing().items() if "writing" in name}

@@ -1,31 +1,36 @@
-"""Pages that are not all in one hand: a run of lines, or a whole column, that does not fit the rest."""
+"""Pages that are not all in one hand: some lines, or a whole column, that do not fit the rest."""
 
 import numpy as np
 
-from .claims import Judge, Runs, weigh_runs
+from .calibration import Calibration
+from .claims import Passages, weigh_passages
 from .conventions import CHOSEN
 from .scores import Scores
 from .trials import Stream
-from .verdicts import InSetting
+from .verdicts import RatiosInSetting
 from .voting import vote_words
 
+LineRange = tuple[int, int]
+"""The numbers of a first and a last line."""
 
-def _runs_of_lines(scores: Scores, members: np.ndarray) -> Runs:
-    """`members` is runs x lines, with 1 for each line of a run. A run need not be unbroken."""
-    starts, word_starts = scores.runs(1), scores.runs(2)
 
-    def summed(values: np.ndarray, at: np.ndarray = starts) -> np.ndarray:
-        return members @ np.add.reduceat(values.astype(float), at)
+def _passages_of_lines(scores: Scores, members: np.ndarray) -> Passages:
+    """`members` is passages x lines, with 1 for each line of a passage. Its lines need not be neighbours."""
+    line_starts, word_starts = scores.line_starts(), scores.word_starts()
+
+    def summed(values: np.ndarray, first_of_each_line: np.ndarray = line_starts) -> np.ndarray:
+        return members @ np.add.reduceat(values.astype(float), first_of_each_line)
 
     def mean(values: np.ndarray) -> np.ndarray:
         known = summed(~np.isnan(values))
         return summed(np.nan_to_num(values)) / np.where(known > 0, known, np.nan)
 
-    words, first_words = vote_words(scores, word_starts), np.searchsorted(word_starts, starts)
+    words = vote_words(scores, word_starts)
+    first_words = np.searchsorted(word_starts, line_starts)
     word_counts = summed(words.words, first_words)
     measured: dict[Stream, np.ndarray | None] = {"style": scores.line_style, "misfit": scores.line_misfit}
-    return Runs(
-        shares=summed(words.soft, first_words) / word_counts[:, None],
+    return Passages(
+        votes=summed(words.soft, first_words) / word_counts[:, None],
         style_votes=None if scores.style_votes is None else mean(scores.style_votes),
         streams={stream: mean(values) for stream, values in measured.items() if values is not None},
         characters=summed(np.ones(len(scores))),
@@ -34,63 +39,81 @@ def _runs_of_lines(scores: Scores, members: np.ndarray) -> Runs:
     )
 
 
-def _weighed(judge: Judge, scores: Scores, members: np.ndarray) -> tuple[InSetting, np.ndarray]:
-    """The ratios of each run, and its number of characters."""
-    runs = _runs_of_lines(scores, members.astype(float))
-    # The parts of one page are in one manuscript, and what makes them differ is not the photograph.
-    return weigh_runs(judge, scores, runs, "soft", "same").decision.settings["same"], runs.characters
+def _ratios(calibration: Calibration, scores: Scores, passages: Passages) -> RatiosInSetting:
+    """The parts of one page are in one manuscript, so they are weighed in that setting."""
+    return weigh_passages(calibration, scores, passages, "soft", "same").decision.settings["same"]
 
 
-def odd_lines(judge: Judge, scores: Scores, hand: int, supported: bool) -> tuple[int, int] | None:
-    """The first and last line of a run that is clearly not this hand's, on a page whose other lines are.
+def _members(tops: np.ndarray, ends: np.ndarray, line_count: int) -> np.ndarray:
+    """Passages x lines, for those that run from each of `tops` up to each of `ends`, counted from 0."""
+    lines = np.arange(line_count)
+    return ((tops[:, None] <= lines) & (lines < ends[:, None])).astype(float)
 
-    On a page that is `supported` as a whole, such a run cannot be most of it.
+
+def _line_range(scores: Scores, top: int, end: int) -> LineRange:
+    numbers = scores.line_numbers[scores.line_starts()]
+    return int(numbers[top]), int(numbers[end - 1])
+
+
+def _odd_lines(calibration: Calibration, scores: Scores, hand: int, supported: bool) -> list[LineRange]:
+    """The one passage that is most clearly not this hand's while the other lines are, if there is any.
+
+    On a page that is `supported` as a whole, such a passage cannot be most of it.
     """
-    starts, fewest = scores.runs(1), CHOSEN.fewest_lines
-    if len(starts) < 2 * fewest or scores.line_misfit is None or judge.twins(hand):
-        return None
-    top, end = np.triu_indices(len(starts) + 1, fewest)
-    at_an_edge = (top == 0) | (end == len(starts))
-    longest = len(starts) // 2 if supported else len(starts) - fewest
-    tried = (end - top <= longest) & (at_an_edge | (end - top <= CHOSEN.longest_inner_run))
-    top, end, lines = top[tried], end[tried], np.arange(len(starts))
-    inside = (top[:, None] <= lines) & (lines < end[:, None])
-    weighed, sizes = _weighed(judge, scores, np.vstack([inside, ~inside]))
-    (odd, rest), characters = np.split(weighed.unbounded[:, hand], 2), np.split(sizes, 2)
-    found = (odd <= -CHOSEN.odd_run) & (rest >= CHOSEN.decisive)
-    if not found.any():
-        return None
-    at = np.where(found, (rest - odd) * np.sqrt(characters[0] * characters[1]), -np.inf).argmax()
-    return int(scores.place[starts[top[at]], 0]), int(scores.place[starts[end[at] - 1], 0])
+    line_count = len(scores.line_starts())
+    if line_count < 2 * CHOSEN.fewest_lines:
+        return []
+    tops, ends = np.triu_indices(line_count + 1, CHOSEN.fewest_lines)
+    longest = line_count // 2 if supported else line_count - CHOSEN.fewest_lines
+    at_an_edge = (tops == 0) | (ends == line_count)
+    tried = (ends - tops <= longest) & (at_an_edge | (ends - tops <= CHOSEN.longest_inner_passage))
+    tops, ends = tops[tried], ends[tried]
+
+    inside = _members(tops, ends, line_count)
+    passages = _passages_of_lines(scores, np.vstack([inside, 1 - inside]))
+    llr_inside, llr_outside = np.split(_ratios(calibration, scores, passages).unbounded[:, hand], 2)
+    is_odd = (llr_inside <= -CHOSEN.odd_passage) & (llr_outside >= CHOSEN.decisive)
+    if not is_odd.any():
+        return []
+    # A contrast is the surer, the more evenly the page's characters are divided between its two sides.
+    characters_inside, characters_outside = np.split(passages.characters, 2)
+    contrast = (llr_outside - llr_inside) * np.sqrt(characters_inside * characters_outside)
+    best = np.where(is_odd, contrast, -np.inf).argmax()
+    return [_line_range(scores, tops[best], ends[best])]
 
 
-def _column_starts(scores: Scores) -> np.ndarray:
-    """The lines, counted from 0, that open a column or block: those that lie far from the line before."""
-    starts = scores.runs(1)
+def _column_tops(scores: Scores) -> np.ndarray:
+    """The lines, counted from 0, that open a column or block: the first, and any that lies far from the one before."""
     if scores.boxes is None:
         return np.array([0])
-    low, high = np.minimum.reduceat(scores.boxes[:, :2], starts), np.maximum.reduceat(scores.boxes[:, 2:], starts)
-    gaps = np.maximum(low[1:] - high[:-1], low[:-1] - high[1:]).max(1)
-    return np.r_[0, np.flatnonzero(gaps > CHOSEN.column_gap * np.median((high - low).min(1))) + 1]
+    top_left = np.minimum.reduceat(scores.boxes[:, :2], scores.line_starts())
+    bottom_right = np.maximum.reduceat(scores.boxes[:, 2:], scores.line_starts())
+    gaps = np.maximum(top_left[1:] - bottom_right[:-1], top_left[:-1] - bottom_right[1:]).max(1)
+    line_thickness = np.median((bottom_right - top_left).min(1))
+    return np.r_[0, np.flatnonzero(gaps > CHOSEN.column_gap * line_thickness) + 1]
 
 
-def odd_columns(judge: Judge, scores: Scores, hand: int) -> list[tuple[int, int]]:
-    """The first and last line of each column or block that is not this hand's, on a page where another leans to it."""
-    starts, tops = scores.runs(1), _column_starts(scores)
-    ends, lines = np.r_[tops[1:], len(starts)], np.arange(len(starts))
-    tops, ends = (each[ends - tops >= CHOSEN.fewest_lines] for each in (tops, ends))
-    if len(tops) < 2 or scores.line_misfit is None or judge.twins(hand):
+def _odd_columns(calibration: Calibration, scores: Scores, hand: int) -> list[LineRange]:
+    """Each column or block that is not this hand's, on a page where another leans to it."""
+    line_count = len(scores.line_starts())
+    tops = _column_tops(scores)
+    ends = np.r_[tops[1:], line_count]
+    long_enough = ends - tops >= CHOSEN.fewest_lines
+    tops, ends = tops[long_enough], ends[long_enough]
+    if len(tops) < 2:
         return []
-    inside = (tops[:, None] <= lines) & (lines < ends[:, None])
-    weighed = _weighed(judge, scores, inside)[0]
-    odd = np.zeros(len(tops), bool)
+    ratios = _ratios(calibration, scores, _passages_of_lines(scores, _members(tops, ends, line_count)))
+    is_odd = np.zeros(len(tops), bool)
     # A column may stand out among all hands, or only among those enrolled.
-    for ratios in (each[:, hand] for each in (weighed.unbounded, weighed.against_enrolled) if each is not None):
-        odd |= (ratios.max() > 0) & (ratios <= min(-CHOSEN.decisive, ratios.max() - CHOSEN.odd_run))
-    numbers = scores.place[starts, 0]
-    return list(zip(numbers[tops[odd]].tolist(), numbers[ends[odd] - 1].tolist(), strict=True))
+    for llr_by_hand in (ratios.unbounded, ratios.against_enrolled):
+        if llr_by_hand is not None:
+            llr = llr_by_hand[:, hand]
+            is_odd |= (llr.max() > 0) & (llr <= min(-CHOSEN.decisive, llr.max() - CHOSEN.odd_passage))
+    return [_line_range(scores, top, end) for top, end in zip(tops[is_odd], ends[is_odd], strict=True)]
 
 
-def odd_parts(judge: Judge, scores: Scores, hand: int, supported: bool) -> list[tuple[int, int]]:
-    """Whole columns if any are odd, and else the one run of lines that is."""
-    return odd_columns(judge, scores, hand) or list(filter(None, [odd_lines(judge, scores, hand, supported)]))
+def odd_parts(calibration: Calibration, scores: Scores, hand: int, supported: bool) -> list[LineRange]:
+    """The parts of a page that do not fit a hand which fits others: whole columns, or else one passage."""
+    if scores.line_misfit is None or calibration.twins(hand):
+        return []
+    return _odd_columns(calibration, scores, hand) or _odd_lines(calibration, scores, hand, supported)

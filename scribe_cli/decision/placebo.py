@@ -10,23 +10,25 @@ from itertools import combinations
 import numpy as np
 
 from ..results import Control
-from .changes import WIDEST, Step
+from .changes import WIDEST_WINDOW, PageSequence, Step
 from .conventions import CHOSEN
-from .distances import Forms, distance, sequence_of
+from .distances import DepartureSums, distance
 
 FEWEST_PAGES = CHOSEN.sustained_pages
+_DECIMALS = 4
+_MOST_NOTED = 5
 
 
-def _step_between(first: Forms, second: Forms) -> Step:
+def _step_between(first: DepartureSums, second: DepartureSums) -> Step:
     """The step where the last pages of `first` meet the first of `second`."""
-    before, after = first[-WIDEST:], second[:WIDEST]
-    sequence = sequence_of(Forms(np.r_[before.sums, after.sums], np.r_[before.counts, after.counts]))
-    sequence.refit([len(before.counts)])
-    return sequence.between(0, len(before.counts), sequence.count)
+    before, after = first[-WIDEST_WINDOW:], second[:WIDEST_WINDOW]
+    sequence = PageSequence.of(DepartureSums(np.r_[before.sums, after.sums], np.r_[before.counts, after.counts]))
+    sequence.fit_drift([len(before)])
+    return sequence.step(0, len(before), sequence.page_count)
 
 
-def _meet_abruptly(earlier: Forms, later: Forms) -> bool:
-    """References are listed in manuscript order. Lest they were not, the other order must show some step too."""
+def _meet_abruptly(earlier: DepartureSums, later: DepartureSums) -> bool:
+    """Whether there is a step between two hands in the order listed. That may be wrong, so the other needs some too."""
     return _step_between(earlier, later).strength > CHOSEN.named_step and _step_between(later, earlier).size > 0
 
 
@@ -35,43 +37,49 @@ def _times_drift(separation: float, drifts: tuple[float, float]) -> float:
     return max(separation, 0) / max(sum(drifts) / 2, CHOSEN.least_drift)
 
 
-def placebo(pages: dict[str, Forms]) -> list[Control]:
-    """`pages` has each hand's pages, stacked in manuscript order. Hands with too few get no control."""
-    halves = {}
-    for name, forms in pages.items():
-        if (count := len(forms.counts)) >= FEWEST_PAGES:
-            halves[name] = Forms.stack([forms[: count // 2].total(), forms[count // 2 :].total()])
-    drift = {name: float(distance(both[0], both[1])) for name, both in halves.items()}
+def _halves(pages: DepartureSums) -> DepartureSums:
+    middle = len(pages) // 2
+    return DepartureSums.stack([pages[:middle].total(), pages[middle:].total()])
+
+
+def placebo_controls(pages: dict[str, DepartureSums]) -> list[Control]:
+    """A control for each pair of hands with enough `pages`, which are stacked in manuscript order."""
+    halves = {hand: _halves(its_pages) for hand, its_pages in pages.items() if len(its_pages) >= FEWEST_PAGES}
+    drift = {hand: float(distance(both[0], both[1])) for hand, both in halves.items()}
     controls = []
-    for a, b in combinations(halves, 2):
-        separation = float(min(distance(halves[a][n], halves[b]).min() for n in (0, 1)))
-        times = _times_drift(separation, (drift[a], drift[b]))
-        distinct = times > CHOSEN.beyond_drift or (times > 1 and _meet_abruptly(pages[a], pages[b]))
-        controls.append(Control((a, b), round(separation, 4), (round(drift[a], 4), round(drift[b], 4)), distinct))
+    for one, other in combinations(halves, 2):
+        separation = float(min(distance(halves[one][half], halves[other]).min() for half in (0, 1)))
+        times = _times_drift(separation, (drift[one], drift[other]))
+        controls.append(
+            Control(
+                hands=(one, other),
+                separation=round(separation, _DECIMALS),
+                drift=(round(drift[one], _DECIMALS), round(drift[other], _DECIMALS)),
+                distinct=times > CHOSEN.beyond_drift or (times > 1 and _meet_abruptly(pages[one], pages[other])),
+            )
+        )
     return controls
 
 
-def in_words(hands: list[str], controls: list[Control]) -> list[str]:
-    """What the control found, for a reader: every pair that failed it, or else the closest that passed."""
+def _note(control: Control) -> str:
+    one, other = control.hands
+    times = _times_drift(control.separation, control.drift)
+    finding = ", so they are distinct hands." if control.distinct else ". That could be one hand drifting."
+    return (
+        f"Placebo control: {one} and {other} are {times:.1f} times as far apart "
+        f"as the early and late pages of each{finding}"
+    )
+
+
+def placebo_notes(hands: list[str], controls: list[Control]) -> list[str]:
+    """What the control found, for a reader: the pairs that failed it, or else the closest that passed."""
     if len(hands) < 2:
         return []
     if not controls:
         return [f"The placebo control is unavailable: it needs {FEWEST_PAGES} pages of each of two hands."]
-
-    def times(control: Control) -> float:
-        return _times_drift(control.separation, control.drift)
-
     failed = [control for control in controls if not control.distinct]
-    notes = [
-        f"Placebo control: {c.hands[0]} and {c.hands[1]} are {times(c):.1f} times as far apart as the early and late "
-        + (
-            "pages of each, so they are distinct hands."
-            if c.distinct
-            else "pages of each. That could be one hand drifting."
-        )
-        for c in failed[:5] or [min(controls, key=times)]
-    ]
-    untested = len(hands) - len({name for control in controls for name in control.hands})
-    return notes + [f"The control is unavailable for {untested} hand(s) with under {FEWEST_PAGES} pages."] * bool(
-        untested
-    )
+    closest = min(controls, key=lambda control: _times_drift(control.separation, control.drift))
+    notes = [_note(control) for control in failed[:_MOST_NOTED] or [closest]]
+    if untested := len(hands) - len({name for control in controls for name in control.hands}):
+        notes.append(f"The control is unavailable for {untested} hand(s) with under {FEWEST_PAGES} pages.")
+    return notes

@@ -1,7 +1,10 @@
-"""Why a trial is undecided, and what would help, in a reader's words."""
+"""Why a trial or a claim is undecided, and what would help, in a reader's words."""
 
 import numpy as np
 
+from ..page import Coverage
+from .calibration import Calibration
+from .claims import WeighedClaims
 from .conventions import CHOSEN
 from .trials import is_blurred, unlike_in_flatness, unlike_in_height
 from .verdicts import Decision
@@ -18,9 +21,12 @@ BOTH_BLURRED = (
     "The images on both sides are blurred, and that alone can make one hand look like two. Sharper ones would help."
 )
 MIRRORED = "This looks like a mirror image of the writing, as an offset or a reversed film is. Flip it and try again."
+CIRCULAR = "This page is the only reference of its hand, so it cannot be tested against itself."
+NOT_ALL_RULED_OUT = "The nearest hand does not fit, but not every other is ruled out."
 
 
 def _at(values: np.ndarray | bool | str, decision: Decision, index: tuple[int, ...]) -> np.ndarray:
+    """The value for one trial, where `values` may hold one for many."""
     return np.broadcast_to(values, decision.log10_lr.shape)[index]
 
 
@@ -40,9 +46,13 @@ def _of_photographs(decision: Decision, index: tuple[int, ...], enrolled: bool) 
     questioned, reference = _at(trials.questioned, decision, index), _at(trials.reference, decision, index)
     if is_blurred(questioned) and is_blurred(reference):
         return BOTH_BLURRED
-    fault, first = unlike_in(questioned, reference)
-    sides = ("This image is", "the references") if first else ("The references are", "this image")
-    poorer, better = sides if enrolled else (f"The {'first' if first else 'second'} image is", "the other")
+    fault, first_is_poorer = unlike_in(questioned, reference)
+    if not enrolled:
+        poorer, better = f"The {'first' if first_is_poorer else 'second'} image is", "the other"
+    elif first_is_poorer:
+        poorer, better = "This image is", "the references"
+    else:
+        poorer, better = "The references are", "this image"
     return (
         f"{poorer} {fault}, unlike {better}, and that alone can make one hand look like two. "
         "A sharper image, or images of like quality, would help."
@@ -51,8 +61,8 @@ def _of_photographs(decision: Decision, index: tuple[int, ...], enrolled: bool) 
 
 def _of_setting(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
     setting = _at(decision.trials.setting, decision, index)
-    same, other = (float(decision.settings[name].ratio[index]) for name in ("same", "other"))
-    second = " References from a second manuscript would show how far this hand varies." * enrolled
+    same, other = (float(decision.settings[name].log10_lr[index]) for name in ("same", "other"))
+    second = " References from a second manuscript would show how far this hand varies." if enrolled else ""
     if setting == "unknown" and same <= -CHOSEN.decisive:
         return (
             "The writing differs more than one hand does within a manuscript, but a hand may differ so much between "
@@ -86,3 +96,42 @@ def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) ->
     if decision.standing(index).at_bound[index]:
         return "Too little writing of this kind was validated to bear a verdict."
     return None
+
+
+def of_claim(calibration: Calibration, page: WeighedClaims, hand: int) -> str | None:
+    """Why a hand's claim on a whole page is inconclusive, or None if it is not."""
+    name, decision, index = calibration.hands[hand], page.decision, (0, hand)
+    if abs(page.log10_lr[index]) >= CHOSEN.decisive:
+        return None
+    if page.between_twins[index] and not np.any(decision.trials.too_short):
+        twins = " and ".join(calibration.hands[twin] for twin in calibration.twins(hand))
+        return f"{name} and {twins} differ no more than one hand drifts, so they may be one scribe."
+    if _at(calibration.experience.incoherent, decision, index):
+        return (
+            f"The references of {name} are no more alike than pages by strangers, so they do not show one hand. "
+            "Check their scribe and their condition."
+        )
+    if conditions := of_conditions(decision, index, enrolled=True):
+        return conditions
+    standing = decision.standing(index)
+    if np.isnan(standing.fused.position[index]):
+        return f"These scores cannot show that the writing is typical of {name}, so it may be by a hand not enrolled."
+    if standing.against_enrolled is None or standing.against_unenrolled[index] < standing.against_enrolled[index]:
+        return f"The writing is not typical enough of {name}, in this amount of text, to rule out a colleague."
+    return f"The characters do not point clearly enough to or away from {name}."
+
+
+def of_odd_parts(claim: str, parts: list[tuple[int, int]]) -> str:
+    """Why a page is not judged as a whole, where these ranges of lines do not fit the hand."""
+    lines = ", ".join(f"{first}-{last}" for first, last in parts)
+    return (
+        f"Lines {lines} do not fit {claim}, though {'the rest does' if len(parts) == 1 else 'others do'}. "
+        "The hand may change: test each part with --select."
+    )
+
+
+def of_much_unread(coverage: Coverage | None) -> str | None:
+    """Why a page may not be supported, if too much of it was not read. Else None."""
+    if coverage is None or coverage.read >= CHOSEN.least_read:
+        return None
+    return f"{coverage.in_words()} What was read fits, but the rest may not. Test each part with --region."

@@ -23,18 +23,8 @@ class Rivalry:
     per_character: float
 
     def log10_lr(self, margin: np.ndarray, characters: np.ndarray) -> np.ndarray:
+        """The ratio for a claim against its nearest enrolled rival, from its margin in so many characters."""
         return margin / (self.per_page + self.per_character / characters) / np.log(10)
-
-    @staticmethod
-    def through(sizes: np.ndarray, slopes: np.ndarray) -> "Rivalry":
-        """From the natural log ratio for each unit of margin at several numbers of characters, smallest first."""
-        costs = 1 / np.maximum(slopes, 1e-6)
-        per_character = max(0.0, (costs[0] - costs[-1]) / (1 / sizes[0] - 1 / sizes[-1])) if len(sizes) > 1 else 0.0
-        # Nothing shows that more text than a page goes on helping, so the last slope is not passed by much.
-        return Rivalry(
-            float(max(costs[-1] - per_character / sizes[-1], CHOSEN.page_variance_share * costs[-1])),
-            float(per_character),
-        )
 
 
 INDISTINGUISHABLE = Rivalry(1e6, 0)
@@ -50,46 +40,53 @@ class HeldOutMargins:
     characters: np.ndarray
 
 
-def learn_rivalry(pages: list[HeldOutMargins]) -> Rivalry:
-    margins = np.array([page.page for page in pages])
-    sizes = np.array([page.characters.sum() for page in pages])
-    scatter = sum(float(page.characters @ (page.lines - page.page) ** 2) for page in pages)
-    freedom = sum(len(page.lines) - 1 for page in pages)
-    mean = float(margins.mean())
+def fit_rivalry(pages: list[HeldOutMargins]) -> Rivalry:
+    """Estimate m and the two variances by the method of moments."""
+    page_margins = np.array([page.page for page in pages])
+    page_sizes = np.array([page.characters.sum() for page in pages])
+    mean = float(page_margins.mean())
+
     prior_variance = (CHOSEN.prior_margin_spread * mean) ** 2
-    total = (np.square(margins - mean).sum() + CHOSEN.prior_pages * prior_variance) / (
-        len(pages) - 1 + CHOSEN.prior_pages
-    )
-    total = max(total, CHOSEN.least_margin_spread**2)
-    # Pages of one line cannot show how much of their spread is chance, so all of it is put down to that.
-    character_variance = scatter / freedom if freedom else total * float(np.median(sizes))
+    squares_between_pages = np.square(page_margins - mean).sum() + CHOSEN.prior_pages * prior_variance
+    total_variance = squares_between_pages / (len(pages) - 1 + CHOSEN.prior_pages)
+    total_variance = max(total_variance, CHOSEN.least_margin_spread**2)
+
+    squares_within_pages = sum(float(page.characters @ (page.lines - page.page) ** 2) for page in pages)
+    if degrees_of_freedom := sum(len(page.lines) - 1 for page in pages):
+        character_variance = squares_within_pages / degrees_of_freedom
+    else:
+        # Pages of one line cannot show how much of their spread is chance, so all of it is put down to that.
+        character_variance = total_variance * float(np.median(page_sizes))
+    by_chance = character_variance * float(np.mean(1 / page_sizes))
+    page_variance = max(total_variance - by_chance, CHOSEN.page_variance_share * total_variance)
+
     # The mean is taken one standard error low, so that hands that barely differ get no say from luck.
-    cautious_mean = mean - np.sqrt(total / len(pages))
+    cautious_mean = mean - np.sqrt(total_variance / len(pages))
     if cautious_mean <= 0:
         return INDISTINGUISHABLE
-    page_variance = max(total - character_variance * float(np.mean(1 / sizes)), CHOSEN.page_variance_share * total)
     return Rivalry(float(page_variance / (2 * cautious_mean)), float(character_variance / (2 * cautious_mean)))
 
 
-def learn_style_weight(log_shares: np.ndarray, style_votes: np.ndarray, hand: np.ndarray, amounts: np.ndarray) -> float:
-    """The say of the line style beside the letters, from held-out lines x rivals of each, and who wrote each line.
+def fit_style_weight(log_votes: np.ndarray, style_votes: np.ndarray, hand: np.ndarray, characters: np.ndarray) -> float:
+    """The say of the line style beside the letters: b / a in the regression softmax(a log_votes + b style_votes).
 
-    It is b / a in the multinomial regression softmax(a log_shares + b style_votes), with every hand counting alike.
+    Both are held-out lines x hands. `hand` is who wrote each line, and a line counts by its number of `characters`,
+    with every hand counting alike.
     """
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
-    streams = np.array([log_shares, style_votes])
-    streams -= streams.mean(2, keepdims=True)
-    scales = streams.std((1, 2)) + 1e-9
-    streams /= scales[:, None, None]
-    weights = amounts / np.bincount(hand, amounts)[hand] / len(set(hand.tolist()))
+    predictors = np.array([log_votes, style_votes])
+    predictors -= predictors.mean(2, keepdims=True)
+    scales = predictors.std((1, 2)) + 1e-9
+    predictors /= scales[:, None, None]
+    line_weights = characters / np.bincount(hand, characters)[hand] / len(set(hand.tolist()))
 
-    def loss(both: np.ndarray) -> float:
-        own = log_softmax(np.tensordot(both, streams, 1), axis=1)[np.arange(len(hand)), hand]
-        return float(-weights @ own + CHOSEN.weight_penalty * (both @ both) / len(hand))
+    def loss(coefficients: np.ndarray) -> float:
+        log_probabilities = log_softmax(np.tensordot(coefficients, predictors, 1), axis=1)
+        of_true_hand = log_probabilities[np.arange(len(hand)), hand]
+        return float(-line_weights @ of_true_hand + CHOSEN.weight_penalty * (coefficients @ coefficients) / len(hand))
 
-    letters, style = (
-        minimize(loss, np.ones(2), method="L-BFGS-B", bounds=[(CHOSEN.least_letter_weight, None), (0, None)]).x / scales
-    )
-    return float(style / letters)
+    bounds = [(CHOSEN.least_letter_weight, None), (0, None)]
+    of_letters, of_style = minimize(loss, np.ones(2), method="L-BFGS-B", bounds=bounds).x / scales
+    return float(of_style / of_letters)

@@ -37,10 +37,12 @@ def distance_at(values: np.ndarray) -> np.ndarray:
 
 
 def _smallness(side: np.ndarray) -> np.ndarray:
+    """0 for letters of ample height, and the log of the factor by which smaller ones fall short of that."""
     return np.log(CHOSEN.ample_height / side["letter_height"].clip(1, CHOSEN.ample_height))
 
 
 def _poorness(side: np.ndarray) -> np.ndarray:
+    """0 for an ordinary photograph, and more for one that is blurred, bilevel or small."""
     return (
         (side["blur"] - CHOSEN.ordinary_blur).clip(0)
         + (side["flatness"] - CHOSEN.ordinary_flatness).clip(0)
@@ -53,6 +55,7 @@ def is_blurred(side: np.ndarray) -> np.ndarray:
 
 
 def unlike_in_flatness(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Whether one side is a bilevel scan and the other a photograph. Here and below, a side is its CONDITIONS."""
     return np.abs(one["flatness"] - other["flatness"]) > CHOSEN.unlike_flatness
 
 
@@ -65,6 +68,7 @@ def regressors(one: np.ndarray, other: np.ndarray) -> Regressors:
     one, other = np.broadcast_arrays(one, other)
 
     def scarcity(amount: float) -> np.ndarray:
+        """Near 0 where both sides have far more writing than `amount`. It grows as the log of a shortfall."""
         return (np.log1p(amount / one["writing"].clip(1)) + np.log1p(amount / other["writing"].clip(1))) / 2
 
     personal = np.interp((one["personal"] + other["personal"]) / 2, CHOSEN.personal_between, [0, 1])
@@ -89,7 +93,7 @@ def regressors(one: np.ndarray, other: np.ndarray) -> Regressors:
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """Any number of trials. The streams have one shape, such as runs x hands, or pairs, and the rest broadcast to it.
+    """Any number of trials. The streams have one shape, such as passages x hands, and the rest broadcast to it.
 
     `streams` are as measured, with NaN where one is missing. `questioned` and `reference` are CONDITIONS.
     `setting` holds a Setting for each trial. `too_short` and `mirrored` mark those that allow no verdict.

@@ -54,7 +54,7 @@ def unenrolled_llr(positions: Positions, colleague_share: np.ndarray, errors: fl
 
 
 def open_set_llr(against_unenrolled: np.ndarray, against_enrolled: np.ndarray | None) -> np.ndarray:
-    """A claim must beat both kinds of rival.
+    """The log10 ratio against all rivals. A claim must beat both kinds.
 
     Ruling out the enrolled ones could double any ratio. It is let do so only as far as the unenrolled are beaten too,
     so that rivals who fit no better do not rescue a claim that strangers beat.
@@ -72,19 +72,25 @@ def for_setting(setting: np.ndarray | str, same: np.ndarray, other: np.ndarray) 
 
 
 @dataclass(frozen=True, eq=False)
-class InSetting:
-    """The log10 ratios in one setting. `ratio` is `unbounded` within its bounds; `low` and `high` are its 90% range."""
+class RatiosInSetting:
+    """The steps from the streams to the ratio, in one setting. Each array has a value for each trial, in log10."""
 
     fused: Fused
+    """The streams as one position, on the scale where strangers average 0."""
     against_unenrolled: np.ndarray
     against_enrolled: np.ndarray | None
+    """None where no rival is enrolled."""
     unbounded: np.ndarray
-    ratio: np.ndarray
+    """Against both kinds of rival together."""
+    log10_lr: np.ndarray
+    """That, within its bounds and within what the conditions allow."""
     low: np.ndarray
     high: np.ndarray
+    """The ends of its 90% range."""
     at_bound: np.ndarray
     same_hand_pages: np.ndarray
     different_hand_pages: np.ndarray
+    """The pages of validation behind the lower bound and behind the upper."""
 
 
 def _poor_photographs(trials: Trials, photograph_loss: np.ndarray) -> np.ndarray:
@@ -94,7 +100,7 @@ def _poor_photographs(trials: Trials, photograph_loss: np.ndarray) -> np.ndarray
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """`log10_lr` is the ratio that stands.
+    """What `decide` found for each of the `trials`. `log10_lr` is the ratio that stands.
 
     `photograph_loss` is the share of a hand's likeness to itself that the two photographs would cost. It is 1 where
     they differ in kind, which the model may not know the cost of.
@@ -103,7 +109,7 @@ class Decision:
 
     trials: Trials
     log10_lr: np.ndarray
-    settings: dict[KnownSetting, InSetting]
+    settings: dict[KnownSetting, RatiosInSetting]
     photograph_loss: np.ndarray
     score: np.ndarray
 
@@ -111,26 +117,28 @@ class Decision:
     def poor_photographs(self) -> np.ndarray:
         return _poor_photographs(self.trials, self.photograph_loss)
 
-    def standing(self, index: tuple[int, ...]) -> InSetting:
+    def standing(self, index: tuple[int, ...]) -> RatiosInSetting:
         """The setting whose ratio stands in one trial."""
         stated = np.broadcast_to(self.trials.setting, self.log10_lr.shape)[index]
         if stated != "unknown":
             return self.settings[stated]
-        return min(self.settings.values(), key=lambda each: abs(each.ratio[index]))
+        return min(self.settings.values(), key=lambda ratios: abs(ratios.log10_lr[index]))
 
 
 def _share_kept(home: Expectation, elsewhere: Expectation) -> np.ndarray:
+    """The share of a margin's log ratio that holds elsewhere: the change in the mean over that in the variance."""
     return elsewhere.gap / home.gap / np.maximum(elsewhere.same_hand_spread / home.same_hand_spread, 1) ** 2
 
 
 def _against_enrolled(
     rival_llr: np.ndarray, columns: Regressors, setting: KnownSetting, model: EvidenceModel
 ) -> np.ndarray:
-    """Margins were learnt at home: in the references' manuscript, under their camera.
+    """The ratio against enrolled rivals, discounted for another manuscript or another camera.
 
-    Their log ratio goes as their mean over their variance: see `rivalry`. Elsewhere the mean is taken to shrink as
-    the gap between a hand and strangers does in the shipped model, and the variance to grow as that of a hand's own
-    pages does. It is never taken to fall. The margins of generated colleagues on poorer photographs bear this out.
+    Margins were learnt at home: in the references' manuscript, under their camera. Their log ratio goes as their mean
+    over their variance: see `rivalry`. Elsewhere the mean is taken to shrink as the gap between a hand and strangers
+    does in the shipped model, and the variance to grow as that of a hand's own pages does. It is never taken to fall.
+    The margins of generated colleagues on poorer photographs bear this out.
     """
     at_home = columns | dict.fromkeys(PHOTOGRAPH_REGRESSORS, 0 * columns["constant"])
     shares = []
@@ -153,6 +161,72 @@ def _ranking_score(positions: Positions, personal: np.ndarray) -> np.ndarray:
     return (position - CHOSEN.stranger_reach) / np.hypot(sharpest.rival_spread, CHOSEN.stranger_reach)
 
 
+@dataclass(frozen=True, eq=False)
+class _Allowed:
+    """The `least` and the `most` log10 ratio that the conditions of each trial allow, whatever its streams show."""
+
+    least: np.ndarray
+    most: np.ndarray
+
+
+def _allowed(trials: Trials, photograph_loss: np.ndarray, silenced: np.ndarray) -> _Allowed:
+    too_little = trials.too_short | trials.too_small
+    no_rejection = too_little | _poor_photographs(trials, photograph_loss)
+    return _Allowed(
+        least=np.where(silenced, 0, np.where(no_rejection, -CHOSEN.undecided, -np.inf)),
+        most=np.where(silenced, 0, np.where(too_little, CHOSEN.undecided, np.inf)),
+    )
+
+
+def _photograph_loss(trials: Trials, columns: Regressors, model: EvidenceModel) -> np.ndarray:
+    sides = trials.questioned, trials.reference
+    unlike_in_kind = unlike_in_flatness(*sides) | unlike_in_height(*sides)
+    return np.where(unlike_in_kind, 1, model.streams["style"].lost_to_photographs(columns))
+
+
+def _colleague_share(columns: Regressors, setting: KnownSetting) -> np.ndarray:
+    """The share of the unenrolled rivals who are taken to be colleagues, from a schooled hand's to a personal one's."""
+    of_a_schooled_hand = CHOSEN.colleague_share if setting == "same" else CHOSEN.colleague_share_elsewhere
+    return np.interp(columns["personal"], [0, 1], [of_a_schooled_hand, CHOSEN.lookalike_share])
+
+
+def _ratios_in(
+    setting: KnownSetting,
+    positions: Positions,
+    rival_llr: np.ndarray | None,
+    allowed: _Allowed,
+    columns: Regressors,
+    model: EvidenceModel,
+    experience: Experience,
+) -> RatiosInSetting:
+    """Steps 2 to 4 of this module's docstring."""
+    # Each ratio is worked out three times: as estimated, and with the hand's mean at each end of its range.
+    errors = (0, -CHOSEN.interval_errors, CHOSEN.interval_errors)
+    against_unenrolled = [unenrolled_llr(positions, _colleague_share(columns, setting), error) for error in errors]
+    against_enrolled = None if rival_llr is None else _against_enrolled(rival_llr, columns, setting, model)
+    unbounded = [open_set_llr(llr, against_enrolled) for llr in against_unenrolled]
+
+    # A bound is at most the number of pages validated, so each that the references' own trials bear adds one.
+    own_same_hand_pages = experience.same_hand_pages[setting]
+    lower = -np.log10(10 ** -model.bound("lower", columns, setting) + own_same_hand_pages)
+    upper = np.log10(10 ** model.bound("upper", columns, setting) + experience.different_hand_pages)
+    bounded = [llr.clip(lower, upper).clip(allowed.least, allowed.most) for llr in unbounded]
+
+    estimate = bounded[0]
+    return RatiosInSetting(
+        fused=positions.against_strangers(),
+        against_unenrolled=against_unenrolled[0],
+        against_enrolled=against_enrolled,
+        unbounded=unbounded[0],
+        log10_lr=estimate,
+        low=np.min(bounded, 0),
+        high=np.max(bounded, 0),
+        at_bound=(estimate == lower) | (estimate == upper),
+        same_hand_pages=model.bound("same_hand_pages", columns, setting) + own_same_hand_pages,
+        different_hand_pages=model.bound("different_hand_pages", columns, setting) + experience.different_hand_pages,
+    )
+
+
 def decide(
     trials: Trials,
     experience: Experience = NO_EXPERIENCE,
@@ -160,54 +234,35 @@ def decide(
     withheld: np.ndarray | bool = False,
     model: EvidenceModel | None = None,
 ) -> Decision:
-    """`rival_llr` is the log10 ratio against enrolled rivals, as the references themselves would show it.
+    """The likelihood ratio of each trial, by the shipped `model` unless another is given.
 
-    Trials that are `withheld`, mirrored, or against an incoherent hand get a ratio of 1.
+    `experience` is what the references' own trials have added. `rival_llr` is the log10 ratio against enrolled rivals,
+    as the references themselves would show it. Trials that are `withheld`, mirrored, or against an incoherent hand
+    get a ratio of 1.
     """
-    model, columns = model or evidence_model(), regressors(trials.questioned, trials.reference)
+    model = model or evidence_model()
+    columns = regressors(trials.questioned, trials.reference)
+    photograph_loss = _photograph_loss(trials, columns, model)
+    silenced = np.logical_or(withheld, trials.mirrored) | experience.incoherent
+    allowed = _allowed(trials, photograph_loss, silenced)
+
     positions = {setting: positions_of(trials, columns, setting, model, experience) for setting in SETTINGS}
-    unlike_in_kind = (unlike(trials.questioned, trials.reference) for unlike in (unlike_in_flatness, unlike_in_height))
-    photograph_loss = np.where(np.logical_or(*unlike_in_kind), 1, model.streams["style"].lost_to_photographs(columns))
-    poor_photographs = _poor_photographs(trials, photograph_loss)
-    silent = np.logical_or(withheld, trials.mirrored) | experience.incoherent
-    too_little = trials.too_short | trials.too_small
-    least = np.where(silent, 0, np.where(too_little | poor_photographs, -CHOSEN.undecided, -np.inf))
-    most = np.where(silent, 0, np.where(too_little, CHOSEN.undecided, np.inf))
-
-    def in_setting(setting: KnownSetting) -> InSetting:
-        schooled_share = CHOSEN.colleague_share if setting == "same" else CHOSEN.colleague_share_elsewhere
-        colleague_share = np.interp(columns["personal"], [0, 1], [schooled_share, CHOSEN.lookalike_share])
-        # First the estimate, then with the hand's mean at each end of its range.
-        unenrolled = [
-            unenrolled_llr(positions[setting], colleague_share, sign * CHOSEN.interval_errors) for sign in (0, -1, 1)
-        ]
-        against_enrolled = None if rival_llr is None else _against_enrolled(rival_llr, columns, setting, model)
-        unbounded = [open_set_llr(each, against_enrolled) for each in unenrolled]
-        # A bound is at most the number of pages validated, so each that the references' own trials bear adds one.
-        own_same, own_different = experience.same_hand_pages[setting], experience.different_hand_pages
-        lower = -np.log10(10 ** -model.bound("lower", columns, setting) + own_same)
-        upper = np.log10(10 ** model.bound("upper", columns, setting) + own_different)
-        ratios = [each.clip(lower, upper).clip(least, most) for each in unbounded]
-        return InSetting(
-            fused=positions[setting].against_strangers(),
-            against_unenrolled=unenrolled[0],
-            against_enrolled=against_enrolled,
-            unbounded=unbounded[0],
-            ratio=ratios[0],
-            low=np.min(ratios, 0),
-            high=np.max(ratios, 0),
-            at_bound=(ratios[0] == lower) | (ratios[0] == upper),
-            same_hand_pages=model.bound("same_hand_pages", columns, setting) + own_same,
-            different_hand_pages=model.bound("different_hand_pages", columns, setting) + own_different,
-        )
-
-    settings = {setting: in_setting(setting) for setting in SETTINGS}
-    log10_lr = for_setting(trials.setting, settings["same"].ratio, settings["other"].ratio)
-    score = _ranking_score(positions["same"], columns["personal"])
-    return Decision(trials, log10_lr, settings, np.broadcast_to(photograph_loss, log10_lr.shape), score)
+    ratios = {
+        setting: _ratios_in(setting, positions[setting], rival_llr, allowed, columns, model, experience)
+        for setting in SETTINGS
+    }
+    log10_lr = for_setting(trials.setting, ratios["same"].log10_lr, ratios["other"].log10_lr)
+    return Decision(
+        trials=trials,
+        log10_lr=log10_lr,
+        settings=ratios,
+        photograph_loss=np.broadcast_to(photograph_loss, log10_lr.shape),
+        score=_ranking_score(positions["same"], columns["personal"]),
+    )
 
 
 def too_short(characters: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """Whether so much writing is too little for any verdict."""
     return (characters < CHOSEN.fewest_characters) | (words < CHOSEN.fewest_words)
 
 
@@ -216,11 +271,13 @@ def verdict_of(ratio: float) -> Verdict:
 
 
 def as_printed(ratios: np.ndarray | float) -> np.ndarray:
-    """Cut towards zero, so that no figure shows a verdict's threshold without having reached it."""
-    return np.trunc(ratios * 1000 + np.sign(ratios) * 1e-9) / 1000 + 0.0
+    """Log10 ratios cut to three decimals, towards zero, so that none shows a verdict which it has not reached."""
+    thousandths = np.trunc(ratios * 1000 + np.sign(ratios) * 1e-9)  # The nudge keeps 0.29 from becoming 0.289.
+    return thousandths / 1000 + 0.0  # Adding 0 turns -0.0 into 0.0.
 
 
 def band(ratio: float) -> str:
+    """The strength of a log10 ratio, in words."""
     strength = next(words for limit, words in CHOSEN.bands if abs(ratio) < limit)
     if abs(ratio) < CHOSEN.bands[0][0]:
         return strength

@@ -1,4 +1,4 @@
-"""Layers 1 and 2: characters vote for words, and words for sentences and the page."""
+"""Characters vote for words, and words for sentences and the page, as in Tobing and Bours (2025)."""
 
 from dataclasses import dataclass
 
@@ -7,12 +7,16 @@ import numpy as np
 from ..choices import Sentences, Vote
 from ..formats.transcription import STOPS
 from .conventions import CHOSEN
-from .scores import Scores
+from .scores import WHOLE, Scores
+
+TIE = 1e-12
+"""Scores that differ by less than this are equal. Sums of the same numbers in another order differ by less."""
+_CLOSING_MARKS = "\"'”’»)]"
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """Rows x hands under each rule, with the characters and words in each row."""
+    """Passages x hands under each rule of voting, with the number of `characters` and `words` in each passage."""
 
     soft: np.ndarray
     majority: np.ndarray
@@ -21,56 +25,66 @@ class Tally:
     words: np.ndarray
 
     def by(self, vote: Vote) -> np.ndarray:
-        scores: np.ndarray = getattr(self, vote)
-        return scores
+        return {"soft": self.soft, "majority": self.majority, "weighted": self.weighted}[vote]
 
 
-def winners(scores: np.ndarray) -> np.ndarray:
-    """True where a hand leads its row outright. A tie wins nothing."""
-    leads = scores >= scores.max(1, keepdims=True) - 1e-12
+def winners(votes: np.ndarray) -> np.ndarray:
+    """Rows x hands: True where a hand leads its row outright. A tie wins nothing."""
+    leads = votes >= votes.max(1, keepdims=True) - TIE
     return leads & (leads.sum(1, keepdims=True) == 1)
 
 
 def _means(values: np.ndarray, starts: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    weights = np.ones(len(values)) if weights is None else weights + 1e-12  # all-zero weights count alike
+    """The mean of the rows from each of `starts` to the next. Rows whose weights are all 0 count alike."""
+    weights = np.ones(len(values)) if weights is None else weights + TIE
     return np.add.reduceat(values * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
 
 
-def vote_words(scores: Scores, starts: np.ndarray) -> Tally:
-    p, sizes = scores.p, np.diff(starts, append=len(scores))
+def vote_words(scores: Scores, word_starts: np.ndarray) -> Tally:
+    """Layer 1: the vote of each word's characters."""
+    characters = np.diff(word_starts, append=len(scores))
     return Tally(
-        _means(p, starts), _means(winners(p), starts), _means(p, starts, scores.weight), sizes, np.ones_like(sizes)
+        soft=_means(scores.p, word_starts),
+        majority=_means(winners(scores.p), word_starts),
+        weighted=_means(scores.p, word_starts, scores.weight),
+        characters=characters,
+        words=np.ones_like(characters),
     )
 
 
-def vote_runs(scores: Scores, starts: np.ndarray | None = None) -> Tally:
-    """The vote of each run of characters that begins at one of `starts`; by default, of the whole page."""
-    starts = np.array([0]) if starts is None else starts
-    word_starts = np.union1d(scores.runs(2), starts)
-    words, first = vote_words(scores, word_starts), np.searchsorted(word_starts, starts)
+def vote_passages(scores: Scores, starts: np.ndarray = WHOLE) -> Tally:
+    """Layer 2: the vote of each passage's words. A passage runs from one of the rows in `starts` to the next."""
+    word_starts = np.union1d(scores.word_starts(), starts)
+    words = vote_words(scores, word_starts)
+    first_words = np.searchsorted(word_starts, starts)
     return Tally(
-        _means(words.soft, first),
-        _means(winners(words.majority), first),
-        _means(scores.p, starts, scores.weight),
-        np.diff(starts, append=len(scores)),
-        np.diff(first, append=len(word_starts)),
+        soft=_means(words.soft, first_words),
+        majority=_means(winners(words.majority), first_words),
+        weighted=_means(scores.p, starts, scores.weight),
+        characters=np.diff(starts, append=len(scores)),
+        words=np.diff(first_words, append=len(word_starts)),
     )
+
+
+def _ends_a_sentence(word: str | None) -> bool:
+    return word is not None and word != "" and word.rstrip(_CLOSING_MARKS)[-1:] in STOPS
 
 
 def sentence_starts(scores: Scores, sentences: Sentences) -> np.ndarray:
+    """The first row of each sentence."""
     if sentences == "lines":
-        return scores.runs(1)
-    words = scores.runs(2)
-    ends = np.array([bool(text) and text.rstrip("\"'”’»)]")[-1:] in STOPS for text in scores.text[words]])
-    return words[np.r_[True, ends[:-1]]]
+        return scores.line_starts()
+    word_starts = scores.word_starts()
+    ends_one = np.array([_ends_a_sentence(word) for word in scores.text[word_starts]])
+    return word_starts[np.r_[True, ends_one[:-1]]]
 
 
-def log_shares(scores: np.ndarray) -> np.ndarray:
-    return np.log(scores + CHOSEN.vote_floor / scores.shape[1])
+def log_votes(votes: np.ndarray) -> np.ndarray:
+    """The natural log of passages x hands of votes, kept finite by a small floor."""
+    return np.log(votes + CHOSEN.vote_floor / votes.shape[1])
 
 
-def margins(scores: np.ndarray, further: np.ndarray | float = 0) -> np.ndarray:
-    """For each hand, the log of its score over that of its best rival, after `further` log odds are added."""
-    logs = log_shares(scores) + further
-    second, first = np.partition(logs, -2, axis=1)[:, -2:].T
-    return logs - np.where(logs == first[:, None], second[:, None], first[:, None])
+def margins(log_odds: np.ndarray) -> np.ndarray:
+    """Passages x hands: each hand's log odds, less those of the best of the others."""
+    second_best, best = np.partition(log_odds, -2, axis=1)[:, -2:].T[..., None]
+    return log_odds - np.where(log_odds == best, second_best, best)

@@ -8,7 +8,7 @@ import numpy as np
 from ..page import Character
 from ..segmentation.strips import FULL_INK
 
-SIDE = 32
+CANVAS_SIDE = 32
 """The side of a canvas, in pixels. The shipped encoder was trained at this size."""
 
 FRINGE = 1
@@ -26,7 +26,7 @@ _SMOOTHING = 0.4  # the standard deviation of that blur, in pixels of the canvas
 _ROOM_FOR_BLUR = 2  # pixels added below and to the right of the crop, where they do not move its centre
 
 
-def canvases(inks: Sequence[np.ndarray], side: int = SIDE) -> np.ndarray:
+def canvases(inks: Sequence[np.ndarray], side: int = CANVAS_SIDE) -> np.ndarray:
     """N x side x side, as float32: each crop centred, sized and toned by its own ink alone.
 
     The ground is 0, and the middle of a stroke is near 1. A crop with no ink gives a blank canvas.

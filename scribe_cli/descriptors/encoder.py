@@ -24,7 +24,7 @@ class Encoding(NamedTuple):
 
 
 def encode(canvases: np.ndarray) -> Encoding:
-    """The stroke features and the embedding of each of N x SIDE x SIDE canvases."""
+    """The stroke features and the embedding of each of N x CANVAS_SIDE x CANVAS_SIDE canvases."""
     session = onnx_session("encoder")
     images = canvases[:, None]  # with one channel
     batches = []

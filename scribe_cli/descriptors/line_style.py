@@ -16,7 +16,7 @@ import numpy as np
 
 from ..numerics import softmax
 from ..page import CROP_LETTER_HEIGHT, Line, Script
-from ..segmentation.strips import FULL_INK, HEIGHT
+from ..segmentation.strips import FULL_INK, STRIP_HEIGHT
 from .canvas import compose
 
 _IMAGE_HEIGHT = 64  # pixels of a line's image: the letter height, and about as much again above and below it
@@ -52,22 +52,17 @@ UPTURNED = _VALUE_INDICES[::-1, ::-1][..., (_HALF_TURN + np.arange(_ORIENTATIONS
 """The order of a descriptor's values when its patch is upside down."""
 
 
-def _crop_scale(joined: bool) -> int:
-    """`Script.crop_scale`, which does not depend on the direction."""
-    return Script("ltr", joined).crop_scale
-
-
-def line_image(line: Line, joined: bool) -> np.ndarray:
+def line_image(line: Line, script: Script) -> np.ndarray:
     """The line's words side by side and evenly spaced, with letters CROP_LETTER_HEIGHT pixels high in every script.
 
     The image is 8-bit ink, _IMAGE_HEIGHT pixels high. Its width is even, so that it can be halved.
     """
-    scale = _crop_scale(joined)
+    scale = script.crop_scale
     words = [compose(word.characters) for word in line.words]
     space = 2 * _WORD_MARGIN * scale
     width = sum(ink.shape[1] + space for ink, _ in words)
     width += -width % (2 * scale)
-    height = HEIGHT * scale
+    height = STRIP_HEIGHT * scale
     image = np.zeros((height, width), np.uint8)
     left = space // 2
     for ink, (_, top) in words:
@@ -78,13 +73,13 @@ def line_image(line: Line, joined: bool) -> np.ndarray:
         left += ink.shape[1] + space
     if scale > 1:
         image = cv2.resize(image, None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_AREA)
-    first_row = (HEIGHT - _IMAGE_HEIGHT) // 2
+    first_row = (STRIP_HEIGHT - _IMAGE_HEIGHT) // 2
     return image[first_row : first_row + _IMAGE_HEIGHT]
 
 
-def amount_of_writing(line: Line, joined: bool) -> float:
+def amount_of_writing(line: Line, script: Script) -> float:
     """The length of the line's ink in letter heights, which is about its number of letters."""
-    return sum(character.ink.shape[1] for character in line.characters) / CROP_LETTER_HEIGHT / _crop_scale(joined)
+    return sum(character.ink.shape[1] for character in line.characters) / CROP_LETTER_HEIGHT / script.crop_scale
 
 
 def orientation_planes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

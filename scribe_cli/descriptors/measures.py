@@ -92,7 +92,7 @@ def _line_distance(line: Line, following: Line, vertical: bool) -> float:
     return abs(middle(following) - middle(line))
 
 
-def overlaps(box: Box, boxes: np.ndarray) -> np.ndarray:
+def intersection_over_union(box: Box, boxes: np.ndarray) -> np.ndarray:
     """The intersection over union of `box` with each of N x 4 `boxes`: the area shared, over the area covered."""
     x1, y1, x2, y2 = box
     top_lefts, bottom_rights = boxes[:, :2], boxes[:, 2:]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from .canvas import HALF_INK, SIDE, ink_tone
+from .canvas import CANVAS_SIDE, HALF_INK, ink_tone
 from .encoder import encode
 
 _GRID_STEP = 14  # pixels: with a finer grid the patches overlap more, and take longer to encode
@@ -20,14 +20,14 @@ def stroke_patches(inks: Sequence[np.ndarray], side: int, step: int = _GRID_STEP
 
 
 def _patches(ink: np.ndarray, side: int, step: int) -> np.ndarray:
-    """Patches x SIDE x SIDE: one crop's patches, sized and toned as canvases are."""
+    """Patches x CANVAS_SIDE x CANVAS_SIDE: one crop's patches, sized and toned as canvases are."""
     margin = side // 2
     padded = cv2.copyMakeBorder(ink, margin, margin, margin, margin, cv2.BORDER_CONSTANT).astype(np.float32)
     padded /= ink_tone(ink)
     # The margin shifts the image so that a patch's centre in the crop is its top left corner here.
     rows, columns = _patch_centres(ink, step)
     patches = (padded[top : top + side, left : left + side] for top, left in zip(rows, columns, strict=True))
-    return np.stack([cv2.resize(patch, (SIDE, SIDE)) for patch in patches])
+    return np.stack([cv2.resize(patch, (CANVAS_SIDE, CANVAS_SIDE)) for patch in patches])
 
 
 def _patch_centres(ink: np.ndarray, step: int) -> tuple[np.ndarray, np.ndarray]:

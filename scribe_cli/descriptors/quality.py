@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..segmentation.characters import INK
+from ..segmentation.characters import INK_THRESHOLD
 
 _FEWEST_EDGE_PIXELS = 20  # with fewer, nothing is measured
 _STROKE_PERCENTILE = 75  # of the inked pixels: the level of a well-inked stroke, since the paler ones lie on edges
@@ -38,18 +38,18 @@ class Quality(NamedTuple):
     wear: float
 
 
-ORDINARY = Quality(blur=1.15, softness=1.15, flatness=0.1, wear=0.16)
+ORDINARY_QUALITY = Quality(blur=1.15, softness=1.15, flatness=0.1, wear=0.16)
 """The medians of the training pages, for writing that is too little to measure."""
 
 
 def quality_of(image: np.ndarray) -> Quality:
     """The quality of some lines, which are side by side in `image` as `line_image` gives them."""
-    inked = image > INK
+    inked = image > INK_THRESHOLD
     edge = inked & ~_interior(inked)
     # A crop is blank beyond a thin fringe, which would pass for a sharp edge.
     measurable_edge = edge & _interior(image > 0)
     if np.count_nonzero(measurable_edge) < _FEWEST_EDGE_PIXELS:
-        return ORDINARY
+        return ORDINARY_QUALITY
     ink_levels = image[inked].astype(np.float32)
     stroke_level = float(np.percentile(ink_levels, _STROKE_PERCENTILE))
     edge_width = stroke_level / max(_gentlest_slope(image, measurable_edge), 1)

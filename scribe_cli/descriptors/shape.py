@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from .canvas import SIDE
+from .canvas import CANVAS_SIDE
 
 _DIRECTIONS = 8  # four along the axes, and then four along the diagonals
 _POOLING_SPREAD = 0.45  # the standard deviation of a grid point's weights, in cells, so that neighbours overlap
@@ -20,8 +20,8 @@ _NEGLIGIBLE_LENGTH = 1e-6  # keeps a blank canvas from dividing by zero
 def gradient_maps(canvases: np.ndarray, cells: int = 6) -> np.ndarray:
     """N x (cells * 8 * cells): the strength of the edges that face each of eight ways, around each point of a grid.
 
-    `canvases` is N x SIDE x SIDE. A row of the result is ordered by grid row, direction and grid column. It holds
-    the square roots of the strengths, scaled to a length of 1.
+    `canvases` is N x side x side. A row of the result is ordered by grid row, direction and grid column.
+    It holds    the square roots of the strengths, scaled to a length of 1.
     """
     weights = _pooling_weights(cells)
     batches = []
@@ -34,11 +34,11 @@ def gradient_maps(canvases: np.ndarray, cells: int = 6) -> np.ndarray:
 
 
 def _sobel(canvases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Sobel's gradients to the right and downwards, each SIDE x SIDE x N.
+    """Sobel's gradients to the right and downwards, each CANVAS_SIDE x CANVAS_SIDE x N.
 
     The canvases are the last axis from here on, so that every step works on long rows of memory.
     """
-    padded = np.zeros((SIDE + 2, SIDE + 2, len(canvases)), np.float32)
+    padded = np.zeros((CANVAS_SIDE + 2, CANVAS_SIDE + 2, len(canvases)), np.float32)
     padded[1:-1, 1:-1] = canvases.transpose(1, 2, 0)
     # Sobel's two masks are the sum and the difference of the two diagonal differences of sums over 2 x 2 pixels.
     pairs = padded[1:] + padded[:-1]
@@ -49,7 +49,7 @@ def _sobel(canvases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _direction_planes(dx: np.ndarray, dy: np.ndarray) -> np.ndarray:
-    """Directions x SIDE x SIDE x N: each gradient, split between the axis and the diagonal that enclose it.
+    """Directions x side x side x N: each gradient, split between the axis and the diagonal that enclose it.
 
     The diagonal gets the size of the smaller component, and the axis what the larger one has over it.
     """
@@ -68,13 +68,15 @@ def _direction_planes(dx: np.ndarray, dy: np.ndarray) -> np.ndarray:
 
 @cache
 def _pooling_weights(cells: int) -> np.ndarray:
-    """Cells x SIDE: the Gaussian weight of each pixel for each grid point, along one axis."""
-    centres = (np.arange(cells) + 0.5) * SIDE / cells - 0.5
-    weights = np.exp(-0.5 * ((np.arange(SIDE) - centres[:, None]) / (_POOLING_SPREAD * SIDE / cells)) ** 2)
+    """Cells x CANVAS_SIDE: the Gaussian weight of each pixel for each grid point, along one axis."""
+    centres = (np.arange(cells) + 0.5) * CANVAS_SIDE / cells - 0.5
+    weights = np.exp(
+        -0.5 * ((np.arange(CANVAS_SIDE) - centres[:, None]) / (_POOLING_SPREAD * CANVAS_SIDE / cells)) ** 2
+    )
     return weights.astype(np.float32)
 
 
 def _pooled(planes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Directions x cells x cells x N: the planes, pooled over their rows and then over their columns."""
-    rows_pooled = weights @ planes.reshape(_DIRECTIONS, SIDE, -1)
-    return weights @ rows_pooled.reshape(_DIRECTIONS, len(weights), SIDE, -1)
+    rows_pooled = weights @ planes.reshape(_DIRECTIONS, CANVAS_SIDE, -1)
+    return weights @ rows_pooled.reshape(_DIRECTIONS, len(weights), CANVAS_SIDE, -1)

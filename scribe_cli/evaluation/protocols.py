@@ -6,85 +6,92 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..choices import Protocol
+from ..decision.calibration import Calibration
 from ..decision.scores import Scores
 from ..errors import InputError
 from ..profiles.enrolment import enrol
-from ..profiles.folds import assign, divide
-from ..profiles.profile import Profile, scored_rows, tabulate
-from ..scoring.features import Described
-from ..scoring.model import Model, fit_model
+from ..profiles.folds import NO_FOLD, assign_folds, split_page
+from ..profiles.scorer import Scorer
+from ..scoring.letter_model import fit_letter_model
 from ..scoring.recipes import Recipe
-from ..scoring.training_set import Run, Specimen
+from ..scoring.training_set import AttributedPage, TrainingOptions
 
 FOLDS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Test specimens are bare: cut from the ink alone, with no transcription."""
+    """The pages to learn from, and those to `test` on. The latter are bare: cut from the ink, with no transcription."""
 
-    training: list[Specimen]
-    test: list[Specimen]
+    training: list[AttributedPage]
+    test: list[AttributedPage]
 
 
 @dataclass(frozen=True, eq=False)
-class Tested:
-    """A held-out page. It has no `scores` if it failed, and a `profile` only if verdicts were calibrated."""
+class ScoredPage:
+    """A held-out `reference`, with what judged it. It has no `scores` if it failed.
 
-    specimen: Specimen
+    It has a `calibration` only if its split was a whole enrolment.
+    """
+
+    reference: AttributedPage
     fold: int
     scores: Scores | None
-    profile: Profile | None
+    scorer: Scorer
+    calibration: Calibration | None
 
 
-def by_folds(labelled: list[Specimen], bare: list[Specimen], folds: list[int]) -> list[Split]:
+@dataclass(frozen=True, eq=False)
+class ScoredSplit:
+    split: Split
+    scorer: Scorer
+    pages: list[ScoredPage]
+
+
+def splits_by_fold(labelled: list[AttributedPage], bare: list[AttributedPage], folds: list[int]) -> list[Split]:
+    """A split for each fold. The three lists have one entry for each page."""
     return [
         Split(
-            [s for s, f in zip(labelled, folds, strict=True) if f != fold],
-            [s for s, f in zip(bare, folds, strict=True) if f == fold],
+            training=[page for page, fold in zip(labelled, folds, strict=True) if fold != held],
+            test=[page for page, fold in zip(bare, folds, strict=True) if fold == held],
         )
-        for fold in sorted(set(folds) - {-1})
+        for held in sorted(set(folds) - {NO_FOLD})
     ]
 
 
-def splits(protocol: Protocol, labelled: list[Specimen], bare: list[Specimen], seed: int) -> list[Split]:
-    """`blocks` holds out runs of groups, `pages` groups at random, and `samples` lines at random."""
-    rng = None if protocol == "blocks" else np.random.default_rng(seed)
+def _single_lines(pages: list[AttributedPage]) -> list[AttributedPage]:
+    lines = [line for page in pages for line in split_page(page, len(page.page.lines))]
+    return [replace(line, group=str(number)) for number, line in enumerate(lines)]
+
+
+def splits_of(protocol: Protocol, labelled: list[AttributedPage], bare: list[AttributedPage], seed: int) -> list[Split]:
+    """`blocks` holds out consecutive groups, `pages` groups at random, and `samples` lines at random."""
     if protocol == "samples":
-
-        def lines(pages: list[Specimen]) -> list[Specimen]:
-            pieces = [piece for page in pages for piece in divide(page, len(page.described.page.lines))]
-            return [replace(piece, group=str(number)) for number, piece in enumerate(pieces)]
-
-        labelled, bare = lines(labelled), lines(bare)
-    found = by_folds(labelled, bare, assign(labelled, FOLDS, rng))
-    if not found:
+        labelled, bare = _single_lines(labelled), _single_lines(bare)
+    rng = None if protocol == "blocks" else np.random.default_rng(seed)
+    splits = splits_by_fold(labelled, bare, assign_folds(labelled, FOLDS, rng))
+    if not splits:
         raise InputError("Nothing can be held out: each hand needs pages in at least two groups.", "bad_table")
-    return found
+    return splits
 
 
-def uncalibrated(model: Model, described: Described, hands: tuple[str, ...], device: str) -> Scores:
-    scores = tabulate(described.page, model.read(described, device), hands)
-    return scores.take(scored_rows(model.recipe, scores.letter))
-
-
-def run_splits(
-    recipe: Recipe, found: list[Split], hands: tuple[str, ...], run: Run, calibrated: bool
-) -> Iterator[tuple[Model, Split, list[Tested]]]:
+def score_splits(
+    recipe: Recipe, splits: list[Split], hands: tuple[str, ...], options: TrainingOptions, calibrated: bool
+) -> Iterator[ScoredSplit]:
     """With `calibrated`, each split is a whole enrolment, with folds of its own inside its training pages."""
-    for fold, split in enumerate(found):
-        step = f"Fold {fold + 1} of {len(found)}"
-        run.say(step)
-        inner = replace(run, say=lambda text, step=step: run.say(f"{step}: {text}"))  # type: ignore[misc]
-        profile = enrol(recipe, split.training, hands, inner, gallery=False) if calibrated else None
-        model = profile.variant().model if profile else fit_model(recipe, split.training, len(hands), len(hands), inner)
-        tested = []
-        for specimen in split.test:
+    for fold, split in enumerate(splits):
+        fold_options = options.begin_step(f"Fold {fold + 1} of {len(splits)}")
+        calibration = None
+        if calibrated:
+            fitted = enrol(recipe, split.training, hands, fold_options, gallery=False).fitted()
+            scorer, calibration = fitted.scorer, fitted.calibration
+        else:
+            scorer = Scorer(hands, fit_letter_model(recipe, split.training, len(hands), len(hands), fold_options))
+        pages = []
+        for reference in split.test:
             try:
-                # Under `samples` other lines of a test page are references, and that is the point of it.
-                page = specimen.described.unknown()
-                scores = profile.score([page], run.device) if profile else uncalibrated(model, page, hands, run.device)
+                scores = scorer.score([reference.features], options.device, votes_only=not calibrated)
             except InputError:
                 scores = None
-            tested.append(Tested(specimen, fold, scores if scores is not None and len(scores) else None, profile))
-        yield model, split, tested
+            pages.append(ScoredPage(reference, fold, scores, scorer, calibration))
+        yield ScoredSplit(split, scorer, pages)

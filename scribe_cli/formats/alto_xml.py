@@ -12,7 +12,7 @@ from ..page import Direction, LeftOut
 from .layout import (
     Layout,
     LayoutLine,
-    Shape,
+    LayoutShape,
     box_corners,
     line_geometry,
     parse_angle,
@@ -32,21 +32,21 @@ def _outline(element: etree._Element) -> np.ndarray | None:
     polygon = element.find("{*}Shape/{*}Polygon")
     if polygon is not None and (points := parse_points(polygon.get("POINTS"), least=3)) is not None:
         return points
-    box = parse_numbers(" ".join(element.get(name, "") for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")))
+    box = parse_numbers(" ".join(element.get(name, "") for name in ("HPOS", "VPOS", "WIDTH", "STRIP_HEIGHT")))
     if len(box) != 4:
         return None
     left, top, width, height = box
     return box_corners(left, top, left + width, top + height)
 
 
-def _shapes(parent: etree._Element, name: str) -> Iterator[Shape]:
+def _shapes(parent: etree._Element, name: str) -> Iterator[LayoutShape]:
     """The children with this tag, "String" for words or "Glyph", that have an outline."""
     for element in parent.findall("{*}" + name):
         if (outline := _outline(element)) is not None:
-            yield Shape(outline, element.get("CONTENT"), tuple(_shapes(element, "Glyph")))
+            yield LayoutShape(outline, element.get("CONTENT"), tuple(_shapes(element, "Glyph")))
 
 
-def _line_outline(line: etree._Element, words: tuple[Shape, ...]) -> np.ndarray | None:
+def _line_outline(line: etree._Element, words: tuple[LayoutShape, ...]) -> np.ndarray | None:
     """The line's own outline, or else the box round its words, since ALTO makes the first optional."""
     if (outline := _outline(line)) is not None or not words:
         return outline
@@ -102,7 +102,7 @@ def _zone_names(element: etree._Element, labels: dict[str, str]) -> list[str]:
 
 def read_alto(file: Path, root: etree._Element, page: etree._Element) -> Layout:
     """The layout in an ALTO file, from its root element and its one `Page` element."""
-    size = parse_size(page.get("WIDTH"), page.get("HEIGHT"))
+    size = parse_size(page.get("WIDTH"), page.get("STRIP_HEIGHT"))
     if size is None and (root.findtext(".//{*}MeasurementUnit") or "pixel").strip() != "pixel":
         raise InputError(f"{file} is not in pixels and gives no page size to scale it by.", "bad_layout")
     labels = _tag_labels(root)

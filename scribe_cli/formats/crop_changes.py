@@ -14,7 +14,7 @@ from ..page import Box
 from . import crops
 from .crops import CroppedPage
 from .images import read_image
-from .layout import Shape
+from .layout import LayoutShape
 from .layout_files import read_layout
 from .ledger import file_checksum
 from .scores_table import BOX, PLACE
@@ -44,7 +44,7 @@ def same_rows(old: CroppedPage, new: CroppedPage) -> bool:
 def _correctable_content(xml: Path, dropped: Collection[Box]) -> list[object]:
     """All that a correction could change in a layout, word by word, without the characters in the `dropped` boxes."""
 
-    def box_of(glyph: Shape) -> tuple[float, ...]:
+    def box_of(glyph: LayoutShape) -> tuple[float, ...]:
         return (*glyph.outline.min(0), *glyph.outline.max(0))
 
     content: list[object] = []

@@ -28,7 +28,7 @@ _XML_ADVICE = "Give that XML itself to crop, so that its corrections count; or c
 
 
 @dataclass(frozen=True, eq=False)
-class Staged:
+class StagedPage:
     """A page that has been cut, and whose files wait in the staging folder.
 
     Attributes:
@@ -132,7 +132,7 @@ class CropFolder:
         if name not in self._origin_of_name and xml.exists() and not self._is_cut_by_own_xml(source, name):
             raise self._refusal(xml)
 
-    def commit(self, staged_pages: list[Staged]) -> None:
+    def commit(self, staged_pages: list[StagedPage]) -> None:
         """Move the pages in and add their rows to the table; or raise UsageError, having changed nothing."""
         if not staged_pages:
             return
@@ -189,7 +189,7 @@ class CropFolder:
         is_xml_of_page = file.suffix == ".xml" and file.stem in self._origin_of_name
         return not_ours(file, _XML_ADVICE if is_xml_of_page else _FOLDER_ADVICE)
 
-    def _keep_old_overlay(self, staged: Staged) -> None:
+    def _keep_old_overlay(self, staged: StagedPage) -> None:
         """Leave in place an overlay that no ledger lists, if characters have been deleted from its page.
 
         It is bound to differ from the new one, since it shows those characters, and without a checksum there is no
@@ -201,7 +201,7 @@ class CropFolder:
         if staged.ledger.dropped and overlay not in old_ledger.files and (self.root / overlay).exists():
             del staged.ledger.files[overlay]
 
-    def _check_staged(self, staged: Staged) -> None:
+    def _check_staged(self, staged: StagedPage) -> None:
         """Raise UsageError if moving in a page that has been cut would overwrite the user's work."""
         name = staged.cropped.name
         # The user may have been at work in the folder while the page was cut.
@@ -223,7 +223,7 @@ class CropFolder:
             if os.path.lexists(file) and not same_content(file, self.staging / file_name, staged.ledger.dropped):
                 raise self._refusal(file)
 
-    def _move_in(self, staged: Staged) -> None:
+    def _move_in(self, staged: StagedPage) -> None:
         """Put a page's staged files in place of its old ones, and write its ledger."""
         name = staged.cropped.name
         xml = f"{name}.xml"

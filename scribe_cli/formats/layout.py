@@ -22,7 +22,7 @@ _SHORTEST_BASELINE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class LayoutShape:
     """A word or a glyph, as a layout lists it.
 
     Attributes:
@@ -34,10 +34,10 @@ class Shape:
 
     outline: np.ndarray
     text: str | None
-    glyphs: tuple["Shape", ...] = ()
+    glyphs: tuple["LayoutShape", ...] = ()
     ink: int | None = None
 
-    def mapped(self, matrix: np.ndarray) -> "Shape":
+    def mapped(self, matrix: np.ndarray) -> "LayoutShape":
         """The shape with all its points moved by a 2 x 3 affine matrix."""
         glyphs = tuple(glyph.mapped(matrix) for glyph in self.glyphs)
         return replace(self, outline=mapped(self.outline, matrix), glyphs=glyphs)
@@ -64,7 +64,7 @@ class LayoutLine:
     text: str | None
     zone: Zone
     block: int
-    words: tuple[Shape, ...]
+    words: tuple[LayoutShape, ...]
     direction: Direction | None = None
     turn: float = 0.0
     passages: tuple[str, ...] = ()

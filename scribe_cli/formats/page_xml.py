@@ -12,7 +12,7 @@ from lxml import etree
 
 from ..page import Direction, LeftOut
 from .crop_record import read_crop_record
-from .layout import Layout, LayoutLine, Shape, line_geometry, parse_angle, parse_points, parse_size
+from .layout import Layout, LayoutLine, LayoutShape, line_geometry, parse_angle, parse_points, parse_size
 from .xml_elements import inherited, outwards_from, reading_rank, reading_ranks, tag_name
 from .zones import zone_of
 
@@ -71,21 +71,25 @@ def _text(element: etree._Element) -> str | None:
     return min(alternatives, key=_index).findtext("{*}Unicode") or None
 
 
-def _shapes(parent: etree._Element, name: str) -> Iterator[Shape]:
+def _shapes(parent: etree._Element, name: str) -> Iterator[LayoutShape]:
     """The children with this tag, "Word" or "Glyph", that have an outline."""
     for element in parent.findall("{*}" + name):
         if (outline := _points(element, "Coords")) is not None:
             ink = _custom(element, "ink", "sum")
-            yield Shape(outline, _text(element), glyphs=tuple(_shapes(element, "Glyph")), ink=int(ink) if ink else None)
+            yield LayoutShape(
+                outline, _text(element), glyphs=tuple(_shapes(element, "Glyph")), ink=int(ink) if ink else None
+            )
 
 
-def _without_excluded_glyphs(line: etree._Element, outline: np.ndarray, words: tuple[Shape, ...]) -> tuple[Shape, ...]:
+def _without_excluded_glyphs(
+    line: etree._Element, outline: np.ndarray, words: tuple[LayoutShape, ...]
+) -> tuple[LayoutShape, ...]:
     """The words of a line that `crop` wrote, without any glyphs that the user has left outside a redrawn outline."""
     if len(outline) < 3 or _is_as_crop_wrote(line, "outline", outline):
         return words
     polygon = outline.astype(np.float32)
 
-    def inside(glyph: Shape) -> bool:
+    def inside(glyph: LayoutShape) -> bool:
         return cv2.pointPolygonTest(polygon, glyph.outline.mean(0).tolist(), measureDist=False) >= 0
 
     return tuple(replace(word, glyphs=tuple(filter(inside, word.glyphs))) for word in words)

@@ -12,7 +12,7 @@ from lxml.builder import ElementMaker
 from .. import __version__
 from ..page import Direction, Line, Page, Word
 from .crop_record import ATTRIBUTE, encode_crop_record
-from .layout import Layout, LayoutLine, Shape, box_corners, parse_numbers, stated_direction
+from .layout import Layout, LayoutLine, LayoutShape, box_corners, parse_numbers, stated_direction
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 _INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
@@ -28,12 +28,12 @@ _ORDERS = {
 E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE, "xsi": _INSTANCE})
 
 
-def _word_shape(word: Word) -> Shape:
+def _word_shape(word: Word) -> LayoutShape:
     glyphs = tuple(
-        Shape(box_corners(*character.box), character.letter, ink=int(character.ink.sum()))
+        LayoutShape(box_corners(*character.box), character.letter, ink=int(character.ink.sum()))
         for character in word.characters
     )
-    return Shape(box_corners(*word.box), word.text, glyphs)
+    return LayoutShape(box_corners(*word.box), word.text, glyphs)
 
 
 def _hull(outlines: list[np.ndarray]) -> np.ndarray:
@@ -94,7 +94,7 @@ def _long_axis(outline: np.ndarray) -> np.ndarray:
     return ends[ends[:, x_or_y].argsort()]
 
 
-def _word(word: Shape, name: str, size: tuple[float, float]) -> etree._Element:
+def _word(word: LayoutShape, name: str, size: tuple[float, float]) -> etree._Element:
     """A `Word` element with its glyphs. `name` is its ID, and `size` the image's width and height."""
     element = E.Word(E.Coords(points=_points(word.outline, size)), id=name)
     for number, glyph in enumerate(word.glyphs, 1):

@@ -25,7 +25,7 @@ _COUNT_LIMIT = 1e9
 
 
 @dataclass(frozen=True, eq=False)
-class PageRows:
+class PageScoreRows:
     """The rows of one page of a score table. All the arrays are in reading order.
 
     Attributes:
@@ -58,7 +58,7 @@ class PageRows:
         return np.array([row.cells.get(name) or None for row in self.rows], object)
 
 
-def read_scores(file: Path) -> Iterator[PageRows]:
+def read_scores(file: Path) -> Iterator[PageScoreRows]:
     """The rows of each page, in the order in which the pages first appear. Raises InputError at the first bad row."""
     rows_of_page: dict[tuple[str, int], list[NumberedRow]] = {}
     for row in read_table(file, ["path", *PLACE]):
@@ -71,7 +71,7 @@ def read_scores(file: Path) -> Iterator[PageRows]:
         yield _checked_page(file, path, page, rows)
 
 
-def _checked_page(file: Path, path: str, page: int, rows: list[NumberedRow]) -> PageRows:
+def _checked_page(file: Path, path: str, page: int, rows: list[NumberedRow]) -> PageScoreRows:
     """One page's rows as numbers, checked and put in reading order."""
     hand_columns = [name for name in rows[0].cells if name.startswith(_PROBABILITY_PREFIX)]
     if len(hand_columns) < 2:
@@ -90,7 +90,7 @@ def _checked_page(file: Path, path: str, page: int, rows: list[NumberedRow]) -> 
     sorted_rows = [rows[index] for index in order]
     differs_from_previous = np.r_[True, np.diff(place[order], axis=0).any(1)]
     _require(file, sorted_rows, differs_from_previous, "this character is listed twice")
-    return PageRows(
+    return PageScoreRows(
         path=path,
         page=page,
         hands=tuple(name.removeprefix(_PROBABILITY_PREFIX) for name in hand_columns),

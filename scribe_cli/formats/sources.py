@@ -1,4 +1,4 @@
-"""From what a user names (files, folders, lists) to the pages in them. `expand` is the way in.
+"""From what a user names (files, folders, lists) to the pages in them. `sources_of` is the way in.
 
 No page is decoded here. A file that cannot be used still gives a `Source`, which carries the problem, so that one bad
 file is reported in its place and does not stop the others.
@@ -84,7 +84,7 @@ class Source:
         return [file for file in candidates if file and os.path.isfile(file)]
 
 
-def expand(given: PathLike | Iterable[PathLike]) -> list[Source]:
+def sources_of(given: PathLike | Iterable[PathLike]) -> list[Source]:
     """The pages named by images, PDFs, layouts, folders, lists, or `-` for paths on standard input."""
     paths = [given] if isinstance(given, str | os.PathLike) else given
     names = [os.fspath(path) for path in paths]

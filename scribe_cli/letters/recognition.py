@@ -1,7 +1,7 @@
-"""Sorting characters into kinds, so that like is compared with like.
+"""Sorting characters into letter classes, so that like is compared with like.
 
-A kind is a letter where the references were transcribed, and else a cluster of similar shapes.
-Either way one linear recogniser sorts all characters, of references and questioned pages alike.
+A letter class is a letter where the references were transcribed, and else a cluster of like shapes.
+Either way one linear discriminant sorts all characters, of references and questioned pages alike.
 """
 
 import warnings
@@ -10,69 +10,108 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics import class_means, shrunk_covariance
+from ..arrays import at_most
+from ..numerics import LinearDiscriminant
 
 UNREAD = ""
-"""The kind of worn letters, fragments and marks that no transcription accounts for."""
+"""The class of worn letters, fragments and marks that no transcription accounts for."""
+MOST_CLUSTERS = 40
+"""About the number of letters and common variants in an alphabet."""
 
-_FEWEST = 6  # samples of a letter
-_BENEFIT_OF_DOUBT = 8.0  # log odds
-CLUSTERS = 40
-_PER_CLUSTER = 60
-_SAMPLE = 20_000
+_FEWEST_OF_A_LETTER = 6
+"""A rarer letter has too few characters for a mean, and counts as unread."""
+_ENOUGH_LABELS = 600
+"""So many labelled characters teach an alphabet, however many references have no transcription."""
+_BENEFIT_OF_DOUBT = 8.0
+"""The log odds by which UNREAD must lead before a character is given no letter. Much unlabelled ink is still one."""
+_SHRINKAGE = 0.02
+_CHARACTERS_A_CLUSTER = 60
+_CLUSTERED_DIMENSIONS = 32
+_CLUSTERING_ROUNDS = 15
+
+# These keep the time of enrolment flat, however many references there are.
+_MOST_LABELLED = 40_000
+_MOST_CLUSTERED = 20_000
+_MOST_FOR_AXES = 4000
 
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
-    """`names` are letters, UNREAD, or `#1`, `#2`, ... for clusters."""
+    """Gives a character its letter class. `names` are letters, UNREAD, or `#1`, `#2`, ... for clusters."""
 
     names: list[str]
-    weights: np.ndarray
-    bias: np.ndarray
+    discriminant: LinearDiscriminant
 
-    def _odds(self, features: np.ndarray) -> np.ndarray:
-        return features @ self.weights + self.bias
+    @property
+    def class_count(self) -> int:
+        return len(self.names)
 
-    def kinds(self, features: np.ndarray) -> np.ndarray:
-        return self._odds(features).argmax(1)
+    def letter_classes(self, features: np.ndarray) -> np.ndarray:
+        """The class of each row of standard features."""
+        return self.discriminant.log_odds(features).argmax(1)
 
-    def read(self, features: np.ndarray) -> tuple[np.ndarray, list[str | None]]:
-        """Kinds and letters. Much unlabelled ink is still a letter, so it is left unread only when clearly none."""
-        odds = self._odds(features)
-        generous = (odds - _BENEFIT_OF_DOUBT * (np.array(self.names) == UNREAD)).argmax(1)
-        spelt = [name if name[:1].isalpha() else None for name in self.names]
-        return odds.argmax(1), [spelt[kind] for kind in generous.tolist()]
+    def classes_and_letters(self, features: np.ndarray) -> tuple[np.ndarray, list[str | None]]:
+        """The class of each row, and the letter to print for it. A cluster has no letter."""
+        log_odds = self.discriminant.log_odds(features)
+        spelt_classes = (log_odds - _BENEFIT_OF_DOUBT * (np.array(self.names) == UNREAD)).argmax(1)
+        letters = [name if name[:1].isalpha() else None for name in self.names]
+        return log_odds.argmax(1), [letters[number] for number in spelt_classes.tolist()]
 
 
 def _clusters(features: np.ndarray, most: int, rng: "np.random.Generator") -> np.ndarray:
+    """The cluster of each row, numbered from 0, by k-means on the principal components."""
     from scipy.cluster.vq import kmeans2
 
-    count = int(np.clip(len(features) // _PER_CLUSTER, 1, most))
+    count = int(np.clip(len(features) // _CHARACTERS_A_CLUSTER, 1, most))
+    if count == 1:
+        return np.zeros(len(features), int)
     centred = features - features.mean(0)
-    sample = centred[:: 1 + len(centred) // 4000]
-    reduced = centred @ np.linalg.eigh(sample.T @ sample)[1][:, -32:]
-    found = kmeans2(reduced, count, iter=15, minit="points", seed=rng)[1] if count > 1 else np.zeros(len(reduced), int)
-    return np.unique(found, return_inverse=True)[1]
+    sample = centred[at_most(_MOST_FOR_AXES, len(centred))]
+    _, axes = np.linalg.eigh(sample.T @ sample)
+    components = centred @ axes[:, -_CLUSTERED_DIMENSIONS:]
+    with warnings.catch_warnings(action="ignore"):  # It warns of an empty cluster, which is simply dropped.
+        _, clusters = kmeans2(components, count, iter=_CLUSTERING_ROUNDS, minit="points", seed=rng)
+    return np.unique(clusters, return_inverse=True)[1]
 
 
-def learn_kinds(features: np.ndarray, labels: np.ndarray, seed: int, most: int = CLUSTERS) -> Recogniser:
-    """`labels` holds a letter, UNREAD for unlabelled ink on a transcribed page, or None on any other page."""
-    rng = np.random.default_rng(seed)
+def _alphabet(labels: np.ndarray) -> list[str]:
+    """The letters that the labels can teach. It is empty if too little was transcribed, or aligned."""
     counts = Counter(labels.tolist())
-    letters = sorted(letter for letter, count in counts.items() if letter and count >= _FEWEST)
-    known = sum(counts[letter] for letter in letters)
-    if len(letters) > 1 and known > max(0.5 * (len(labels) - counts[None]), min(600, 0.5 * len(labels))):
-        index = {letter: n for n, letter in enumerate(letters)}
-        rows = rng.permutation(np.flatnonzero([label is not None for label in labels]))[: 2 * _SAMPLE]
-        classes = np.array([index.get(label, len(letters)) for label in labels[rows]])
-        names = [*letters, UNREAD][: classes.max() + 1]
-    else:
-        rows = rng.permutation(len(features))[:_SAMPLE]
-        with warnings.catch_warnings(action="ignore"):  # an empty cluster is simply dropped
-            classes = _clusters(features[rows], most, rng)
-        names = [f"#{n + 1}" for n in range(classes.max() + 1)]
-    means = class_means(features[rows], classes, len(names))
-    residuals = features[rows] - means[classes]
-    weights = np.linalg.solve(shrunk_covariance(residuals.T @ residuals, len(rows), 0.02), means.T)
-    prior = np.log(np.bincount(classes, minlength=len(names)) + 1e-3)
-    return Recogniser(names, weights, (prior - 0.5 * (means.T * weights).sum(0)).astype(np.float32))
+    letters = sorted(letter for letter, count in counts.items() if letter and count >= _FEWEST_OF_A_LETTER)
+    labelled = sum(counts[letter] for letter in letters)
+    on_transcribed_pages = len(labels) - counts[None]
+    mostly_aligned = labelled > on_transcribed_pages / 2
+    enough = labelled > min(_ENOUGH_LABELS, len(labels) / 2)
+    return letters if len(letters) > 1 and mostly_aligned and enough else []
+
+
+def _fitted(names: list[str], features: np.ndarray, classes: np.ndarray) -> Recogniser:
+    """A common class is likelier than a rare one, so each has its frequency as its prior."""
+    discriminant = LinearDiscriminant.fit(features, classes, len(names), _SHRINKAGE)
+    log_priors = np.log(np.bincount(classes, minlength=len(names)) + 1e-3)
+    bias = (log_priors + discriminant.bias).astype(np.float32)
+    return Recogniser(names, LinearDiscriminant(discriminant.weights, bias))
+
+
+def fit_shape_recogniser(features: np.ndarray, seed: int, most_clusters: int = MOST_CLUSTERS) -> Recogniser:
+    """A recogniser of clusters of like shapes, from characters x features."""
+    rng = np.random.default_rng(seed)
+    sample = features[rng.permutation(len(features))[:_MOST_CLUSTERED]]
+    classes = _clusters(sample, most_clusters, rng)
+    return _fitted([f"#{number + 1}" for number in range(classes.max() + 1)], sample, classes)
+
+
+def fit_recogniser(features: np.ndarray, labels: np.ndarray, seed: int, most_clusters: int) -> Recogniser:
+    """A recogniser of letters if the `labels` allow it, and else of shapes.
+
+    A label is a letter, UNREAD for unlabelled ink on a transcribed page, or None on any other page.
+    """
+    letters = _alphabet(labels)
+    if not letters:
+        return fit_shape_recogniser(features, seed, most_clusters)
+    on_transcribed_pages = np.flatnonzero([label is not None for label in labels])
+    rows = np.random.default_rng(seed).permutation(on_transcribed_pages)[:_MOST_LABELLED]
+    class_of = {letter: number for number, letter in enumerate(letters)}
+    unread_class = len(letters)
+    classes = np.array([class_of.get(label, unread_class) for label in labels[rows]])
+    return _fitted([*letters, UNREAD][: classes.max() + 1], features[rows], classes)

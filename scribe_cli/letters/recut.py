@@ -5,7 +5,7 @@ import numpy as np
 
 from ..descriptors.canvas import FRINGE, compose
 from ..page import CROP_LETTER_HEIGHT, Box, Character, union
-from ..segmentation.characters import INK
+from ..segmentation.characters import INK_THRESHOLD
 
 _NARROWEST_PAIR = 0.7 * CROP_LETTER_HEIGHT  # pixels: a narrower crop is not taken for two letters
 # Times the squared distance from a crop's middle, in widths of the crop, this is added to the ink of a column of
@@ -47,7 +47,7 @@ def _thinnest_column(ink: np.ndarray) -> int:
 
 def _between_columns(character: Character, start: int, end: int, quarter_turns: int) -> Character | None:
     """The ink in a crop's columns from `start` up to `end`, as a character. None if there is none."""
-    _, top, _, height = cv2.boundingRect((character.ink[:, start:end] > INK).view(np.uint8))
+    _, top, _, height = cv2.boundingRect((character.ink[:, start:end] > INK_THRESHOLD).view(np.uint8))
     if not height:
         return None
     rows = slice(max(top - FRINGE, 0), top + height + FRINGE)

@@ -1,34 +1,41 @@
-"""The background of other hands that ships with scribe. `models/background.md` is its card."""
-
-from functools import cache
+"""The background that ships with scribe, for a hand that is enrolled alone. `models/background.md` is its card."""
 
 import numpy as np
 
 from ..page import CROP_LETTER_HEIGHT, Page, Script
+from ..scoring.features import extract_features
+from ..scoring.recipes import Recipe
+from ..scoring.training_set import AttributedPage
 from ..shipped import shipped
-from .ink import unpack_ink
+from . import cohort
+from .ink import unpack_lines
 
 GREY_STEP = 17
+"""The generated ink is stored in 16 levels of darkness, this far apart."""
 
 
-def generated_pages() -> list[tuple[str, Page]]:
-    """The hand and an excerpt of each page: the rivals of a lone hand under a recipe that needs their ink."""
+def _generated_pages(recipe: Recipe) -> list[AttributedPage]:
+    """An excerpt of each of some pages of generated Hebrew. The pages of one generated hand are one group."""
     with np.load(shipped("models/background.npz")) as stored:
-        table, pixels, hands = (stored[f"square_{name}"] for name in ("table", "pixels", "hands"))
-    pages = unpack_ink(table, pixels * np.uint8(GREY_STEP), [""] * len(table))
-    return [
-        (
-            str(hands[page]),
-            Page("background", page, (0, 0), f"background {page}", Script("rtl"), CROP_LETTER_HEIGHT, lines),
+        table, pixels, hands = stored["square_table"], stored["square_pixels"], stored["square_hands"]
+    pages = []
+    for number, lines in unpack_lines(table, pixels * np.uint8(GREY_STEP), letters=[""] * len(table)):
+        page = Page(
+            path="background",
+            number=number,
+            size=(0, 0),
+            digest=f"background {number}",
+            script=Script("rtl"),
+            letter_height=CROP_LETTER_HEIGHT,
+            lines=lines,
         )
-        for page, lines in pages
-    ]
+        pages.append(AttributedPage(extract_features(page, recipe.features), hand=0, group=str(hands[number])))
+    return pages
 
 
-@cache
-def codebook() -> dict[str, np.ndarray]:
-    """Shape clusters common to all scripts, by which two pages are compared without enrolment."""
-    with np.load(shipped("models/background.npz")) as stored:
-        return {
-            name: stored[f"codebook_{name}"].astype(np.float32) for name in ("weights", "bias", "whiten", "centres")
-        }
+def shipped_background(references: list[AttributedPage], recipe: Recipe) -> list[AttributedPage]:
+    """The real hands that are most like the `references`; or generated pages, for a recipe that needs their ink."""
+    if not cohort.serves(recipe):
+        return _generated_pages(recipe)
+    nearest = cohort.nearest_hands([reference.features for reference in references])
+    return [AttributedPage(features, hand=0, group=features.page.digest) for features in nearest]

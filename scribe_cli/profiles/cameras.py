@@ -1,35 +1,49 @@
 """References in which the hand and the camera coincide, so that learning one is learning the other."""
 
+from collections.abc import Callable
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from ..scoring.training_set import Specimen
+from ..scoring.training_set import AttributedPage
 
-# A measure, the gap between two hands' pages from which it tells them apart, and what to call it. Each gap
-# is about twice what nine in ten pairs of training pages from one book stay within.
-_TELLING = (
-    (lambda pages: np.log(pages["letter_height"]), 0.45, "resolution"),
-    (lambda pages: pages["blur"], 0.15, "sharpness"),
-    (lambda pages: pages["softness"], 0.45, "sharpness"),
-    (lambda pages: pages["flatness"], 0.2, "being in plain black and white"),
+
+class _Difference(NamedTuple):
+    """A `measure` of CONDITIONS, the `gap` between two hands' pages from which it tells them apart, and its `name`."""
+
+    measure: Callable[[np.ndarray], np.ndarray]
+    gap: float
+    name: str
+
+
+# Each gap is about twice what nine in ten pairs of training pages from one book stay within.
+_DIFFERENCES = (
+    _Difference(lambda conditions: np.log(conditions["letter_height"]), 0.45, "resolution"),
+    _Difference(lambda conditions: conditions["blur"], 0.15, "sharpness"),
+    _Difference(lambda conditions: conditions["softness"], 0.45, "sharpness"),
+    _Difference(lambda conditions: conditions["flatness"], 0.2, "being in plain black and white"),
 )
 
 
-def coinciding_cameras(specimens: list[Specimen], hands: tuple[str, ...]) -> list[str]:
+def coinciding_cameras(references: list[AttributedPage], hands: tuple[str, ...]) -> list[str]:
     """One warning, if every page of some hand differs from every page of another in how it was photographed."""
-    pages = [np.array([s.described.style.conditions for s in specimens if s.hand == n]) for n in range(len(hands))]
-    found: dict[tuple[int, int], str] = {}
-    for measure, least, name in _TELLING:
-        ranges = [(measure(each).min(), measure(each).max()) for each in pages]
-        for a, b in combinations(range(len(hands)), 2):
-            if max(ranges[a][0] - ranges[b][1], ranges[b][0] - ranges[a][1]) > least:
-                found.setdefault((a, b), name)
-    if not found:
+    conditions = [
+        np.array([reference.features.line_style.conditions for reference in references if reference.hand == hand])
+        for hand in range(len(hands))
+    ]
+    differing: dict[tuple[int, int], str] = {}
+    for difference in _DIFFERENCES:
+        lowest = [difference.measure(pages).min() for pages in conditions]
+        highest = [difference.measure(pages).max() for pages in conditions]
+        for one, other in combinations(range(len(hands)), 2):
+            if max(lowest[one] - highest[other], lowest[other] - highest[one]) > difference.gap:
+                differing.setdefault((one, other), difference.name)
+    if not differing:
         return []
-    (a, b), name = next(iter(found.items()))
-    more = f" So do {len(found) - 1} more pairs of hands." * (len(found) > 1)
+    (one, other), name = next(iter(differing.items()))
+    more = f" So do {len(differing) - 1} more pairs of hands." if len(differing) > 1 else ""
     return [
-        f"The photographs of {hands[a]} and of {hands[b]} all differ in {name}, so the votes may follow the camera "
-        f"and not the hand.{more} Add pages of each that were photographed alike."
+        f"The photographs of {hands[one]} and of {hands[other]} all differ in {name}, so the votes may follow the "
+        f"camera and not the hand.{more} Add pages of each that were photographed alike."
     ]

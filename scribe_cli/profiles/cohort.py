@@ -8,45 +8,62 @@ import numpy as np
 
 from ..page import CROP_LETTER_HEIGHT, Character, Line, Page, Script, Word
 from ..scoring.classifiers.discriminant import Discriminant
-from ..scoring.features import STANDARD, STANDARD_WIDTH, Described, Descriptor, Strokes
+from ..scoring.descriptors import STANDARD, STANDARD_WIDTH, Descriptor, StrokePatches
+from ..scoring.features import PageFeatures
 from ..scoring.recipes import Recipe
+from ..scoring.training_set import mostly_joined
 from ..shipped import shipped
 
-JOINED: tuple[Descriptor, ...] = (Strokes(0.4, 22),)
+JOINED: tuple[Descriptor, ...] = (StrokePatches(weight=0.4, side=22),)
 """The further features that are kept of hands in a joined script."""
 
-_NEAREST = 16  # hands: enough characters for a mean of each shape, and few enough to be one kind of script
-_WORD = 4  # characters, since a vote needs words and the cohort keeps none
+_NEAREST_HANDS = 16
+"""They have enough characters for a mean of each shape, and are few enough to be one kind of script."""
+_WORD_LENGTH = 4
+"""A vote needs words, and the cohort keeps none. So its characters are taken in words of so many."""
 _NO_INK = np.zeros((0, 0), np.uint8)
 
 
 def serves(recipe: Recipe) -> bool:
+    """Whether the features that the cohort keeps are all that this recipe needs."""
     classifier = recipe.classifier
     return (
         recipe.features in ((), STANDARD) and isinstance(classifier, Discriminant) and classifier.joined in ((), JOINED)
     )
 
 
-def _as_page(name: str, rows: np.ndarray, joined: bool) -> Described:
+def _page_without_ink(name: str, rows: np.ndarray, joined: bool) -> PageFeatures:
     """`rows` are characters x features: the standard ones, and in a joined script the further ones after them."""
-    words = tuple(
-        Word(word, tuple(Character(number, (0, 0, 0, 0), _NO_INK, (0, 0)) for number in range(1, _WORD + 1)))
-        for word in range(1, len(rows) // _WORD + 1)
+
+    def word(number: int) -> Word:
+        places = range(1, _WORD_LENGTH + 1)
+        return Word(number, tuple(Character(place, box=(0, 0, 0, 0), ink=_NO_INK, origin=(0, 0)) for place in places))
+
+    line = Line(1, tuple(word(number) for number in range(1, len(rows) // _WORD_LENGTH + 1)))
+    page = Page(
+        path="cohort",
+        number=1,
+        size=(0, 0),
+        digest=name,
+        script=Script("ltr", joined),
+        letter_height=CROP_LETTER_HEIGHT,
+        lines=(line,),
     )
     standard = np.ascontiguousarray(rows[:, :STANDARD_WIDTH], np.float16)
-    page = Page("cohort", 1, (0, 0), name, Script("ltr", joined), CROP_LETTER_HEIGHT, (Line(1, words),))
-    described = Described(page, standard, standard, standard[:, :0])
-    described.kept(JOINED, lambda: rows[:, STANDARD_WIDTH:].astype(np.float16))
-    return described
+    features = PageFeatures(page, standard, for_recipe=standard, embeddings=np.zeros((len(rows), 0)))
+    features.cached(JOINED, lambda: rows[:, STANDARD_WIDTH:].astype(np.float16))
+    return features
 
 
-def nearest_hands(references: list[Described]) -> list[Described]:
+def nearest_hands(references: list[PageFeatures]) -> list[PageFeatures]:
     """A page without ink for each of the hands, cut as the references are, whose mean character is nearest theirs."""
-    joined = bool(np.mean([each.page.script.joined for each in references]) > 0.5)
+    joined = mostly_joined(features.page for features in references)
     part = "joined" if joined else "letters"
     with np.load(shipped("models/cohort.npz")) as stored:
+        # Features are stored as hands x characters x values, in whole steps.
         levels, steps = stored[f"{part}_levels"], stored[f"{part}_steps"]
-    own = np.mean([each.standard.mean(0, dtype=np.float32) for each in references], axis=0)
+    own_mean = np.mean([features.standard.mean(0, dtype=np.float32) for features in references], axis=0)
     # A step is a fixed share of its feature's spread, so in steps every feature counts alike.
-    distances = np.square(levels[..., :STANDARD_WIDTH].mean(1) - own / steps[:STANDARD_WIDTH]).sum(1)
-    return [_as_page(f"cohort {n}", levels[n] * steps, joined) for n in np.sort(distances.argsort()[:_NEAREST])]
+    distances = np.square(levels[..., :STANDARD_WIDTH].mean(1) - own_mean / steps[:STANDARD_WIDTH]).sum(1)
+    nearest = np.sort(distances.argsort()[:_NEAREST_HANDS])
+    return [_page_without_ink(f"cohort {hand}", levels[hand] * steps, joined) for hand in nearest]

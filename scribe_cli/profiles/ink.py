@@ -2,55 +2,80 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Arrays
 from ..page import Character, Line, Page, Word
-from ..scoring.training_set import Arrays
+from ..scoring.letter_model import shares_kept
+from ..scoring.training_set import AttributedPage
 
-_MOST_CHARACTERS = 48_000  # about 8 MB, and as many as the letter models gain from
-_LEAST_OF_A_HAND = 1500
+_MOST_CHARACTERS = 48_000
+"""They take about 8 MB, and are as many as the letter models gain from."""
+
+
+class _Row(NamedTuple):
+    """A character in the stored table. Its `page` counts from 0, and the rest place it in its straightened line."""
+
+    page: int
+    line: int
+    word: int
+    left: int
+    top: int
+    height: int
+    width: int
 
 
 def _spread_lines(page: Page, share: float) -> list[Line]:
     count = max(1, round(len(page.lines) * share))
-    return [page.lines[n * len(page.lines) // count] for n in range(count)]
+    return [page.lines[number * len(page.lines) // count] for number in range(count)]
 
 
-def pack_ink(pages: list[Page], hand: list[int]) -> Arrays:
+def pack_ink(references: list[AttributedPage]) -> Arrays:
     """Every page's lines, or an even spread of them where a hand has more than its share.
 
-    `table` has a row for each character: its page from 0, line, word, left, top, height and width.
+    `table` has a row for each character, `pixels` all their inks end to end, and `letters` the letter of each.
     """
-    totals = np.bincount(hand, [len(page.characters) for page in pages])
-    shares = np.minimum(1, max(_MOST_CHARACTERS / len(totals), _LEAST_OF_A_HAND) / totals.clip(1))
-    kept = [
-        (number, line.number, word.number, character)
-        for number, page in enumerate(pages)
-        for line in _spread_lines(page, shares[hand[number]])
-        for word in line.words
-        for character in word.characters
-    ]
+    hand = [reference.hand for reference in references]
+    sizes = [len(reference.page.characters) for reference in references]
+    shares = shares_kept(hand, sizes, max(hand) + 1, _MOST_CHARACTERS)
+    rows, characters = [], []
+    for number, reference in enumerate(references):
+        for line in _spread_lines(reference.page, shares[reference.hand]):
+            for word in line.words:
+                for character in word.characters:
+                    (left, top), (height, width) = character.origin, character.ink.shape
+                    rows.append(_Row(number, line.number, word.number, left, top, height, width))
+                    characters.append(character)
     return {
-        "table": np.array([(*place, *c.origin, *c.ink.shape) for *place, c in kept], np.int32),
-        "pixels": np.concatenate([c.ink.ravel() for *_, c in kept]),
-        "letters": np.array([c.letter or "" for *_, c in kept]),
+        "table": np.array(rows, np.int32),
+        "pixels": np.concatenate([character.ink.ravel() for character in characters]),
+        "letters": np.array([character.letter or "" for character in characters]),
     }
 
 
-def unpack_ink(table: np.ndarray, pixels: np.ndarray, letters: list[str]) -> Iterator[tuple[int, tuple[Line, ...]]]:
+def unpack_lines(table: np.ndarray, pixels: np.ndarray, letters: list[str]) -> Iterator[tuple[int, tuple[Line, ...]]]:
     """Each page's number and lines. A character's box is its place in its line, since there is no image."""
-    ends = np.cumsum(table[:, 5].astype(int) * table[:, 6]).tolist()
-    placed = []
-    for (page, line, word, left, top, height, width), end, letter in zip(table.tolist(), ends, letters, strict=True):
-        ink, box = pixels[end - height * width : end].reshape(height, width), (left, top, left + width, top + height)
-        placed.append((page, line, word, (box, ink, (left, top), letter or None)))
-    for page, in_page in groupby(placed, lambda each: each[0]):
+    rows = [_Row(*row) for row in table.tolist()]
+    starts = np.cumsum([0] + [row.height * row.width for row in rows]).tolist()
+
+    def character(number: int, index: int) -> Character:
+        row = rows[index]
+        return Character(
+            number,
+            box=(row.left, row.top, row.left + row.width, row.top + row.height),
+            ink=pixels[starts[index] : starts[index + 1]].reshape(row.height, row.width),
+            origin=(row.left, row.top),
+            letter=letters[index] or None,
+        )
+
+    for page, on_page in groupby(range(len(rows)), lambda index: rows[index].page):
         lines = []
-        for line, in_line in groupby(in_page, lambda each: each[1]):
+        for line, in_line in groupby(on_page, lambda index: rows[index].line):
             words = [
-                Word(word, tuple(Character(n, *each[3]) for n, each in enumerate(in_word, 1)))
-                for word, in_word in groupby(in_line, lambda each: each[2])
+                Word(word, tuple(character(number, index) for number, index in enumerate(in_word, 1)))
+                for word, in_word in groupby(in_line, lambda index: rows[index].word)
             ]
             lines.append(Line(line, tuple(words)))
         yield page, tuple(lines)

@@ -1,210 +1,161 @@
-"""A profile: enrolled hands, fitted once on all references and once without each fold of them."""
+"""A profile: enrolled hands, fitted once on all their references and once without each fold of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..decision.claims import Judge
-from ..decision.placebo import in_words
-from ..decision.scores import PageStyle, Scores
-from ..descriptors.fingerprint import Fingerprints
+from ..decision.placebo import placebo_notes
+from ..decision.scores import Scores
+from ..descriptors.fingerprint import FingerprintIndex
 from ..errors import InputError, UsageError
-from ..page import OTHER, Page, ReadingOverrides
-from ..scoring.bearings import Bearing, Custom, following
-from ..scoring.features import Described
-from ..scoring.hand_styles import HandStyles, line_vectors
-from ..scoring.model import Model, Read
-from ..scoring.recipes import Recipe
-from ..scoring.style import pooled_conditions, style_model
-from ..scoring.training_set import Arrays, under
-from ..shipped import model_hash
-from .contents import ALL, STYLE_MODEL, Contents, ReferencePage
-from .judging import judge_of
+from ..page import Page, ReadingOverrides
+from ..results import HandInfo, ProfileInfo
+from ..scoring.agreement import HowRead, UsualScript, overrides_for
+from ..scoring.features import PageFeatures
+from . import migrations
+from .contents import FINGERPRINTS, TRIALS, ProfileContents, ReferencePage, fit_name
+from .copies import fingerprints_from_arrays
+from .fitted import FittedHands, ReferenceTrials, fit_from_arrays, has_line_styles
+
+_MOST_HANDS_LISTED = 12
 
 
 def check_claim(claim: str, hands: Sequence[str]) -> None:
+    """Refuse a claim on a scribe who is not among the `hands`."""
     if claim not in hands:
-        listed = ", ".join(hands[:12]) + ", ..." * (len(hands) > 12)
+        more = ["..."] if len(hands) > _MOST_HANDS_LISTED else []
+        listed = ", ".join([*hands[:_MOST_HANDS_LISTED], *more])
         raise UsageError(f'There is no scribe "{claim}" among these hands: {listed}.')
-
-
-def tempered(logits: np.ndarray, temperature: float) -> np.ndarray:
-    odds = np.exp((logits - logits.max(1, keepdims=True)).astype(float) / temperature)
-    return odds / odds.sum(1, keepdims=True)
-
-
-def tabulate(
-    page: Page, read: Read, hands: tuple[str, ...], temperature: float = 1, kind_weights: np.ndarray | None = None
-) -> Scores:
-    """Scores without misfit. A letter is the transcription's where there is one, and else the recogniser's."""
-    rows = list(page.walk())
-    return Scores(
-        page.path,
-        page.number,
-        hands,
-        place=np.array([(line.number, word.number, c.number) for line, word, c in rows]),
-        letter=np.array([c.letter or guess for (_, _, c), guess in zip(rows, read.letters, strict=True)], object),
-        text=np.array([word.text for _, word, _ in rows], object),
-        weight=np.ones(len(rows)) if kind_weights is None else kind_weights[read.kinds],
-        p=tempered(read.logits, temperature),
-        boxes=np.array([c.box for _, _, c in rows]),
-        pixels=page.digest,
-        label=page.label,
-    )
-
-
-def with_line_styles(scores: Scores, described: Described, styles: HandStyles | None) -> Scores:
-    """The `scores` of a whole page, with each line's similarity to each hand and its votes."""
-    if styles is None:
-        return scores
-    lines, sizes = line_vectors(described), [len(line.characters) for line in described.page.lines]
-    votes = np.repeat(styles.votes(lines), sizes, 0) if styles.bias.size else None
-    return replace(scores, line_style=np.repeat(styles.similarity(lines), sizes, 0), style_votes=votes)
-
-
-def page_style(pages: Sequence[Described], styles: HandStyles | None, hands: int) -> PageStyle:
-    """Of one page, or of several pieces of one."""
-    each = [page.style for page in pages]
-    conditions = pooled_conditions(np.array([style.conditions for style in each]))
-    conditions["pages"] = 1
-    if styles is None:
-        return PageStyle(np.full(hands, np.nan), np.full(hands, np.nan), conditions)
-    sums = np.sum([(style.whole, style.mirrored) for style in each], axis=0)
-    similarity, mirrored = styles.similarity(style_model().vectors(sums))
-    return PageStyle(similarity, mirrored, conditions)
-
-
-def scored_rows(recipe: Recipe, letters: np.ndarray, chosen: set[str] | None = None) -> np.ndarray:
-    left_out = set(recipe.leave_out)
-    return np.array([letter not in left_out and (chosen is None or letter in chosen) for letter in letters.tolist()])
-
-
-@dataclass(frozen=True, eq=False)
-class Variant:
-    """The profile as fitted on all references, or without one fold."""
-
-    model: Model
-    temperature: float
-    kind_weights: np.ndarray
-    styles: HandStyles | None
-    judge: Judge
 
 
 @dataclass(eq=False)
 class Profile:
-    """`load` gives the arrays under a prefix: `all`, `fold0`, `fold1`, ..., `trials`, `copies`, `ink` or `gallery`."""
+    """`load` gives the arrays of one part, so that only the fit that is needed is read.
 
-    contents: Contents
-    load: Callable[[str], Arrays]
+    `path` and `sha256` are those of its file, and are empty for a profile that was never saved.
+    """
+
+    contents: ProfileContents
+    load: migrations.PartLoader
     path: str = ""
     sha256: str = ""
-    _variants: dict[str, Variant] = field(default_factory=dict)
+    _fits: dict[int | None, FittedHands] = field(default_factory=dict)
+
+    def fitted(self, fold: int | None = None) -> FittedHands:
+        """The fit on all the references, or the one without this fold."""
+        if fold not in self._fits:
+            self._fits[fold] = fit_from_arrays(
+                self.contents,
+                fold,
+                self.load(fit_name(fold)),
+                ReferenceTrials(**self.load(TRIALS)),
+                photographs_known=not migrations.is_before_format_3(self.contents),
+            )
+        return self._fits[fold]
+
+    def fitted_for(self, copy_of: str | None) -> FittedHands:
+        """The fit to judge a page by. If it is a copy of the reference with this hash, one that never saw that."""
+        reference = self.reference(copy_of)
+        return self.fitted(None if reference is None else reference.fold)
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        return self.contents.hands + (OTHER,) * self.contents.rival_other
+    def scored_hands(self) -> tuple[str, ...]:
+        """The enrolled hands, and last the background if there is one."""
+        return self.fitted().scorer.hands
 
     def reference(self, pixels: str | None) -> ReferencePage | None:
+        """The reference whose image has this hash. Of several rows for one image, one that has no fold comes first."""
         matches = [page for page in self.contents.references if page.pixels == pixels]
         return min(matches, key=lambda page: page.fold is not None, default=None)
 
     @cached_property
-    def _fingerprints(self) -> Fingerprints:
-        stored = self.load("copies")
-        return Fingerprints(np.split(stored["words"], stored["ends"][:-1]) if stored else [])
+    def _fingerprints(self) -> FingerprintIndex:
+        return FingerprintIndex(fingerprints_from_arrays(self.load(FINGERPRINTS)))
 
     def references_shown(self, page: Page) -> list[ReferencePage]:
         """The references that this page is, or is a copy of, or shows part of."""
-        if same := self.reference(page.digest):
-            return [same]
-        matches = [] if page.fingerprint is None else self._fingerprints.shared(page.fingerprint)
+        if reference := self.reference(page.digest):
+            return [reference]
+        matches = [] if page.fingerprint is None else self._fingerprints.copies_of(page.fingerprint)
         return [self.contents.references[match.index] for match in matches]
 
-    @property
-    def has_line_styles(self) -> bool:
-        """Those that were fitted under another model of line style are of no use with this one."""
-        return self.contents.models.get(STYLE_MODEL) == model_hash(STYLE_MODEL)
+    def spans_folds(self, pages: Sequence[Page]) -> bool:
+        """Whether these pages show references of several folds, so that no fit is free of them all."""
+        return len({reference.fold for page in pages for reference in self.references_shown(page)}) > 1
 
-    def variant(self, pixels: str | None = None) -> Variant:
-        """What the reference with this hash is scored by: never a model that was fitted on it, if that can be had."""
-        page = self.reference(pixels)
-        return self.fitted(None if page is None else page.fold)
+    def copy_of(self, pages: Sequence[Page]) -> str | None:
+        """The hash of the first reference that any of these pages shows."""
+        return next((reference.pixels for page in pages for reference in self.references_shown(page)), None)
 
-    def fitted(self, fold: int | None = None) -> Variant:
-        """On all the references, or without one fold."""
-        name = ALL if fold is None else f"fold{fold}"
-        if name not in self._variants:
-            arrays = self.load(name)
-            self._variants[name] = Variant(
-                model=Model.from_arrays(self.contents.recipe, arrays),
-                temperature=float(arrays["temperature"]),
-                kind_weights=arrays["kind_weights"],
-                styles=HandStyles(**under("styles", arrays)) if self.has_line_styles else None,
-                judge=judge_of(self.contents, name, fold, arrays, self.load("trials")),
-            )
-        return self._variants[name]
-
-    def score(self, pages: Sequence[Described], device: str = "cpu", letters: set[str] | None = None) -> Scores:
-        """Layer 0 for one page, or for several as one body of writing, whose lines are numbered through."""
-        shown = [reference for described in pages for reference in self.references_shown(described.page)]
-        if len({reference.fold for reference in shown}) > 1:
+    def score(self, pieces: Sequence[PageFeatures], device: str = "cpu", letters: set[str] | None = None) -> Scores:
+        """The scores of one page, or of several pieces of one, by a fit that never saw it."""
+        pages = [features.page for features in pieces]
+        copy_of = self.copy_of(pages)
+        if copy_of is not None and self.spans_folds(pages):
             raise InputError(
                 "This image shows several of the reference pages, and cannot be judged without them all. "
                 "Question each by itself, or enrol again without them.",
                 "reference",
             )
-        copy_of = shown[0].pixels if shown else None
-        variant = self.variant(copy_of)
-        styles = None if letters else variant.styles  # a line's style is that of all its letters
-        model, parts, features, kinds, lines = variant.model, [], [], [], 0
-        for described in pages:
-            read = model.read(described, device)
-            scores = tabulate(described.page, read, self.columns, variant.temperature, variant.kind_weights)
-            scores = with_line_styles(scores, described, styles)
-            scores.place[:, 0] += lines
-            lines = int(scores.place[-1, 0])
-            kept = scored_rows(model.recipe, scores.letter, letters)
-            parts.append(scores.take(kept))
-            features.append(read.features[kept])
-            kinds.append(read.kinds[kept])
-        whole = Scores.joined(parts)
-        if not len(whole):
-            raise InputError(
-                "None of the chosen letters was found. They need transcribed references.", "empty_selection"
-            )
-        passages = np.zeros(len(whole), int), whole.place[:, 0]
-        misfit, line_misfit = model.typicality.misfit(np.concatenate(features), np.concatenate(kinds), *passages)
-        style = page_style(pages, styles, len(self.contents.hands))
-        coverage = min(filter(None, (each.page.coverage for each in pages)), key=lambda each: each.read, default=None)
-        return replace(whole, misfit=misfit, line_misfit=line_misfit, style=style, copy_of=copy_of, coverage=coverage)
+        return replace(self.fitted_for(copy_of).scorer.score(pieces, device, letters), copy_of=copy_of)
 
-    def reading_for(self, described: Described) -> ReadingOverrides:
-        """What a questioned page must be read again with, if anything, to be read as the references were."""
-        page, variant = Bearing.of(described), self.fitted()
-        stored = [each for each in self.contents.stored if each.hand < len(self.contents.hands)]
-        custom = Custom.of([each.direction for each in stored], [each.joined for each in stored])
-        if self.contents.format < 3 and variant.model.classifier.get("joined") and not page.joined:
-            return ReadingOverrides(
-                joined=True
-            )  # such references may be in Latin cursive, which was once cut as joined
-        return following(page, custom, variant.styles is not None and page.looks_upside_down(variant.styles.vectors))
+    def overrides_for(self, page: Page) -> ReadingOverrides:
+        """What a questioned page must be read again with, to be read as the references were. Mostly they are empty."""
+        scorer = self.fitted().scorer
+        if migrations.may_have_joined_latin(self.contents, scorer.letter_model.classifier) and not page.script.joined:
+            return ReadingOverrides(joined=True)
+        references = [stored for stored in self.contents.stored if stored.hand < len(self.contents.hands)]
+        usual = UsualScript.of([stored.direction for stored in references], [stored.joined for stored in references])
+        how = HowRead.of(page)
+        upside_down = scorer.styles is not None and how.looks_upside_down(scorer.styles.vectors)
+        return overrides_for(how, usual, upside_down)
 
-    def notes(self, claim: str | None = None, pixels: str | None = None) -> list[str]:
-        """What a reader must know of the validation behind any verdict."""
+    def notes(self, claim: str | None = None, copy_of: str | None = None) -> list[str]:
+        """What a reader must know of the validation behind a verdict on this `claim`, or on any."""
         contents = self.contents
-        controls = [c for c in self.variant(pixels).judge.controls if claim is None or claim in c.hands]
-        notes = in_words(list(contents.hands), controls)
-        if claim and contents.controls[ALL] and not controls:
+        controls = self.fitted_for(copy_of).calibration.controls
+        controls = [control for control in controls if claim is None or claim in control.hands]
+        if claim and not controls and contents.controls[fit_name(None)]:
             notes = [f"The placebo control is unavailable for {claim}: it needs six pages."]
-        if contents.rival_other and not contents.own_background:
+        else:
+            notes = placebo_notes(list(contents.hands), controls)
+        if contents.has_background and not contents.own_background:
             notes.append("No rival is enrolled, so the votes say little; the verdict rests on typicality.")
-        if not self.has_line_styles:
-            source = "its references" if contents.format < 3 else "this profile itself"
+        if not has_line_styles(contents):
+            source = "this profile itself" if contents.stored else "its references"
             notes.append(f"This profile is from another release, and judges by letters alone. Enrol {source} again.")
         if any(page.fold is None for page in contents.references if claim in (None, contents.hands[page.hand])):
             notes.append("A hand with one reference page was validated only within that page.")
-        elif contents.labels < 2:
+        elif contents.fewest_labels < 2:
             notes.append("Validation never went beyond one manuscript of a hand, as far as the labels show.")
         return notes
+
+    def _hand_info(self, hand: int) -> HandInfo:
+        pages = [page for page in self.contents.references if page.hand == hand]
+        held_out_votes = [page.votes[hand] for page in pages if page.votes]
+        return HandInfo(
+            name=self.contents.hands[hand],
+            pages=len(pages),
+            characters=sum(page.characters for page in pages),
+            transcribed=sum(page.transcribed for page in pages),
+            held_out_score=round(float(np.mean(held_out_votes)), 4) if held_out_votes else None,
+        )
+
+    def info(self, path: str) -> ProfileInfo:
+        """What `scribe info` shows. `path` is the file's as the user gave it."""
+        contents = self.contents
+        class_names = self.fitted().scorer.letter_model.recogniser.names
+        return ProfileInfo(
+            path=path,
+            sha256=self.sha256,
+            format=contents.format,
+            version=contents.version,
+            recipe=contents.recipe.name,
+            hands=[self._hand_info(hand) for hand in range(len(contents.hands))],
+            letters=[name for name in class_names if name[:1].isalpha()],
+            placebo=contents.controls[fit_name(None)],
+            notes=self.notes(),
+            warnings=contents.warnings,
+        )

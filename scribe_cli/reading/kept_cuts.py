@@ -12,13 +12,13 @@ from itertools import permutations
 
 import numpy as np
 
-from ..formats.layout import CropRecord, LayoutLine, Shape
+from ..formats.layout import CropRecord, LayoutLine, LayoutShape
 from ..letters.recut import halves, merged
 from ..page import Box, Character, Cutting, Line, union
 from ..segmentation.cutting import CutStrips
 from ..segmentation.given_glyphs import cut_glyph, given_words, glyph_box
 from ..segmentation.lone_character import lone_character
-from ..segmentation.view import View, region_view, turned_view
+from ..segmentation.view import ImageView, region_view, turned_view
 
 # A strip holds a glyph whose middle is nearer to its spine than this many letter heights.
 _STRIP_REACH = 1.5
@@ -34,7 +34,7 @@ class _BeyondTheStrips(Exception):
 class _Redrawn:
     """One recorded `cutting`, the `view` of the image in which it was made, and its strips drawn and cut again."""
 
-    view: View
+    view: ImageView
     cutting: Cutting
     cut_strips: CutStrips
 
@@ -74,16 +74,16 @@ class KeptCuts:
             view = turned_view(grey, cutting.turn)
         else:
             view = region_view(grey, cutting.region).turned(cutting.turn)
-        cut_strips = CutStrips.again(view.grey, cutting, joined)
+        cut_strips = CutStrips.from_record(view.grey, cutting, joined)
         self._redrawn.append(_Redrawn(view, cutting, cut_strips))
 
         cuts = [cut for in_strip in cut_strips.cuts for cut in in_strip]
         boxes = cut_strips.sheet.boxes(np.array([cut.extent for cut in cuts]).reshape(-1, 4)).tolist()
-        return view.in_image(
+        return view.characters_in_image(
             [Character(number=0, box=box, ink=cut.ink, origin=cut.origin) for cut, box in zip(cuts, boxes, strict=True)]
         )
 
-    def _character(self, glyph: Shape) -> Character | None:
+    def _character(self, glyph: LayoutShape) -> Character | None:
         """The character that a glyph stands for: the one with its box and its ink, or its box, or else its outline."""
         same_box = []
         for candidate in self._candidates(glyph_box(glyph)):
@@ -114,7 +114,7 @@ class KeptCuts:
             if both_halves := halves(self._cuts[index], False, self._turn_of_cut[index]):
                 yield from (half for half in both_halves if half.box == box)
 
-    def _cut_by_outline(self, glyph: Shape) -> Character | None:
+    def _cut_by_outline(self, glyph: LayoutShape) -> Character | None:
         """A glyph that the user drew, cut from the strip that passes nearest to it. None if it holds no ink."""
         redrawn, index = self._nearest_strip(glyph)
         cut_strips = redrawn.cut_strips
@@ -122,12 +122,12 @@ class KeptCuts:
             glyph.mapped(redrawn.view.from_image),
             cut_strips.cuts[index],
             cut_strips.strips[index],
-            cut_strips.readings[index],
+            cut_strips.cutter_outputs[index],
             cut_strips.sheet,
         )
         return replace(character, box=glyph_box(glyph)) if character else None
 
-    def _nearest_strip(self, glyph: Shape) -> tuple[_Redrawn, int]:
+    def _nearest_strip(self, glyph: LayoutShape) -> tuple[_Redrawn, int]:
         """The cutting, and the index among its strips, of the spine that passes nearest to a glyph's middle."""
         nearest = None
         least_distance = _STRIP_REACH

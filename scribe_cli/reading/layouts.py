@@ -14,9 +14,9 @@ import numpy as np
 from ..errors import InputError
 from ..formats.layout import Layout, LayoutLine, stated_direction
 from ..page import Direction, LeftOut, Line, ReadingOverrides, Script, Zone, runs_downwards
-from ..segmentation.given_lines import segment_lines
+from ..segmentation.given_lines import segment_given_lines
 from ..segmentation.outcome import Segmentation
-from ..segmentation.segment import nothing_in
+from ..segmentation.refusals import no_writing_in
 from ..segmentation.view import turned_view
 from .kept_cuts import KeptCuts
 
@@ -64,10 +64,10 @@ def cut_by_layout(
     """
     listed = [replace(line, direction=known.direction or line.direction) for line in layout.lines if line.zone == zone]
     if not listed:
-        raise nothing_in(zone)
+        raise no_writing_in(zone)
     segmentation, repeated = _kept_or_followed(grey, digest, layout, listed, text_direction, known.joined)
     if not segmentation.lines:
-        raise nothing_in(zone)
+        raise no_writing_in(zone)
     lines = _as_listed(segmentation, listed)
 
     left_out = Counter[str]()
@@ -159,13 +159,13 @@ def _follow(
             joined = cut_groups[0].script.joined
         known = ReadingOverrides(direction=stated_direction(group), joined=joined)
         try:
-            cut_group, repeated_in_group = segment_lines(view.grey, group, vertical, known, text_direction)
+            cut_group, repeated_in_group = segment_given_lines(view.grey, group, vertical, known, text_direction)
         except InputError as error:
             errors.append(error)
             continue
         cut_group = view.carried_back(cut_group)
 
-        # `segment_lines` numbers the lines by their place in the group.
+        # `segment_given_lines` numbers the lines by their place in the group.
         repeated |= {numbers[place - 1] for place in repeated_in_group}
         renumbered = tuple(replace(line, number=numbers[line.number - 1]) for line in cut_group.lines)
         cut_groups.append(replace(cut_group, lines=renumbered))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..choices import ReadingOptions
 from ..descriptors.fingerprint import fingerprint
-from ..descriptors.measures import overlaps
+from ..descriptors.measures import intersection_over_union
 from ..errors import InputError
 from ..formats.crops import CroppedPage
 from ..formats.sources import Source, with_its_image
@@ -127,7 +127,7 @@ def without_boxes(page: Page, boxes: Iterable[Box]) -> Page:
     character_boxes = np.array([character.box for character in page.characters])
     dropped = set()
     for box in boxes:
-        overlap = overlaps(box, character_boxes)
+        overlap = intersection_over_union(box, character_boxes)
         if overlap.max() >= _SAME_CHARACTER_OVERLAP:
             dropped.add(page.characters[overlap.argmax()])
     if len(dropped) == len(page.characters):

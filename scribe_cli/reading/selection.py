@@ -77,7 +77,7 @@ def parse_letters(letters: str) -> set[str]:
     return {letter for name in re.split(r"[,\s]+", letters) for letter in named_letter(name)}
 
 
-def check(reading: ReadingOptions) -> None:
+def check_options(reading: ReadingOptions) -> None:
     """Refuse a malformed choice once, before any page is read."""
     if reading.direction not in get_args(DirectionChoice) or reading.zone not in get_args(Zone):
         raise UsageError(f"Unknown direction or zone: {reading.direction}, {reading.zone}.")

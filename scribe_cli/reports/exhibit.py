@@ -1,111 +1,95 @@
-"""The questioned page as it is found again for a report, and the pictures that are made of it."""
+"""The questioned page as a report shows it, beside the hand in question and its nearest rival."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw
 
 from ..descriptors.canvas import canvases
-from ..descriptors.measures import overlaps
-from ..page import Box, Page, union
-from ..profiles.gallery import as_bytes
-from ..results import Record
-from ..scoring.training_set import Arrays
-from .plots import AGAINST, FOR
-
-OPACITY = 0.6
-_LONGEST_SIDE = 2000
+from ..descriptors.measures import intersection_over_union
+from ..page import OTHER, Box, Page
+from ..profiles.contents import GALLERY
+from ..profiles.gallery import Gallery, as_bytes
+from ..profiles.profile import Profile
+from ..scoring.features import PageFeatures
+from .originals import PageFound
 
 
 @dataclass(frozen=True, eq=False)
 class Exhibit:
-    """`kinds` and `p` (for the first of `hands`, NaN if unscored) have a value for each of the page's characters.
-
-    `hands` are the gallery's rows for the hand in question and its nearest rival, and `names` their names.
-    `index` leads from a box in the result to its character.
-    """
+    """All that the pictures of a report on one page are made from."""
 
     page: Page
-    image: np.ndarray
-    kinds: np.ndarray
+    photograph: np.ndarray
+    letter_classes: np.ndarray
+    """Of each of the page's characters."""
     p: np.ndarray
-    kind_names: list[str]
+    """Each character's probability for the hand in question, or NaN if it was not scored."""
+    character_in: dict[Box, int]
+    """The number of the character that each box of the result stands for."""
+    class_names: list[str]
     reliability: np.ndarray
-    gallery: Arrays
+    """Of each letter class."""
+    gallery: Gallery
     hands: tuple[int, int]
+    """The gallery's rows for the hand in question and its nearest rival."""
     names: tuple[str, str]
-    index: dict[Box, int]
+
+    @staticmethod
+    def of(
+        found: PageFound, features: PageFeatures, profile: Profile, hand: str, rival: str, p: dict[Box, float]
+    ) -> "Exhibit":
+        """`p` has the probability for `hand` of the character in each box."""
+        scorer = profile.fitted().scorer
+        assert scorer.class_weights is not None
+        character_in = find_characters(p, found.page)
+        p_of_characters = np.full(len(found.page.characters), np.nan)
+        p_of_characters[list(character_in.values())] = [p[box] for box in character_in]
+        return Exhibit(
+            page=found.page,
+            photograph=found.photograph(),
+            letter_classes=scorer.letter_model.letter_classes(features),
+            p=p_of_characters,
+            character_in=character_in,
+            class_names=scorer.letter_model.recogniser.names,
+            reliability=scorer.class_weights,
+            gallery=Gallery(**profile.load(GALLERY)),
+            hands=(scorer.hands.index(hand), scorer.hands.index(rival)),
+            names=(hand, "the background" if rival == OTHER else rival),
+        )
 
     @cached_property
     def canvases(self) -> np.ndarray:
+        """The picture of each character, as the gallery has its specimens."""
         return as_bytes(canvases([character.ink for character in self.page.characters]))
 
     @property
     def shows_rival(self) -> bool:
-        """The shipped background has no specimens."""
-        return bool(self.gallery["counts"][self.hands[1]].any())
+        """Whether the rival has specimens. The shipped background has none."""
+        _, rival = self.hands
+        return bool(self.gallery.counts[rival].any())
 
-    def nearest(self, character: int, hand: int) -> int | None:
-        """Which of a hand's stored specimens of this character's kind is most like it."""
-        specimens = self.gallery["specimens"][hand, self.kinds[character]]
-        gaps = np.square(specimens - self.canvases[character].astype(float)).sum((1, 2))
-        stored = specimens.any((1, 2))
-        return int(np.where(stored, gaps, np.inf).argmin()) if stored.any() else None
+    @property
+    def shown_names(self) -> tuple[str, ...]:
+        return self.names if self.shows_rival else self.names[:1]
+
+    def nearest_specimen(self, character: int, hand: int) -> int | None:
+        """Which of a hand's specimens of this character's class is most like it, if it has any."""
+        specimens = self.gallery.specimens[hand, self.letter_classes[character]]
+        distances = np.square(specimens - self.canvases[character].astype(float)).sum((1, 2))
+        is_filled = specimens.any((1, 2))
+        return int(np.where(is_filled, distances, np.inf).argmin()) if is_filled.any() else None
 
 
 def find_characters(boxes: Iterable[Box], page: Page) -> dict[Box, int]:
-    """The character in each box. A result from another release was cut a little differently: there, the likest."""
-    exact = {character.box: n for n, character in enumerate(page.characters)}
-    ours, index = np.array([character.box for character in page.characters]), {}
+    """The number of the character in each box. Another release cut a little differently, so else the nearest."""
+    in_exact_box = {character.box: number for number, character in enumerate(page.characters)}
+    page_boxes = np.array([character.box for character in page.characters])
+    character_in = {}
     for box in boxes:
-        if box in exact:
-            index[box] = exact[box]
-        elif (each := overlaps(box, ours)).any():
-            index[box] = int(each.argmax())
-    return index
-
-
-def around(image: np.ndarray, box: Box, margin: float) -> tuple[Image.Image, Box]:
-    """The part of a page round `box`, no larger than print needs, and where it lies."""
-    x1, y1, x2, y2 = (
-        np.add(box, np.array([-1, -1, 1, 1]) * margin).clip(0, image.shape[1::-1] * 2).astype(int)
-    ).tolist()
-    picture = Image.fromarray(image[y1:y2, x1:x2])
-    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    return picture, (x1, y1, x2, y2)
-
-
-def text_area(page: Page, image: np.ndarray) -> tuple[Image.Image, Box]:
-    return around(image, union(line.box for line in page.lines), 2 * page.letter_height)
-
-
-def paled(picture: Image.Image) -> Image.Image:
-    """Grey and lightened, so that tints are not lost on brown parchment."""
-    grey = np.asarray(picture.convert("L"))
-    return Image.fromarray(cv2.convertScaleAbs(grey, alpha=240 / max(float(np.percentile(grey, 60)), 1))).convert("RGB")
-
-
-def tinted(picture: Image.Image, frame: Box, words: list[Record], vote: str, even: float) -> Image.Image:
-    """Words that lean towards the claim in blue; those against it in orange, and framed, for greyscale print."""
-    sheet, scale = paled(picture), picture.width / (frame[2] - frame[0])
-    pen = ImageDraw.Draw(sheet, "RGBA")
-    for word in words:
-        box, lean = ((np.subtract(word["box"], frame[:2] * 2)) * scale).tolist(), word[vote] - even
-        alpha = int(255 * OPACITY * abs(lean) / (even if lean < 0 else 1 - even))
-        pen.rectangle(box, (*ImageColor.getrgb(AGAINST if lean < 0 else FOR), alpha), "black" if lean < 0 else None, 2)
-    return sheet
-
-
-def side_by_side(images: list[np.ndarray]) -> np.ndarray:
-    return cv2.resize(255 - np.hstack(images), None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)
-
-
-def difference(own: np.ndarray, rival: np.ndarray) -> np.ndarray:
-    """Dark blue where the first hand's mean form has more ink, light orange where the second's has."""
-    level = rival * (own.sum() / max(rival.sum(), 1))  # or a broader pen would be all that shows
-    excess = cv2.resize(own - level, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)[..., None]
-    colour = np.where(excess > 0, ImageColor.getrgb(FOR), ImageColor.getrgb(AGAINST))
-    return (255 + (colour - 255) * (np.abs(excess) / max(np.abs(excess).max(), 30))).astype(np.uint8)
+        if box in in_exact_box:
+            character_in[box] = in_exact_box[box]
+        elif (overlap := intersection_over_union(box, page_boxes)).any():
+            character_in[box] = int(overlap.argmax())
+    return character_in

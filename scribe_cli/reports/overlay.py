@@ -1,41 +1,99 @@
 """Pictures for checking a segmentation: the page with its cuts, and a contact sheet of each letter."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..descriptors.canvas import letterbox
-from ..page import Direction, Line, Page
+from ..page import Box, Direction, Line, Page, Word
 
-_LONGEST_SIDE = 3500
 _BLUE, _ORANGE, _GREEN, _GREY = (0, 90, 181), (213, 80, 0), (0, 120, 70), (90, 90, 90)
 _PURPLE, _RED = (130, 30, 160), (200, 0, 0)
 _HALO: dict[str, Any] = {"stroke_width": 2, "stroke_fill": "white"}
-_ON_A_SHEET, _ACROSS, _CELL = 200, 20, 48
+
+# Sizes on the overlay, in its own pixels.
+_LONGEST_SIDE = 3500
+_LEGIBLE_LETTER_HEIGHT = 26
+_LEAST_LETTER_HEIGHT_FOR_TYPE = 14
+_SMALLEST_TYPE = 10
+_GAP_BEFORE_A_LINE = 5
+_LIFTED_BLACK = 70
+"""Of 255. The page is paled until its black is this grey, so that the marks show on its ink."""
+
+_MOST_ON_A_SHEET = 200
+_CELLS_ACROSS = 20
+_CELL = 48
+_CELL_MARGIN = 4
 
 
-def _rulers(pen: ImageDraw.ImageDraw, size: tuple[int, int], scale: float, margin: int) -> None:
-    """The image's own pixels along the top and the left, for reading off a --region."""
-    font = ImageFont.load_default(max(10, 0.26 * margin))
-    step = next(n for power in range(1, 8) for n in (10**power, 5 * 10**power) if n * scale > 1.3 * margin)
-    for axis, side in enumerate(size):
-        for value in range(0, side, step // 5):
-            at, reach = margin + value * scale, margin * (0.08 if value % step else 0.2)
-            pen.line([margin - reach, at, margin, at] if axis else [at, margin - reach, at, margin], _GREY)
-            if not value % step:
-                spot, anchor = ((0.76 * margin, at), "rm") if axis else ((at, 0.76 * margin), "mb")
-                pen.text(spot, str(value), _GREY, font, anchor)
+class _Overlay:
+    """A paled copy of a page with a margin round it, and the means to mark places given in the image's pixels."""
 
+    def __init__(self, image: np.ndarray, page: Page) -> None:
+        self._scale = min(max(1, _LEGIBLE_LETTER_HEIGHT / page.letter_height), _LONGEST_SIDE / max(page.size))
+        letter_height = max(page.letter_height * self._scale, _LEAST_LETTER_HEIGHT_FOR_TYPE)
+        self._margin = margin = int(2 * letter_height)
+        size = [max(1, round(side * self._scale)) for side in page.size]
+        scaled = Image.fromarray(image).resize(size, reducing_gap=2)
+        paled = scaled.point(lambda value: _LIFTED_BLACK + value * (255 - _LIFTED_BLACK) // 255)
+        self.picture = Image.new("RGB", (paled.width + 2 * margin, paled.height + 2 * margin), "white")
+        self.picture.paste(paled, (margin, margin))
+        self._pen = ImageDraw.Draw(self.picture)
+        self.large_type = ImageFont.load_default(max(_SMALLEST_TYPE, 0.8 * letter_height))
+        self.small_type = ImageFont.load_default(max(_SMALLEST_TYPE, 0.45 * letter_height))
 
-def _before(line: Line, direction: Direction) -> tuple[np.ndarray, str]:
-    """The place in the image just before a line's first word, and the anchor of a text that ends there."""
-    x1, y1, x2, y2 = line.words[0].box
-    sides = [(x1, (y1 + y2) / 2, "rm"), ((x1 + x2) / 2, y2, "mt"), (x2, (y1 + y2) / 2, "lm"), ((x1 + x2) / 2, y1, "mb")]
-    upright_side = {"ltr": 0, "rtl": 2}.get(line.direction or direction, 3)
-    x, y, anchor = sides[(upright_side + round(line.turn / 90)) % 4]
-    return np.array([x, y]) + np.sign([2 * x - x1 - x2, 2 * y - y1 - y2]) * 5, anchor
+    def _placed(self, coordinates: Iterable[float]) -> list[float]:
+        return [self._margin + coordinate * self._scale for coordinate in coordinates]
+
+    def draw_rulers(self, size: tuple[int, int]) -> None:
+        """The image's own pixels along the top and the left, for reading off a --region."""
+        margin, pen = self._margin, self._pen
+        font = ImageFont.load_default(max(_SMALLEST_TYPE, 0.26 * margin))
+        round_numbers = (number for power in range(1, 8) for number in (10**power, 5 * 10**power))
+        step = next(number for number in round_numbers if number * self._scale > 1.3 * margin)
+        for is_left, length in enumerate(size):
+            for value in range(0, length, step // 5):
+                (along,) = self._placed([value])
+                is_numbered = value % step == 0
+                tip = margin - margin * (0.2 if is_numbered else 0.08)
+                pen.line([tip, along, margin, along] if is_left else [along, tip, along, margin], _GREY)
+                if is_numbered and is_left:
+                    pen.text((0.76 * margin, along), str(value), _GREY, font, "rm")
+                elif is_numbered:
+                    pen.text((along, 0.76 * margin), str(value), _GREY, font, "mb")
+
+    def draw_word(self, word: Word) -> None:
+        for character in word.characters:
+            self._pen.rectangle(self._placed(character.box), outline=(_BLUE, _ORANGE)[character.number % 2])
+        left, _, right, foot = self._placed(word.box)
+        self._pen.line([left, foot + 2, right, foot + 2], _GREEN, 2)
+        middle = (left + right) / 2, foot + 3
+        self._pen.text(middle, str(word.number), _GREEN, self.small_type, "ma", stroke_width=1, stroke_fill="white")
+
+    def number_line(self, line: Line, direction: Direction) -> None:
+        """Write its number just before its first word, wherever that is once the line is turned."""
+        left, top, right, foot = line.words[0].box
+        middle_x, middle_y, gap = (left + right) / 2, (top + foot) / 2, _GAP_BEFORE_A_LINE
+        # The four sides run anticlockwise from the left, each with the anchor of a text that ends there.
+        sides = [
+            ((left - gap, middle_y), "rm"),
+            ((middle_x, foot + gap), "mt"),
+            ((right + gap, middle_y), "lm"),
+            ((middle_x, top - gap), "mb"),
+        ]
+        side_when_upright = {"ltr": 0, "rtl": 2}.get(line.direction or direction, 3)
+        place, anchor = sides[(side_when_upright + round(line.turn / 90)) % 4]
+        x, y = self._placed(place)
+        self._pen.text((x, y), str(line.number), "black", self.large_type, anchor, **_HALO)
+
+    def draw_frame(self, box: Box, label: str, colour: tuple[int, int, int], font: Any, width: int) -> None:
+        left, top, right, foot = self._placed(box)
+        self._pen.rectangle([left, top, right, foot], outline=colour, width=width)
+        self._pen.text((left, top), label, colour, font, "lb", **_HALO)
 
 
 def overlay(image: np.ndarray, page: Page) -> Image.Image:
@@ -43,37 +101,18 @@ def overlay(image: np.ndarray, page: Page) -> Image.Image:
 
     Additions are boxed with their zone and number, and what was not read is boxed in red.
     """
-    scale = min(max(1, 26 / page.letter_height), _LONGEST_SIDE / max(page.size))
-    letter_height = max(page.letter_height * scale, 14)
-    margin = int(2 * letter_height)
-    picture = Image.fromarray(image).resize([max(1, round(side * scale)) for side in page.size], reducing_gap=2)
-    sheet = Image.new("RGB", (picture.width + 2 * margin, picture.height + 2 * margin), "white")
-    sheet.paste(picture.point(lambda value: 70 + value * 185 // 255), (margin, margin))
-    pen = ImageDraw.Draw(sheet)
-    large, small = (ImageFont.load_default(max(10, share * letter_height)) for share in (0.8, 0.45))
-    _rulers(pen, page.size, scale, margin)
+    drawing = _Overlay(image, page)
+    drawing.draw_rulers(page.size)
     for line in page.lines:
         for word in line.words:
-            for character in word.characters:
-                pen.rectangle(
-                    [margin + v * scale for v in character.box], outline=(_BLUE, _ORANGE)[character.number % 2]
-                )
-            x1, y1, x2, y2 = (margin + v * scale for v in word.box)
-            pen.line([x1, y2 + 2, x2, y2 + 2], _GREEN, 2)
-            pen.text(
-                ((x1 + x2) / 2, y2 + 3), str(word.number), _GREEN, small, "ma", stroke_width=1, stroke_fill="white"
-            )
-        spot, anchor = _before(line, page.script.direction)
-        pen.text((margin + spot * scale).tolist(), str(line.number), "black", large, anchor, **_HALO)
-    for addition in page.coverage.additions if page.coverage else ():
-        box = [margin + v * scale for v in addition.box]
-        pen.rectangle(box, outline=_PURPLE, width=2)
-        pen.text((box[0], box[1]), f"{addition.zone} {addition.number}", _PURPLE, small, "lb", **_HALO)
-    for unread in page.coverage.unread if page.coverage else ():
-        box = [margin + v * scale for v in unread]
-        pen.rectangle(box, outline=_RED, width=3)
-        pen.text((box[0], box[1]), "not read", _RED, large, "lb", **_HALO)
-    return sheet
+            drawing.draw_word(word)
+        drawing.number_line(line, page.script.direction)
+    if page.coverage:
+        for addition in page.coverage.additions:
+            drawing.draw_frame(addition.box, f"{addition.zone} {addition.number}", _PURPLE, drawing.small_type, width=2)
+        for unread in page.coverage.unread:
+            drawing.draw_frame(unread, "not read", _RED, drawing.large_type, width=3)
+    return drawing.picture
 
 
 class ContactSheets:
@@ -84,17 +123,18 @@ class ContactSheets:
         self._rng = np.random.default_rng(0)
 
     def add(self, letters: list[tuple[str, np.ndarray]]) -> None:
+        """Each ink draws a lot, and those with the lowest lots are kept."""
         for letter, ink in letters:
             self._drawn.setdefault(letter, []).append((self._rng.random(), ink))
         for drawn in self._drawn.values():
-            drawn[:] = sorted(drawn, key=lambda each: each[0])[:_ON_A_SHEET]
+            drawn[:] = sorted(drawn, key=itemgetter(0))[:_MOST_ON_A_SHEET]
 
     def sheets(self) -> Iterator[tuple[str, Image.Image]]:
+        side = _CELL - 2 * _CELL_MARGIN
         for letter, drawn in self._drawn.items():
-            sheet = Image.new("L", (_ACROSS * _CELL, -(-len(drawn) // _ACROSS) * _CELL), 255)
-            for n, (_, ink) in enumerate(drawn):
-                sheet.paste(
-                    Image.fromarray(255 - letterbox(ink, _CELL - 8, _CELL - 8)),
-                    (n % _ACROSS * _CELL + 4, n // _ACROSS * _CELL + 4),
-                )
+            sheet = Image.new("L", (_CELLS_ACROSS * _CELL, math.ceil(len(drawn) / _CELLS_ACROSS) * _CELL), 255)
+            for number, (_, ink) in enumerate(drawn):
+                row, column = divmod(number, _CELLS_ACROSS)
+                corner = column * _CELL + _CELL_MARGIN, row * _CELL + _CELL_MARGIN
+                sheet.paste(Image.fromarray(255 - letterbox(ink, side, side)), corner)
             yield letter, sheet

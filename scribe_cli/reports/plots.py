@@ -4,25 +4,41 @@ Blue and orange are told apart under colour blindness, and shape or shade repeat
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..results import Record
+from ..results import SentenceScore
 
 FOR, AGAINST, NEUTRAL = "#0b5cad", "#e69500", "#777777"
 _HANDS = ("#0b5cad", "#e69500", "#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#d55e00")
 _HATCHES = ("", "///", "...", "xxx", "\\\\\\")
 
 
+_WIDTH = 6.5
+"""Inches, as are the heights of the charts."""
+_MOST_CELLS_NUMBERED = 12
+_NARROWEST_BAND_NUMBERED = 1 / 60
+
+
+class Band(NamedTuple):
+    """A stretch of the axis of pages that is in one `hand`, numbered from 0, or in none that is named."""
+
+    start: float
+    end: float
+    hand: int | None
+
+
 def _chart(height: float, across: str, up: str = "") -> tuple[Figure, Axes]:
-    figure = Figure((6.5, height), layout="constrained")
-    return figure, _dressed(figure.add_subplot(), across, up)
+    """An empty chart, whose axes are labelled `across` and `up`."""
+    figure = Figure((_WIDTH, height), layout="constrained")
+    return figure, _labelled(figure.add_subplot(), across, up)
 
 
-def _dressed(axes: Axes, across: str, up: str) -> Axes:
+def _labelled(axes: Axes, across: str, up: str) -> Axes:
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=7.5)
     axes.set_xlabel(across, fontsize=8)
@@ -30,7 +46,7 @@ def _dressed(axes: Axes, across: str, up: str) -> Axes:
     return axes
 
 
-def _counted(axes: Axes) -> None:
+def _whole_numbers_across(axes: Axes) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
@@ -38,21 +54,30 @@ def _legend(axes: Axes) -> None:
     axes.legend(fontsize=7.5, frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
 
 
-def along_text(sentences: list[Record], even: float) -> Figure:
+def along_text(sentences: list[SentenceScore], even: float) -> Figure:
+    """The soft and the majority vote of each sentence, about the `even` vote."""
     figure, axes = _chart(1.9, "Sentence", "Vote for the claim")
     numbers = np.arange(1, len(sentences) + 1)
     axes.axhline(even, color=NEUTRAL, lw=0.6)
-    axes.plot(numbers, [s["soft"] for s in sentences], "o-", color=FOR, ms=3, lw=1, label="soft")
+    axes.plot(numbers, [sentence.soft for sentence in sentences], "o-", color=FOR, ms=3, lw=1, label="soft")
     axes.plot(
-        numbers, [s["majority"] for s in sentences], "s--", color=AGAINST, mfc="white", ms=3, lw=1, label="majority"
+        numbers,
+        [sentence.majority for sentence in sentences],
+        "s--",
+        color=AGAINST,
+        mfc="white",
+        ms=3,
+        lw=1,
+        label="majority",
     )
     axes.set_ylim(-0.04, 1.04)
-    _counted(axes)
+    _whole_numbers_across(axes)
     _legend(axes)
     return figure
 
 
 def among_references(own: Sequence[float], others: Sequence[float], page: float, across: str) -> Figure:
+    """Where this `page` lies on some measure, among a hand's `own` references and those of the `others`."""
     figure, axes = _chart(1.25, across)
     jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(own) + len(others))
     axes.plot(own, 1 + jitter[: len(own)], "o", color=FOR, ms=3.5)
@@ -65,68 +90,70 @@ def among_references(own: Sequence[float], others: Sequence[float], page: float,
 
 
 def manuscript_strip(hands: Sequence[int | None], ratios: Sequence[float]) -> Figure:
-    """`hands` has the number, from 0, of each page's hand, or None where none is named."""
-    figure = Figure((6.5, 2.0), layout="constrained")
+    """Each page's ratio, under its hand. `hands` has that as a number from 0, or None where none is named."""
+    figure = Figure((_WIDTH, 2.0), layout="constrained")
     strip, axes = figure.subplots(2, sharex=True, height_ratios=(1, 4))
     numbers = np.arange(1, len(hands) + 1)
-    _bands(strip, [(n - 0.5, n + 0.5, hand) for n, hand in zip(numbers, hands, strict=True)])
-    _dressed(axes, "Page, in the order of the table", "log10 ratio").bar(numbers, ratios, color=NEUTRAL)
+    _bands(strip, [Band(page - 0.5, page + 0.5, hand) for page, hand in zip(numbers, hands, strict=True)])
+    _labelled(axes, "Page, in the order of the table", "log10 ratio").bar(numbers, ratios, color=NEUTRAL)
     for level in (-1, 1):
         axes.axhline(level, color="black", lw=0.6, ls=":")
-    _counted(axes)
+    _whole_numbers_across(axes)
     return figure
 
 
-def _bands(axes: Axes, spans: list[tuple[float, float, int | None]]) -> None:
-    runs: list[tuple[float, float, int | None]] = []
-    for start, end, hand in spans:
-        runs.append((runs.pop()[0] if runs and runs[-1][2] == hand else start, end, hand))
-    for start, end, hand in runs:
+def _bands(axes: Axes, bands: list[Band]) -> None:
+    """Draw the bands, with neighbours in one hand joined, and number those that are wide enough."""
+    joined: list[Band] = []
+    for band in bands:
+        if joined and joined[-1].hand == band.hand:
+            joined[-1] = joined[-1]._replace(end=band.end)
+        else:
+            joined.append(band)
+    whole_width = joined[-1].end - joined[0].start
+    for start, end, hand in joined:
         colour, hatch = ("white", "") if hand is None else (_HANDS[hand % len(_HANDS)], _HATCHES[hand % len(_HATCHES)])
         axes.axvspan(start, end, facecolor=colour, hatch=hatch, edgecolor="black", lw=0.4)
-        if hand is not None and end - start > (runs[-1][1] - runs[0][0]) / 60:
+        if hand is not None and end - start > whole_width * _NARROWEST_BAND_NUMBERED:
             box = {"fc": "white", "lw": 0, "pad": 1}
             axes.text((start + end) / 2, 0.5, str(hand + 1), ha="center", va="center", fontsize=7, bbox=box)
     axes.set_axis_off()
 
 
-def change_curve(steps: Sequence[float | None], spans: list[tuple[float, float, int | None]]) -> Figure:
-    figure = Figure((6.5, 2.2), layout="constrained")
+def change_curve(steps: Sequence[float | None], bands: list[Band]) -> Figure:
+    """The step at each page, under the hands that were found."""
+    figure = Figure((_WIDTH, 2.2), layout="constrained")
     strip, axes = figure.subplots(2, sharex=True, height_ratios=(1, 5))
-    _bands(strip, spans)
-    _dressed(axes, "Page", "Step, in times drift").plot(
+    _bands(strip, bands)
+    _labelled(axes, "Page", "Step, in times drift").plot(
         np.arange(len(steps)) + 0.5, np.array(steps, float), "o-", color=FOR, ms=2.5, lw=1
     )
     axes.axhline(1, color=NEUTRAL, lw=0.6)
-    for start, _, _ in spans[1:]:
-        axes.axvline(start, color="black", lw=0.8, ls="--")
-    _counted(axes)
+    for band in bands[1:]:
+        axes.axvline(band.start, color="black", lw=0.8, ls="--")
+    _whole_numbers_across(axes)
     return figure
 
 
 def matrix(values: np.ndarray, across: str, up: str, scale: str, counts: bool = False) -> Figure:
+    """A square of shaded cells. With `counts`, a small one also has its numbers written in."""
     figure, axes = _chart(3.4, across, up)
     edge = len(values) + 0.5
     image = axes.imshow(values, cmap="Blues", extent=(0.5, edge, edge, 0.5), interpolation="nearest")
     bar = figure.colorbar(image, ax=axes, shrink=0.8)
     bar.set_label(scale, fontsize=8)
     bar.ax.tick_params(labelsize=7.5)
-    for (row, column), value in np.ndenumerate(values if counts and len(values) <= 12 else np.zeros((0, 0))):
-        axes.text(
-            column + 1,
-            row + 1,
-            str(value),
-            ha="center",
-            va="center",
-            fontsize=8,
-            color="white" if value > values.max() / 2 else "black",
-        )
-    _counted(axes)
+    if counts and len(values) <= _MOST_CELLS_NUMBERED:
+        for (row, column), value in np.ndenumerate(values):
+            colour = "white" if value > values.max() / 2 else "black"
+            axes.text(column + 1, row + 1, str(value), ha="center", va="center", fontsize=8, color=colour)
+    _whole_numbers_across(axes)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 
 
-def det(points: list[list[float]]) -> Figure:
+def det(points: list[tuple[float, float]]) -> Figure:
+    """False rejection against false acceptance, on normal-deviate axes: the detection error trade-off."""
     from scipy.special import ndtri
 
     figure, axes = _chart(2.5, "False claims accepted", "True claims refused")
@@ -139,6 +166,7 @@ def det(points: list[list[float]]) -> Figure:
 
 
 def tippett(same: list[float], different: list[float]) -> Figure:
+    """For true and for false claims, the share whose log10 ratio is at or above each value."""
     figure, axes = _chart(2.3, "log10 likelihood ratio", "Share at or above it")
     for values, colour, style, name in ((same, FOR, "-", "true claims"), (different, AGAINST, "--", "false claims")):
         axes.step(
@@ -151,8 +179,9 @@ def tippett(same: list[float], different: list[float]) -> Figure:
 
 
 def cmc(shares: list[float]) -> Figure:
+    """The cumulative match curve."""
     figure, axes = _chart(2.0, "Rank", "Pages matched")
     axes.plot(range(1, len(shares) + 1), shares, "o-", color=FOR, ms=3)
     axes.set_ylim(0, 1.04)
-    _counted(axes)
+    _whole_numbers_across(axes)
     return figure

@@ -1,19 +1,21 @@
-"""Results made fit to publish: they name files, but not the folders in which the scholar keeps them."""
+"""Results made fit to publish: they name files, but not the folders in which the scholar keeps them.
 
-import re
-import shlex
+This works on records, by the names of their keys, so that a new type of result is covered without being listed.
+"""
+
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Any, TypeVar
 
-from ..results import Record
+import msgspec
+
+from ..results import Record, Result, record
+
+R = TypeVar("R", bound=Result)
 
 _PATH_KEYS = ("path", "a", "b")
 _FILE_OPTIONS = ("--hands", "--recipe", "--others")
-_LONGEST_LINE = 130  # characters; in the width of a page, more would need type under 6 points
-# What the page's fixed-width type shows, and gives back in the same order when copied: Latin, Greek and Cyrillic.
-_COPIES_FAITHFULLY = re.compile(r"(?:[!-~¡-¬®-ſΑ-ΡΣ-ωА-я]| (?! ))*")
 
 # An error's own message names folders, so a report gives the cause that its code stands for.
 _CAUSES = {
@@ -38,6 +40,7 @@ def file_name(path: str) -> str:
 
 
 def _paths(value: Any) -> Iterator[str]:
+    """The path of each page that some records are about."""
     if isinstance(value, dict) and "together" in value:
         yield from value["together"]
     elif isinstance(value, dict):
@@ -45,7 +48,12 @@ def _paths(value: Any) -> Iterator[str]:
         for key in ("pages", "errors"):
             yield from _paths(value.get(key))
     elif isinstance(value, list):
-        yield from (path for each in value for path in _paths(each))
+        yield from (path for item in value for path in _paths(item))
+
+
+def page_paths(results: Sequence[Result]) -> list[str]:
+    """The path of each page that these results are about."""
+    return list(_paths([record(result) for result in results]))
 
 
 def _names(records: list[Record]) -> dict[str, str]:
@@ -66,67 +74,42 @@ def _public_argument(path: str) -> str:
 
 
 def _public_command(command: list[str]) -> list[str]:
-    options = next((n for n, word in enumerate(command) if word.startswith("--")), len(command))
+    """The command with each of its paths made public: its pages, and the values of the options that name files."""
+    first_page = len(["scribe", "verify"])
+    first_option = next((place for place, word in enumerate(command) if word.startswith("--")), len(command))
     return [
-        _public_argument(word) if 2 <= n < options or command[n - 1] in _FILE_OPTIONS else word
-        for n, word in enumerate(command)
+        _public_argument(word) if first_page <= place < first_option or command[place - 1] in _FILE_OPTIONS else word
+        for place, word in enumerate(command)
     ]
 
 
-def for_print(records: list[Record]) -> list[Record]:
-    """Copies of the records in which every path that a report shows is a file's name."""
-    names = _names(records)
-
-    def in_text(text: str) -> str:
-        path, colon, rest = text.partition(": ")
+def _public(key: str, value: Any, names: dict[str, str]) -> Any:
+    """A copy of the `value` of a record's `key`, with the `names` of files in place of their paths."""
+    if key == "sentences":  # They hold no paths, and are the bulk of a record.
+        return value
+    if key == "command":
+        return _public_command(value)
+    if key == "error":
+        return {"code": value["code"], "message": _CAUSES.get(value["code"], "The page could not be used.")}
+    if isinstance(value, dict):
+        copy = {inner_key: _public(inner_key, item, names) for inner_key, item in value.items()}
+        if "together" in copy:
+            copy["path"] = " + ".join(copy["together"])
+        return copy
+    if isinstance(value, list):
+        return [_public(key, item, names) for item in value]
+    if key in (*_PATH_KEYS, "together"):
+        return names.get(value, file_name(value))
+    if key in ("notes", "warnings"):
+        path, colon, rest = value.partition(": ")
         return names.get(path, path) + colon + rest
-
-    def public(key: str, value: Any) -> Any:
-        if key == "sentences":  # they hold no paths, and are the bulk of a record
-            return value
-        if key == "command":
-            return _public_command(value)
-        if key == "error":
-            return value | {"message": _CAUSES.get(value["code"], "The page could not be used.")}
-        if isinstance(value, dict):
-            copy = {name: public(name, each) for name, each in value.items()}
-            return copy | ({"path": " + ".join(copy["together"])} if "together" in copy else {})
-        if isinstance(value, list):
-            return [public(key, each) for each in value]
-        if key in (*_PATH_KEYS, "together"):
-            return names.get(value, file_name(value))
-        return in_text(value) if key in ("notes", "warnings") else value
-
-    return public("", records)
+    return value
 
 
-def _quoted(text: str) -> str:
-    """For a shell. What a PDF would give back reversed or not at all, such as Hebrew, is spelt in bytes."""
-    if _COPIES_FAITHFULLY.fullmatch(text):
-        return shlex.quote(text)
-    plain = re.compile(r"[A-Za-z0-9._/-]")
-    data = text.encode(errors="surrogateescape")
-    return "$'" + "".join(chr(byte) if plain.match(chr(byte)) else f"\\x{byte:02x}" for byte in data) + "'"
-
-
-def _quoted_pieces(argument: str) -> list[str]:
-    """An argument in as few pieces as will each fit a line. A shell joins pieces that have no space between them."""
-    pieces = [""]
-    for sign in argument:
-        if len(_quoted(pieces[-1] + sign)) > _LONGEST_LINE - len("  \\"):
-            pieces.append("")
-        pieces[-1] += sign
-    return [_quoted(piece) for piece in pieces]
-
-
-def printed_lines(arguments: list[str]) -> list[str]:
-    """A command in lines that fit a page. A backslash carries each on to the next, so it still runs when pasted."""
-    lines = [""]
-    for argument in arguments:
-        lines[-1] += " " * bool(lines[-1])
-        for piece in _quoted_pieces(argument):
-            if lines[-1] and len(lines[-1]) + len(piece) > _LONGEST_LINE - 2:
-                lines[-1] += "\\"
-                lines.append("")
-            lines[-1] += piece
-    return lines
+def for_print(results: Sequence[R]) -> list[R]:
+    """Copies of the results in which every path that a report shows is a file's name."""
+    records = [record(result) for result in results]
+    names = _names(records)
+    return [
+        msgspec.convert(_public("", saved, names), type(result)) for result, saved in zip(results, records, strict=True)
+    ]

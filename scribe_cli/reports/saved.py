@@ -1,31 +1,27 @@
 """Results read back from JSON or JSON Lines."""
 
 import json
+from pathlib import Path
+from typing import Any
 
-import msgspec
-
-from .. import results
-from ..results import Record, Result, record
-from .wording import kind_of
-
-_TYPES: dict[str, type[Result]] = {
-    "verify": results.Verification,
-    "identify": results.Identification,
-    "compare": results.Comparison,
-    "survey": results.Survey,
-    "evaluate": results.Evaluation,
-    "failure": results.Failure,
-    "info": results.ProfileInfo,
-    "recipe": results.RecipeInfo,
-    "written": results.Written,
-}
+from ..errors import InputError
+from ..formats.files import read_text
+from ..limits import TABLE_BYTES
+from ..results import Result, from_record
 
 
-def decode_records(text: str) -> list[tuple[Record, Record]]:
-    """Each record as it was saved, and as checked against its type. Anything else is a ValueError."""
+def parse_records(text: str) -> list[Any]:
+    """The values in a JSON array, or on the lines of JSON Lines. Anything else is a ValueError."""
     text = text.strip()
     try:
-        found = json.loads(text) if text.startswith("[") else [json.loads(line) for line in text.split("\n") if line]
-        return [(each, record(msgspec.convert(each, _TYPES[kind_of(each)]))) for each in found]
-    except (msgspec.MsgspecError, StopIteration, TypeError, RecursionError) as error:
-        raise ValueError("these are not scribe's records") from error
+        return json.loads(text) if text.startswith("[") else [json.loads(line) for line in text.split("\n") if line]
+    except RecursionError as error:
+        raise ValueError("it is nested too deeply") from error
+
+
+def load_results(file: Path) -> list[Result]:
+    try:
+        return [from_record(saved) for saved in parse_records(read_text(file, TABLE_BYTES))]
+    except ValueError as error:
+        message = f"{file} is not a result saved by scribe with --format json or jsonl."
+        raise InputError(message, "bad_result") from error

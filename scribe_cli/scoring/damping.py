@@ -10,13 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 
-def unit_length(rows: np.ndarray) -> np.ndarray:
-    return rows / (np.sqrt(np.vecdot(rows, rows))[..., None] + 1e-9)
-
-
 @dataclass(frozen=True, eq=False)
 class Damping:
-    """A vector, less `mean`, loses one of the `shares` of its extent along each of the `axes` (directions x values)."""
+    """`axes` is directions x values. A vector, less `mean`, loses one of the `shares` of its extent along each."""
 
     mean: np.ndarray
     axes: np.ndarray
@@ -26,12 +22,12 @@ class Damping:
         centred = vectors - self.mean
         return centred - (centred @ self.axes.T * self.shares) @ self.axes
 
-    def as_stored(self) -> dict[str, np.ndarray]:
-        """With the axes in 8 bits."""
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """The axes are kept in 8 bits, since they are most of a shipped model's size."""
         scales = np.abs(self.axes).max(1) / np.iinfo(np.int8).max
         axes = np.rint(self.axes / scales[:, None]).astype(np.int8)
         return {"mean": self.mean, "axes": axes, "axis_scales": scales, "damping": self.shares}
 
     @classmethod
-    def from_stored(cls, stored: Mapping[str, np.ndarray]) -> "Damping":
+    def from_arrays(cls, stored: Mapping[str, np.ndarray]) -> "Damping":
         return cls(stored["mean"], stored["axes"] * stored["axis_scales"][:, None], stored["damping"])

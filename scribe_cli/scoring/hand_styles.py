@@ -4,50 +4,69 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .features import Described
+from ..arrays import Arrays
+from ..numerics import LinearDiscriminant
+from .features import PageFeatures
 from .line_discriminant import fit_line_discriminant
 from .style import style_model
-from .training_set import Arrays, Specimen
+from .training_set import AttributedPage
+
+_DECIMALS = 6
+"""As many as a table of scores keeps, so that `scribe vote` gives what `verify` does."""
 
 
-def line_vectors(described: Described) -> np.ndarray:
-    """Lines x values. Every fold of an enrolment asks for them."""
-    return described.kept(line_vectors, lambda: style_model().vectors(described.style.lines))
+def line_vectors(features: PageFeatures) -> np.ndarray:
+    """Lines x values: the style of each line of a page."""
+    return features.cached(line_vectors, lambda: style_model().vectors(features.line_style.lines))
 
 
 @dataclass(frozen=True, eq=False)
 class HandStyles:
-    """`vectors` has the style of all of each enrolled hand's writing together.
+    """`vectors` (hands x values) has the style of all of each enrolled hand's writing together.
 
-    `weights` (values x rivals) and `bias` are a linear discriminant on single lines. It is fitted among the
-    hands themselves, and so sees small differences between colleagues that their likeness at large hides.
+    The `discriminant` is for single lines. It is fitted among the hands themselves, and so sees small differences
+    between colleagues that their likeness at large hides. It has no classes where the line style has no say.
     """
 
     vectors: np.ndarray
-    weights: np.ndarray
-    bias: np.ndarray
+    discriminant: LinearDiscriminant
 
     def similarity(self, vectors: np.ndarray) -> np.ndarray:
-        """... x hands."""
-        return (vectors @ self.vectors.T).astype(float).round(6)
+        """... x hands: the cosine of each style vector with each hand's."""
+        return (vectors @ self.vectors.T).astype(float).round(_DECIMALS)
 
-    def votes(self, lines: np.ndarray) -> np.ndarray:
-        """Lines x rivals: log odds, up to a constant and a scale."""
-        return (lines @ self.weights + self.bias).astype(float).round(6)
+    def votes(self, lines: np.ndarray) -> np.ndarray | None:
+        """Lines x competing hands: log odds, up to a constant and a scale. None if the line style has no say."""
+        if not self.discriminant.bias.size:
+            return None
+        return self.discriminant.log_odds(lines).astype(float).round(_DECIMALS)
 
-    def arrays(self) -> Arrays:
-        return dict(vars(self))
+    def to_arrays(self) -> Arrays:
+        return {"vectors": self.vectors, "weights": self.discriminant.weights, "bias": self.discriminant.bias}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "HandStyles":
+        return cls(arrays["vectors"], LinearDiscriminant(arrays["weights"], arrays["bias"]))
 
 
-def learn_styles(specimens: list[Specimen], enrolled: int, rivals: int) -> HandStyles:
-    """Hands from `enrolled` up to `rivals` are the scholar's own background. A discriminant needs two `rivals`."""
-    sums = [np.sum([s.described.style.whole for s in specimens if s.hand == hand], 0) for hand in range(enrolled)]
-    vectors = style_model().vectors(np.array(sums))
-    if rivals < 2:
-        return HandStyles(vectors, np.zeros((vectors.shape[1], 0), np.float32), np.zeros(0, np.float32))
-    pages = [specimen for specimen in specimens if specimen.hand < rivals]
-    lines = np.concatenate([line_vectors(page.described) for page in pages])
-    amounts = np.concatenate([page.described.style.writing for page in pages])
-    hand = np.repeat([page.hand for page in pages], [len(page.described.page.lines) for page in pages])
-    discriminant = fit_line_discriminant(lines, amounts, hand, rivals)
-    return HandStyles(vectors, discriminant.weights, discriminant.bias)
+def fit_hand_styles(references: list[AttributedPage], enrolled_count: int, competing_count: int) -> HandStyles:
+    """The discriminant is among the hands below `competing_count`, if they are two or more.
+
+    Those are the enrolled hands and, after them, the scholar's own background.
+    """
+    stroke_sums = [
+        np.sum([reference.features.line_style.whole for reference in references if reference.hand == hand], 0)
+        for hand in range(enrolled_count)
+    ]
+    vectors = style_model().vectors(np.array(stroke_sums))
+    if competing_count < 2:
+        no_classes = LinearDiscriminant(np.zeros((vectors.shape[1], 0), np.float32), np.zeros(0, np.float32))
+        return HandStyles(vectors, no_classes)
+    competing = [reference for reference in references if reference.hand < competing_count]
+    discriminant = fit_line_discriminant(
+        lines=np.concatenate([line_vectors(reference.features) for reference in competing]),
+        writing=np.concatenate([reference.features.line_style.writing for reference in competing]),
+        hand=np.array([reference.hand for reference in competing for _ in reference.page.lines]),
+        hands=competing_count,
+    )
+    return HandStyles(vectors, discriminant)

@@ -8,16 +8,18 @@ from functools import cache
 
 import numpy as np
 
+from ..numerics import unit_length
 from ..shipped import shipped
-from .damping import Damping, unit_length
+from .damping import Damping
 
 _PRIOR_CHARACTERS = 20  # a shape with few characters is drawn towards no departure, as if by this many more
 
 
 @cache
 def letter_damping() -> Damping:
+    """The one that ships."""
     with np.load(shipped("models/letter-style.npz")) as stored:
-        return Damping.from_stored(stored)
+        return Damping.from_arrays(stored)
 
 
 def undamped_letters(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -26,5 +28,5 @@ def undamped_letters(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def letter_style(sums: np.ndarray, counts: np.ndarray, damping: Damping) -> np.ndarray:
-    """Of length 1, so that the product of two is their cosine."""
+    """The damped vector, of length 1, so that the product of two is their cosine."""
     return unit_length(damping.applied(undamped_letters(sums, counts)))

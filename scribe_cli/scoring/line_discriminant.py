@@ -11,6 +11,7 @@ so the textbook discriminant is changed in three ways:
 
 import numpy as np
 
+from ..arrays import at_most
 from ..numerics import LinearDiscriminant
 
 _MOST_LINES = 1000
@@ -50,7 +51,7 @@ def fit_line_discriminant(lines: np.ndarray, writing: np.ndarray, hand: np.ndarr
     residuals = lines - means[hand]
     centre = means.mean(0)
 
-    weights = _solved_for_scatter(means - centre, residuals[:: 1 + len(lines) // _MOST_LINES])
+    weights = _solved_for_scatter(means - centre, residuals[at_most(_MOST_LINES, len(lines))])
     squared_lengths = ((means - centre).T * weights).sum(0)
     chance = _chance_in_means(shares, residuals)
 

@@ -1,75 +1,105 @@
-"""A tuned RBF support vector machine, kept as plain arrays."""
+"""A tuned support vector machine with a Gaussian (RBF) kernel, kept as plain arrays.
+
+scikit-learn fits it. Scoring needs only numpy, so that a profile holds no pickle and `verify` starts quickly.
+"""
 
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from .training_set import Arrays
+from ..arrays import Arrays
 
 _TUNED_HANDS = 3
+"""The settings are chosen on the hands with most rows. Trying every hand would take too long among hundreds."""
+_SLOPES = np.geomspace(0.05, 8, 15)
+"""The factors that are tried for turning a machine's margin into log odds."""
 
 
-def _squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return (np.square(a).sum(1)[:, None] - 2 * a @ b.T + np.square(b).sum(1)).clip(0)
+class _Machine(NamedTuple):
+    """One hand against the rest: a weight for each training row, which is 0 for most, and a bias."""
+
+    weights: np.ndarray
+    bias: float
 
 
-def _dual(kernel: np.ndarray, own: np.ndarray, cost: float) -> tuple[np.ndarray, float]:
+class _Tuning(NamedTuple):
+    """One choice of settings. Its held-out `loss` comes first, so that the least is the best."""
+
+    loss: float
+    gamma: float
+    cost: float
+    slope: float
+
+
+def _squared_distances(rows: np.ndarray, other_rows: np.ndarray) -> np.ndarray:
+    return (np.square(rows).sum(1)[:, None] - 2 * rows @ other_rows.T + np.square(other_rows).sum(1)).clip(0)
+
+
+def _fit_machine(kernel: np.ndarray, is_own: np.ndarray, cost: float) -> _Machine:
     from sklearn.svm import SVC
 
-    weights = np.zeros(len(own), np.float32)
-    if own.all() or not own.any():
-        return weights, 0.0
-    machine = SVC(C=cost, kernel="precomputed", class_weight="balanced").fit(kernel, own)
-    weights[machine.support_] = machine.dual_coef_[0]
-    return weights, float(machine.intercept_[0])
+    weights = np.zeros(len(is_own), np.float32)
+    if is_own.all() or not is_own.any():
+        return _Machine(weights, 0.0)
+    fitted = SVC(C=cost, kernel="precomputed", class_weight="balanced").fit(kernel, is_own)
+    weights[fitted.support_] = fitted.dual_coef_[0]
+    return _Machine(weights, float(fitted.intercept_[0]))
+
+
+def _tried(distances: np.ndarray, is_own: np.ndarray, fold: np.ndarray, gamma: float, cost: float) -> _Tuning:
+    """How these settings do on held-out folds. `is_own` is rows x tuned hands."""
+    kernel = np.exp(-gamma * distances)
+    margins = np.zeros(is_own.shape)
+    for held_fold, column in product(np.unique(fold), range(is_own.shape[1])):
+        held, kept = fold == held_fold, fold != held_fold
+        machine = _fit_machine(kernel[kept][:, kept], is_own[kept, column], cost)
+        margins[held, column] = kernel[held][:, kept] @ machine.weights + machine.bias
+    # This is Platt's scaling, without a bias because the priors are equal. A hand counts as much as all its rivals.
+    signs = np.where(is_own, 1, -1)
+    balance = np.where(is_own, 1 / is_own.sum(0).clip(1), 1 / (~is_own).sum(0).clip(1))
+    return min(
+        _Tuning((balance * np.logaddexp(0, -slope * signs * margins)).sum(), gamma, cost, slope) for slope in _SLOPES
+    )
 
 
 def fit_rbf(
     rows: np.ndarray,
     hand: np.ndarray,
-    hands: int,
+    hand_count: int,
     fold: np.ndarray,
     costs: tuple[float, ...],
     gammas: tuple[float, ...],
 ) -> Arrays:
-    """Each hand against the rest. Cost, width and the scale of the output are chosen across `fold`s.
+    """A machine for each hand against the rest. Its cost, its width and the scale of its output are cross-validated.
 
-    `gammas` are multiples of one over the mean squared distance between rows.
+    `hand` and `fold` have a number for each of the `rows`. `gammas` are multiples of one over the mean squared
+    distance between rows.
     """
     distances = _squared_distances(rows, rows).astype(float)
-    tuned = np.argsort(-np.bincount(hand, minlength=hands))[: 1 if hands == 2 else _TUNED_HANDS]
-    signs = np.where(hand[:, None] == tuned, 1, -1)
-    balance = np.where(signs > 0, 1 / (signs > 0).sum(0).clip(1), 1 / (signs < 0).sum(0).clip(1))
-    trials = []
-    for gamma, cost in product(np.array(gammas) / max(distances.mean(), 1e-9), costs):
-        kernel, margins = np.exp(-gamma * distances), np.zeros(signs.shape)
-        for held, (column, one) in product(np.unique(fold), enumerate(tuned)):
-            train = fold != held
-            weights, bias = _dual(kernel[train][:, train], hand[train] == one, cost)
-            margins[~train, column] = kernel[~train][:, train] @ weights + bias
-        # Platt's scaling, without a bias because priors are equal.
-        loss, slope = min(
-            ((balance * np.logaddexp(0, -a * signs * margins)).sum(), a) for a in np.geomspace(0.05, 8, 15)
-        )
-        trials.append((loss, gamma, cost, slope))
-    _, gamma, cost, slope = min(trials)
-    kernel = np.exp(-gamma * distances)
-    if hands == 2:
-        weights, bias = _dual(kernel, hand == 0, cost)
-        duals = [(weights / 2, bias / 2), (-weights / 2, -bias / 2)]
+    largest_first = np.argsort(-np.bincount(hand, minlength=hand_count))
+    is_own = hand[:, None] == largest_first[: 1 if hand_count == 2 else _TUNED_HANDS]
+    grid = product(np.array(gammas) / max(distances.mean(), 1e-9), costs)
+    best = min(_tried(distances, is_own, fold, gamma, cost) for gamma, cost in grid)
+
+    kernel = np.exp(-best.gamma * distances)
+    if hand_count == 2:
+        # The second hand's machine would be the first's negated, so they share its margin.
+        first = _fit_machine(kernel, hand == 0, best.cost)
+        machines = [_Machine(sign * first.weights / 2, sign * first.bias / 2) for sign in (1, -1)]
     else:
-        duals = [_dual(kernel, hand == one, cost) for one in range(hands)]
-    weights = np.stack([weights for weights, _ in duals], 1) * slope
-    used = weights.any(1)
-    biases = np.array([bias for _, bias in duals]) * slope
+        machines = [_fit_machine(kernel, hand == number, best.cost) for number in range(hand_count)]
+    weights = np.stack([machine.weights for machine in machines], 1) * best.slope
+    supports = weights.any(1)
     return {
-        "vectors": rows[used],
-        "weights": weights[used].astype(np.float32),
-        "bias": biases,
-        "gamma": np.array(gamma),
+        "vectors": rows[supports],
+        "weights": weights[supports].astype(np.float32),
+        "bias": np.array([machine.bias for machine in machines]) * best.slope,
+        "gamma": np.array(best.gamma),
     }
 
 
-def rbf_logits(machine: Arrays, rows: np.ndarray) -> np.ndarray:
-    kernel = np.exp(-machine["gamma"] * _squared_distances(rows, machine["vectors"]))
-    return kernel @ machine["weights"] + machine["bias"]
+def rbf_log_odds(fitted: Arrays, rows: np.ndarray) -> np.ndarray:
+    """Rows x hands, by the arrays that `fit_rbf` gave."""
+    kernel = np.exp(-fitted["gamma"] * _squared_distances(rows, fitted["vectors"]))
+    return kernel @ fitted["weights"] + fitted["bias"]

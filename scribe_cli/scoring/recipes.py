@@ -13,16 +13,17 @@ from ..errors import InputError, UsageError
 from ..formats.files import read_text
 from ..limits import RECIPE_BYTES
 from ..shipped import shipped
-from ..validation import StrictStruct
+from ..validation import MOST_COUNT, StrictStruct
 from .classifiers import AnyClassifier
 from .classifiers.network import Network
-from .features import Descriptor
-from .training_set import Unit
+from .descriptors import Descriptor
+from .units import Unit
 
 
 class Recipe(StrictStruct, frozen=True):
-    """`folds` is how many runs of pages calibration holds out in turn. `leave_out` are letters never scored.
+    """The keys of a recipe's YAML file, which docs/recipes.md explains.
 
+    `folds` is how many folds of the references are held out in turn. `leave_out` are letters that are never scored.
     With `line_style` the hands are ranked by the style of whole lines as well as by the recipe's votes.
     """
 
@@ -45,13 +46,30 @@ class Recipe(StrictStruct, frozen=True):
     def is_network(self) -> bool:
         return isinstance(self.classifier, Network)
 
+    def ignored_keys(self) -> list[str]:
+        """The keys that were given a value which this classifier would never use."""
+        ignored = self.classifier.ignored_keys()
+        if self.features and not self.classifier.uses_features:
+            return ["features", *ignored]
+        return ignored
+
 
 def recipe_files() -> dict[str, Path]:
+    """The recipes that ship, by name."""
     return {file.stem: file for file in sorted(shipped("models").glob("*.yaml"))}
 
 
+def _with_epochs(recipe: Recipe, epochs: int) -> Recipe:
+    if not isinstance(recipe.classifier, Network) or not 1 <= epochs <= MOST_COUNT:
+        raise UsageError(
+            f"--epochs takes a number from 1 to {MOST_COUNT}, and only for a recipe that trains a network."
+        )
+    schedule = replace(recipe.classifier.schedule, epochs=epochs)
+    return replace(recipe, classifier=replace(recipe.classifier, schedule=schedule))
+
+
 def load_recipe(name: str | os.PathLike[str], epochs: int | None = None) -> Recipe:
-    """A shipped recipe by name, or a scholar's own by file."""
+    """A shipped recipe by name, or a scholar's own by file. `epochs` replaces those of its network."""
     import yaml
 
     file = recipe_files().get(str(name), Path(name))
@@ -61,9 +79,10 @@ def load_recipe(name: str | os.PathLike[str], epochs: int | None = None) -> Reci
         recipe = msgspec.convert(yaml.safe_load(read_text(file, RECIPE_BYTES)), Recipe, strict=False)
     except (yaml.YAMLError, msgspec.ValidationError, RecursionError, ValueError, InputError) as error:
         raise UsageError(f"{file} is not a valid recipe: {' '.join(str(error).split())}") from error
-    if epochs is None:
-        return recipe
-    if not isinstance(recipe.classifier, Network) or not 1 <= epochs <= 10_000:
-        raise UsageError("--epochs takes a number from 1 to 10000, and only for a recipe that trains a network.")
-    schedule = replace(recipe.classifier.schedule, epochs=epochs)
-    return replace(recipe, classifier=replace(recipe.classifier, schedule=schedule))
+    # This is checked here and not in Recipe, because a profile must open whatever keys its recipe had.
+    if ignored := recipe.ignored_keys():
+        raise UsageError(
+            f"{file} is not a valid recipe: its classifier, as it is set, makes no use of {' or '.join(ignored)}. "
+            "Take that out of the file."
+        )
+    return recipe if epochs is None else _with_epochs(recipe, epochs)

@@ -8,55 +8,73 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ..arrays import at_most
+from ..descriptors.canvas import ink_tone
 from ..numerics import class_means
-from ..segmentation.characters import INK
+from ..segmentation.characters import INK_THRESHOLD
 from ..segmentation.strips import FULL_INK
-from .features import Descriptor, Inks, widen
+from .descriptors import Crops, Descriptor
+from .features import as_float32
 
-_SAMPLE = 4000
-_POOLED = 10  # samples that the shift of all letters counts as, in each one's
-_PALER_EDGES = (FULL_INK * (np.arange(256) / FULL_INK) ** 1.5).clip(0, 255).astype(np.uint8)
+_MOST_CHARACTERS = 4000
+_PRIOR_CHARACTERS = 10
+"""A rare letter's shift is drawn towards that of all letters, as if it had so many more characters."""
 
+_BLUR = 0.9
+"""In pixels of a crop. It is about what a photograph at half the resolution does."""
+_THINNING = 1.5
+"""The power to which darkness is raised. It pales the edges of a stroke, and leaves its middle."""
+_ENLARGEMENT = 1.12
 
-def _tone(ink: np.ndarray) -> float:
-    values = ink.ravel().astype(np.float32)
-    return float((values * values) @ values + 1) / float(values @ values + 1)
+_PALER_EDGES = (FULL_INK * (np.arange(256) / FULL_INK) ** _THINNING).clip(0, 255).astype(np.uint8)
 
 
 def _blurred(ink: np.ndarray) -> np.ndarray:
-    """As at half the resolution: strokes spread, and are then toned and cut out as segmentation would."""
-    soft = cv2.GaussianBlur(cv2.copyMakeBorder(ink, 1, 1, 1, 1, cv2.BORDER_CONSTANT), (0, 0), 0.9)
-    soft = cv2.convertScaleAbs(soft, alpha=_tone(ink) / _tone(soft))
-    return soft * cv2.dilate((soft > INK).view(np.uint8), np.ones((3, 3), np.uint8))
+    """Strokes spread, and are then brought back to their tone and cut out, as segmentation would do."""
+    soft = cv2.GaussianBlur(cv2.copyMakeBorder(ink, 1, 1, 1, 1, cv2.BORDER_CONSTANT), (0, 0), _BLUR)
+    soft = cv2.convertScaleAbs(soft, alpha=float(ink_tone(ink) / ink_tone(soft)))
+    near_ink = cv2.dilate((soft > INK_THRESHOLD).view(np.uint8), np.ones((3, 3), np.uint8))
+    return soft * near_ink
 
 
 def _thinned(ink: np.ndarray) -> np.ndarray:
+    """As in a brighter exposure."""
     return cv2.LUT(ink, _PALER_EDGES)
 
 
 def _enlarged(ink: np.ndarray) -> np.ndarray:
-    """As when the height of the page's letters is measured too low."""
-    return cv2.resize(ink, None, fx=1.12, fy=1.12, interpolation=cv2.INTER_CUBIC)
+    """As when the letter height of the page is measured too low."""
+    return cv2.resize(ink, None, fx=_ENLARGEMENT, fy=_ENLARGEMENT, interpolation=cv2.INTER_CUBIC)
 
 
 # The breadth of a stroke is partly the hand's, so thinning is discounted less than what only a camera does.
-_CHANGES = {_blurred: 1.0, _thinned: 0.2, _enlarged: 1.0}
-ENLARGED = list(_CHANGES).index(_enlarged)
+_WEIGHT_OF_CHANGE = {_blurred: 1.0, _thinned: 0.2, _enlarged: 1.0}
+ENLARGED = list(_WEIGHT_OF_CHANGE).index(_enlarged)
+"""The place of enlargement along the axis of changes."""
 
 
 class Reimaging:
-    """A sample of the references' characters, as they are and under each change."""
+    """A sample of the references' characters, blurred, thinned and enlarged."""
 
-    def __init__(self, inks: Sequence[np.ndarray], kinds: np.ndarray, kind_count: int, sample: int = _SAMPLE) -> None:
-        inked = np.flatnonzero([ink.size for ink in inks])  # the cohort has features alone
-        some = inked[:: 1 + len(inked) // sample]
-        self.kinds, self.kind_count, self.some = kinds[some], kind_count, some
-        self.changed = [Inks([change(inks[n]) for n in some]) for change in _CHANGES]
+    def __init__(
+        self, inks: Sequence[np.ndarray], letter_classes: np.ndarray, class_count: int, most: int = _MOST_CHARACTERS
+    ) -> None:
+        with_ink = np.flatnonzero([ink.size for ink in inks])  # The cohort's characters have features but no ink.
+        self._sample = with_ink[at_most(most, len(with_ink))]
+        self._letter_classes = letter_classes[self._sample]
+        self._class_count = class_count
+        self._changed = [Crops([change(inks[row]) for row in self._sample]) for change in _WEIGHT_OF_CHANGE]
 
-    def shifts(self, rows: np.ndarray, descriptors: tuple[Descriptor, ...]) -> np.ndarray:
-        """Kinds x changes x features: how far each change moves each kind's mean. `rows` describe the characters."""
-        moves = [widen(inks.rows(descriptors)) - rows[self.some] for inks in self.changed]
-        means = [
-            move.mean(0) + class_means(move - move.mean(0), self.kinds, self.kind_count, _POOLED) for move in moves
-        ]
-        return np.stack(means, 1) * np.array([*_CHANGES.values()], np.float32)[:, None]
+    def shifts(self, features: np.ndarray, descriptors: tuple[Descriptor, ...]) -> np.ndarray:
+        """Letter classes x changes x values: how far each change moves the mean of each class, times its weight.
+
+        `features` are those of all the unchanged characters, by the same `descriptors`.
+        """
+        shifts = []
+        for changed in self._changed:
+            moves = as_float32(changed.features(descriptors)) - features[self._sample]
+            common = moves.mean(0)
+            shifts.append(
+                common + class_means(moves - common, self._letter_classes, self._class_count, _PRIOR_CHARACTERS)
+            )
+        return np.stack(shifts, 1) * np.array(list(_WEIGHT_OF_CHANGE.values()), np.float32)[:, None]

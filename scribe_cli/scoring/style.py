@@ -1,10 +1,17 @@
-"""The line style of a page, and the conditions under which it was seen. `models/style.md` is the model's card."""
+"""The line style of a page. `models/style.md` is the model's card.
+
+`descriptors.line_style` gives *stroke sums* for each line: centres x (values + 1), with each centre's summed
+differences and, last, its number of patches. They add up over lines and pages. A `StyleModel` turns any such sum
+into a vector, and the cosine of two vectors is the likeness of their styles.
+"""
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import at_most
 from ..descriptors.line_style import (
     MIRRORED,
     UPTURNED,
@@ -15,66 +22,58 @@ from ..descriptors.line_style import (
     line_image,
     orientation_planes,
 )
-from ..descriptors.quality import ORDINARY, Quality, quality_of
+from ..descriptors.quality import Quality, quality_of
+from ..numerics import logistic, unit_length
 from ..page import Page
 from ..shipped import shipped
-from .damping import Damping, unit_length
+from .conditions import conditions_from
+from .damping import Damping
 
-_DENSEST = 3  # one edge pixel in so many is described
-_FULL_DENSITY_UP_TO = 600  # letters; more are sampled thinly, since one page then holds more than enough
-_MIRRORED_SHARE = 3  # one patch in so many is also looked at in a mirror
+_DENSEST_STEP = 3
+"""At most one edge pixel in so many is described. Neighbouring patches overlap, and add little."""
+_FULL_DENSITY_UP_TO = 600
+"""Letters. A fuller page is sampled more thinly, since it holds more than enough."""
+_THINNING_POWER = 0.6
+"""It is below 1, so that a fuller page still gives more patches in all."""
+_MIRRORED_STEP = 3
+"""One patch in so many is also looked at in a mirror."""
 _LINES_FOR_WAY_UP = 4
-_QUALITY_PIXELS = 3000  # of line, on which the photograph is judged
-_PRIOR_PATCHES = 3  # a centre that took few patches is drawn towards no difference, as if by this many more
-_HALF_RELIABLE = 200  # letters, at which chance is about half of a page's style
-_MOST_CORRECTION = 4  # for that; the halves of a word or two agree or differ by luck
-_POWER = 0.7  # below 1, so that no one centre outweighs the rest
-# A classifier knows only the scripts that it was shown, and novelty takes an odd Latin hand for a foreign one. Their
-# mean does better on a new script than either. The weight gives both the same spread over held-out Latin pages.
-_USUAL_NOVELTY, _NOVELTY_WEIGHT = 0.11, 7
+_WIDTH_FOR_QUALITY = 3000
+"""Pixels of line, on which the photograph is judged."""
 
-CONDITIONS = np.dtype(
-    [
-        ("writing", float),  # in letters' worth: see `amount_of_writing`
-        ("pages", float),  # how many pages that writing is on
-        ("letter_height", float),  # in pixels of the image
-        *((name, float) for name in Quality._fields),
-        ("joined", float),  # 1 if it was cut into joined pieces, 0 if into letters
-        ("personal", float),  # the probability that it is a personal hand in Latin script, not a schooled one
-        ("foreign", float),  # from 0 for Latin script, as in the training pages, to 1 for any other
-        ("novelty", float),  # how much of its style lies outside the common ways in which hands differ
-    ]
-)
-"""What bears on the weight of some writing's evidence, apart from whose it is."""
+_PRIOR_PATCHES = 3
+"""A centre that took few patches is drawn towards no difference, as if by so many more."""
+_POWER = 0.7
+"""Mean differences are raised to this, so that no one centre outweighs the rest."""
+
+_HALF_RELIABLE = 200
+"""The number of letters at which chance is about half of a page's style."""
+_MOST_CORRECTION = 4
+"""The most by which novelty is raised for that. The halves of a word or two agree or differ by luck."""
+_USUAL_NOVELTY = 0.11
+_NOVELTY_WEIGHT = 7
+"""Turns the log of novelty into log odds with the same spread, over held-out Latin pages, as the classifier's."""
 
 
-def plain_conditions(writing: np.ndarray | float) -> np.ndarray:
-    """For writing of which only the amount is known: a sound photograph of a schooled hand."""
-    conditions = np.zeros(np.shape(writing), CONDITIONS)
-    for name, value in {"writing": writing, "pages": 1, "letter_height": 30, **ORDINARY._asdict()}.items():
-        conditions[name] = value
-    return conditions
-
-
-def pooled_conditions(pages: np.ndarray) -> np.ndarray:
-    """The conditions of several pages taken together: their amounts add up, and of the rest the median stands."""
-    pooled = np.zeros((), CONDITIONS)
-    for name in CONDITIONS.names or ():
-        pooled[name] = pages[name].sum() if name in ("writing", "pages") else np.median(pages[name])
-    return pooled
-
-
-def undamped(sums: np.ndarray) -> np.ndarray:
-    """Sums of ... x centres x (values + 1) as vectors of length 1: each centre's mean difference, power-normalised."""
-    sums = sums.astype(np.float32, copy=False)
-    means = (sums[..., :-1] / (sums[..., -1:] + _PRIOR_PATCHES)).reshape(*sums.shape[:-2], -1)
+def undamped(stroke_sums: np.ndarray) -> np.ndarray:
+    """Vectors of length 1, for ... x centres x (values + 1): each centre's mean difference, power-normalised."""
+    stroke_sums = stroke_sums.astype(np.float32, copy=False)
+    differences, patch_counts = stroke_sums[..., :-1], stroke_sums[..., -1:]
+    means = (differences / (patch_counts + _PRIOR_PATCHES)).reshape(*stroke_sums.shape[:-2], -1)
     return unit_length(np.copysign(np.abs(means) ** np.float32(_POWER), means))
+
+
+def _log_odds(regression: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    weights, intercept = regression[:-1], regression[-1]
+    return vector @ weights + intercept
 
 
 @dataclass(frozen=True, eq=False)
 class StyleModel:
-    """`personal` has the weights, and last the intercept, of a logistic regression that tells personal hands from
-    schooled ones. `foreign` is another, which tells other scripts from Latin.
+    """What is fitted of the line style.
+
+    `personal` has the weights, and last the intercept, of a logistic regression that tells personal hands from
+    schooled ones by their undamped vectors. `foreign` is another, which tells other scripts from Latin.
     """
 
     codebook: Codebook
@@ -82,26 +81,27 @@ class StyleModel:
     personal: np.ndarray
     foreign: np.ndarray
 
-    def damped(self, sums: np.ndarray) -> np.ndarray:
-        return self.damping.applied(undamped(sums))
+    def damped(self, stroke_sums: np.ndarray) -> np.ndarray:
+        return self.damping.applied(undamped(stroke_sums))
 
-    def vectors(self, sums: np.ndarray) -> np.ndarray:
-        """Of length 1, so that the product of two is their cosine: the similarity of their styles."""
-        return unit_length(self.damped(sums))
+    def vectors(self, stroke_sums: np.ndarray) -> np.ndarray:
+        """The styles of stroke sums, each of length 1, so that the product of two is their cosine."""
+        return unit_length(self.damped(stroke_sums))
 
 
 @cache
 def style_model() -> StyleModel:
+    """The one that ships."""
     with np.load(shipped("models/style.npz")) as stored:
         codebook = Codebook(stored["patch_mean"], stored["projection"], stored["centres"])
-        return StyleModel(codebook, Damping.from_stored(stored), stored["personal"], stored["foreign"])
+        return StyleModel(codebook, Damping.from_arrays(stored), stored["personal"], stored["foreign"])
 
 
 @dataclass(frozen=True, eq=False)
-class Strokes:
-    """A page's sums under a codebook: of each of its `lines`, of one `half` of its patches, and `mirrored`.
+class PageStrokes:
+    """The stroke sums of each of a page's `lines`, of one `half` of its patches, and of the page `mirrored`.
 
-    `writing` is each line's amount.
+    `writing` is the amount in each line, and `quality` is that of the photograph.
     """
 
     lines: np.ndarray
@@ -111,39 +111,72 @@ class Strokes:
     quality: Quality
 
 
-def strokes_of(images: list[np.ndarray], writing: np.ndarray, codebook: Codebook) -> Strokes:
-    """`images` are the lines of a page, with the amount of `writing` in each."""
-    every = round(_DENSEST * max(1, writing.sum() / _FULL_DENSITY_UP_TO) ** 0.6)
-    lines, halves, some = [], [], []
-    for image in images:
-        planes, strength = orientation_planes(image)
-        descriptors = descriptors_at(planes, *edge_points(strength, every))
-        left, right = (codebook.sums(part) for part in np.array_split(descriptors, 2))
+def _patches(image: np.ndarray, step: int) -> np.ndarray:
+    """Patches x values: the descriptor at one in every `step` edge pixels of a line's image, from left to right."""
+    planes, strength = orientation_planes(image)
+    return descriptors_at(planes, *edge_points(strength, step))
+
+
+def strokes_of(line_images: list[np.ndarray], writing: np.ndarray, codebook: Codebook) -> PageStrokes:
+    """The sums of a page, from the image of each line and the amount of `writing` in it."""
+    step = round(_DENSEST_STEP * max(1, writing.sum() / _FULL_DENSITY_UP_TO) ** _THINNING_POWER)
+    lines, halves, for_mirror = [], [], []
+    for number, image in enumerate(line_images):
+        patches = _patches(image, step)
+        left, right = (codebook.sums(side) for side in np.array_split(patches, 2))
         lines.append(left + right)
-        halves.append(right if len(lines) % 2 else left)
-        some.append(descriptors[::_MIRRORED_SHARE])
-    spread_out = images[:: 1 + sum(image.shape[1] for image in images) // _QUALITY_PIXELS]
-    mirrored = codebook.reordered(MIRRORED).sums(np.concatenate(some))
-    return Strokes(np.array(lines), np.sum(halves, 0), mirrored, writing, quality_of(np.hstack(spread_out)))
+        # The half is laid out like a chessboard, so that it is spread over the page as evenly as the other.
+        halves.append(left if number % 2 else right)
+        for_mirror.append(patches[::_MIRRORED_STEP])
+    width = sum(image.shape[1] for image in line_images)
+    return PageStrokes(
+        lines=np.array(lines),
+        half=np.sum(halves, 0),
+        mirrored=codebook.reordered(MIRRORED).sums(np.concatenate(for_mirror)),
+        writing=writing,
+        quality=quality_of(np.hstack(line_images[at_most(_WIDTH_FOR_QUALITY, width)])),
+    )
 
 
-def conditions_of(strokes: Strokes, letter_height: float, joined: bool, model: StyleModel) -> np.ndarray:
-    whole = strokes.lines.sum(0)
-    # What two halves of the page agree on is style, and the rest is chance.
-    one_half, other_half = model.damped(np.array([strokes.half, whole - strokes.half]))
-    novelty = one_half @ other_half * min(1 + _HALF_RELIABLE / strokes.writing.sum(), _MOST_CORRECTION)
-    vector = undamped(whole)
-    personal_log_odds, by_classifier = (vector @ each[:-1] + each[-1] for each in (model.personal, model.foreign))
-    by_novelty = _NOVELTY_WEIGHT * np.log(max(novelty, _USUAL_NOVELTY / 2) / _USUAL_NOVELTY)
-    personal, foreign = 1 / (1 + np.exp(-np.array([personal_log_odds, (by_classifier + by_novelty) / 2])))
-    # A crop folder holds the letter height to two decimals, and must give the same result as its image.
-    found = (strokes.writing.sum(), 1, round(letter_height, 2), *strokes.quality, joined, personal, foreign, novelty)
-    return np.array(tuple(round(float(value), 4) for value in found), CONDITIONS)
+def page_strokes(page: Page, codebook: Codebook) -> PageStrokes:
+    writing = np.array([amount_of_writing(line, page.script) for line in page.lines])
+    return strokes_of([line_image(line, page.script) for line in page.lines], writing, codebook)
+
+
+def _novelty(strokes: PageStrokes, model: StyleModel) -> float:
+    """The squared length of the page's style that damping leaves. What its two halves do not share is chance."""
+    one_half, other_half = model.damped(np.array([strokes.half, strokes.lines.sum(0) - strokes.half]))
+    return one_half @ other_half * min(1 + _HALF_RELIABLE / strokes.writing.sum(), _MOST_CORRECTION)
+
+
+def conditions_of(strokes: PageStrokes, letter_height: float, joined: bool, model: StyleModel) -> np.ndarray:
+    """The CONDITIONS of one page."""
+    vector = undamped(strokes.lines.sum(0))
+    novelty = _novelty(strokes, model)
+    # A classifier knows only the scripts that it was shown, and novelty takes an odd Latin hand for a foreign one.
+    # Their mean does better on a new script than either.
+    foreign_by_novelty = _NOVELTY_WEIGHT * np.log(max(novelty, _USUAL_NOVELTY / 2) / _USUAL_NOVELTY)
+    measured = {
+        "writing": strokes.writing.sum(),
+        "pages": 1,
+        # A crop folder holds the letter height to two decimals, and must give the same result as its image.
+        "letter_height": round(letter_height, 2),
+        **strokes.quality._asdict(),
+        "joined": joined,
+        "personal": logistic(_log_odds(model.personal, vector)),
+        "foreign": logistic((_log_odds(model.foreign, vector) + foreign_by_novelty) / 2),
+        "novelty": novelty,
+    }
+    # A table of scores holds four decimals, and must give the same verdict too.
+    return conditions_from(**{name: round(float(value), 4) for name, value in measured.items()})
 
 
 @dataclass(frozen=True, eq=False)
 class LineStyle:
-    """Under the shipped model: the sums of each of a page's `lines`, and of the page `mirrored`."""
+    """Under the shipped model: the stroke sums of each of a page's `lines`, and of the page `mirrored`.
+
+    `writing` is the amount in each line, and `conditions` are the page's CONDITIONS.
+    """
 
     lines: np.ndarray
     mirrored: np.ndarray
@@ -152,25 +185,28 @@ class LineStyle:
 
     @property
     def whole(self) -> np.ndarray:
+        """The stroke sums of the whole page."""
         return self.lines.sum(0, dtype=np.float32)
-
-
-def page_strokes(page: Page, codebook: Codebook) -> Strokes:
-    writing = np.array([amount_of_writing(line, page.script.joined) for line in page.lines])
-    return strokes_of([line_image(line, page.script.joined) for line in page.lines], writing, codebook)
-
-
-def each_way(page: Page) -> np.ndarray:
-    """The sums of a few of the page's longest lines as they stand, upside down, and mirrored."""
-    codebook, descriptors = style_model().codebook, []
-    for line in sorted(page.lines, key=lambda line: -len(line.characters))[:_LINES_FOR_WAY_UP]:
-        planes, strength = orientation_planes(line_image(line, page.script.joined))
-        descriptors.append(descriptors_at(planes, *edge_points(strength, 2 * _DENSEST)))
-    codebooks = codebook, codebook.reordered(UPTURNED), codebook.reordered(MIRRORED)
-    return np.array([each.sums(np.concatenate(descriptors)) for each in codebooks])
 
 
 def line_style(page: Page) -> LineStyle:
     strokes = page_strokes(page, style_model().codebook)
     conditions = conditions_of(strokes, page.letter_height, page.script.joined, style_model())
     return LineStyle(strokes.lines, strokes.mirrored, strokes.writing, conditions)
+
+
+class StyleEachWay(NamedTuple):
+    """The style vector of some lines as they were read, and as they would be if the page lay otherwise."""
+
+    as_read: np.ndarray
+    upside_down: np.ndarray
+    mirrored: np.ndarray
+
+
+def style_each_way(page: Page) -> StyleEachWay:
+    """From a few of the page's longest lines, at half the usual density, which is enough to tell the ways apart."""
+    longest = sorted(page.lines, key=lambda line: -len(line.characters))[:_LINES_FOR_WAY_UP]
+    patches = np.concatenate([_patches(line_image(line, page.script), 2 * _DENSEST_STEP) for line in longest])
+    codebook = style_model().codebook
+    codebooks = codebook, codebook.reordered(UPTURNED), codebook.reordered(MIRRORED)
+    return StyleEachWay(*style_model().vectors(np.array([one.sums(patches) for one in codebooks])))

@@ -1,94 +1,104 @@
-"""What a classifier learns from, and what every classifier provides."""
+"""What a classifier learns from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Literal
 
 import numpy as np
 
-from ..validation import StrictStruct
-from .features import Described, Descriptor, widen
+from ..page import Character, Page
+from .descriptors import Descriptor
+from .features import PageFeatures, as_float32
 from .reimaging import Reimaging
-
-Arrays = dict[str, np.ndarray]
-Unit = Literal["character", "word", "line", "page"]
+from .units import Unit
 
 
 @dataclass(frozen=True)
-class Run:
-    """How to train, as opposed to what. `checkpoints` is where an interrupted network waits."""
+class TrainingOptions:
+    """How to train, as opposed to what.
+
+    `checkpoints` is the folder in which an interrupted network waits. `announce` is told each step, in words.
+    """
 
     seed: int = 0
     device: str = "auto"
     checkpoints: Path | None = None
-    say: Callable[[str], None] = field(default=lambda _: None, compare=False)
+    announce: Callable[[str], None] = field(default=lambda _: None, compare=False)
+
+    def begin_step(self, step: str) -> "TrainingOptions":
+        """Announce a step, and return options whose announcements are made as part of it."""
+        self.announce(step)
+        return replace(self, announce=lambda inner_step: self.announce(f"{step}: {inner_step}"))
 
 
 @dataclass(frozen=True, eq=False)
-class Specimen:
-    """A reference page, or part of one. Pages of one `group` never straddle training and test."""
+class AttributedPage:
+    """A page, or part of one, whose `hand` is known by its number. A `group` is never split between folds."""
 
-    described: Described
+    features: PageFeatures
     hand: int
     group: str
+
+    @property
+    def page(self) -> Page:
+        return self.features.page
+
+
+def mostly_joined(pages: Iterable[Page]) -> bool:
+    """Whether more than half of the pages are in a joined script."""
+    return bool(np.mean([page.script.joined for page in pages]) > 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingCharacters:
+    """The characters of some `references` that are learnt from: all, unless there are very many.
+
+    `rows` has, for each reference, the numbers of those characters on its page.
+    """
+
+    references: list[AttributedPage]
+    rows: list[np.ndarray]
+
+    @cached_property
+    def hand(self) -> np.ndarray:
+        """The hand of each character."""
+        return np.repeat([reference.hand for reference in self.references], [len(rows) for rows in self.rows])
+
+    def by_page(self) -> list[tuple[Page, list[Character]]]:
+        """Each reference's page, with the characters that are taken from it."""
+        return [
+            (reference.page, [reference.page.characters[row] for row in rows])
+            for reference, rows in zip(self.references, self.rows, strict=True)
+        ]
+
+    def features(self, of_page: Callable[[PageFeatures], np.ndarray]) -> np.ndarray:
+        """Characters x values, as float32, from the array that `of_page` gives for each reference."""
+        pages = zip(self.references, self.rows, strict=True)
+        return as_float32(np.concatenate([of_page(reference.features)[rows] for reference, rows in pages]))
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """`rows` are the characters of each specimen to learn from: all, unless there are very many."""
+    """All that a classifier is given.
 
-    specimens: list[Specimen]
-    hands: int
-    rows: list[np.ndarray]
-    kinds: np.ndarray
-    kind_names: list[str]
+    `hand_count` includes the background, if there is one. `letter_classes` has the class of each of the `characters`,
+    as a number into `class_names`. `unit` and `descriptors` are the recipe's.
+    """
+
+    characters: TrainingCharacters
+    hand_count: int
+    letter_classes: np.ndarray
+    class_names: list[str]
     unit: Unit
     descriptors: tuple[Descriptor, ...]
     reimaging: Reimaging
-    run: Run
-
-    def each(self, values: list[int]) -> np.ndarray:
-        """One value a specimen, repeated for each of its rows."""
-        return np.repeat(values, [len(rows) for rows in self.rows])
-
-    @cached_property
-    def hand(self) -> np.ndarray:
-        return self.each([specimen.hand for specimen in self.specimens])
-
-    def gather(self, of: Callable[[Described], np.ndarray]) -> np.ndarray:
-        return widen(np.concatenate([of(s.described)[rows] for s, rows in zip(self.specimens, self.rows, strict=True)]))
+    options: TrainingOptions
 
     @property
-    def features(self) -> np.ndarray:
-        return self.gather(lambda described: described.recipe)
+    def references(self) -> list[AttributedPage]:
+        return self.characters.references
 
-
-class Classifier(StrictStruct, frozen=True, tag_field="kind"):
-    """The settings of a classifier, with the means to fit it to plain arrays and to score by them."""
-
-    units: ClassVar[tuple[Unit, ...]] = ("character",)
-
-    def fit(self, training: TrainingSet) -> Arrays:
-        raise NotImplementedError
-
-    def logits(self, arrays: Arrays, described: Described, kinds: np.ndarray, unit: Unit, device: str) -> np.ndarray:
-        """Characters x hands: log probabilities under equal priors, up to a constant and a temperature."""
-        raise NotImplementedError
-
-    def embed(self, arrays: Arrays, described: Described, unit: Unit, device: str) -> np.ndarray:
-        """The row by which each character is classified."""
-        return widen(described.recipe)
-
-
-def by_kind(kinds: np.ndarray) -> list[tuple[int, np.ndarray]]:
-    return [(int(kind), np.flatnonzero(kinds == kind)) for kind in np.unique(kinds)]
-
-
-def nested(prefix: str, arrays: Arrays) -> Arrays:
-    return {f"{prefix}/{name}": array for name, array in arrays.items()}
-
-
-def under(prefix: str, arrays: Arrays) -> Arrays:
-    return {name[len(prefix) + 1 :]: array for name, array in arrays.items() if name.startswith(prefix + "/")}
+    def recipe_features(self) -> np.ndarray:
+        """Characters x values, as a new float32 array."""
+        return self.characters.features(lambda features: features.for_recipe)

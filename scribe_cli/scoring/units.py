@@ -1,28 +1,42 @@
 """The ink of a page by word, by line or as a whole, for classifiers whose unit is not the character."""
 
+from typing import Literal, NamedTuple
+
 import numpy as np
 
 from ..descriptors.canvas import compose
-from ..page import Page
-from .training_set import Unit
+from ..page import Page, Script
+
+Unit = Literal["character", "word", "line", "page"]
+"""What a classifier looks at. Each character takes the probabilities of the unit that it is in."""
 
 
-def stack(lines: list[np.ndarray], backwards: bool = False) -> np.ndarray:
-    """Lines one under another, flush on the side where they begin."""
+class UnitInks(NamedTuple):
+    """The image of each unit of a page, and for each character the number of its unit."""
+
+    inks: list[np.ndarray]
+    unit_of_character: np.ndarray
+
+
+def stacked_lines(lines: list[np.ndarray], script: Script) -> np.ndarray:
+    """The images of lines one under another, flush on the side where they begin."""
     width = max(line.shape[1] for line in lines)
-    step = -1 if backwards else 1
-    return np.vstack([np.pad(line, ((0, 0), (0, width - line.shape[1])[::step])) for line in lines])
+
+    def padded(line: np.ndarray) -> np.ndarray:
+        missing = width - line.shape[1]
+        return np.pad(line, ((0, 0), (missing, 0) if script.right_to_left else (0, missing)))
+
+    return np.vstack([padded(line) for line in lines])
 
 
-def unit_inks(page: Page, unit: Unit) -> tuple[list[np.ndarray], np.ndarray]:
-    """The image of each unit, and the unit of each character."""
+def unit_inks(page: Page, unit: Unit) -> UnitInks:
     if unit == "character":
-        return [character.ink for character in page.characters], np.arange(len(page.characters))
+        return UnitInks([character.ink for character in page.characters], np.arange(len(page.characters)))
     if unit == "word":
-        groups = [list(word.characters) for line in page.lines for word in line.words]
+        units = [list(word.characters) for line in page.lines for word in line.words]
     else:
-        groups = [line.characters for line in page.lines]
-    inks = [compose(group)[0] for group in groups]
+        units = [line.characters for line in page.lines]
+    inks = [ink for ink, _ in map(compose, units)]
     if unit == "page":
-        return [stack(inks, page.script.right_to_left)], np.zeros(len(page.characters), int)
-    return inks, np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        return UnitInks([stacked_lines(inks, page.script)], np.zeros(len(page.characters), int))
+    return UnitInks(inks, np.repeat(np.arange(len(units)), [len(characters) for characters in units]))

@@ -12,9 +12,9 @@ import numpy as np
 
 from ..page import CROP_LETTER_HEIGHT
 from .cutter import CutterOutput
-from .strips import FULL_INK, HEIGHT, Strip
+from .strips import FULL_INK, STRIP_HEIGHT, Strip
 
-INK = int(0.45 * FULL_INK)
+INK_THRESHOLD = int(0.45 * FULL_INK)
 """The value in a strip above which a pixel is ink: a little under half of a well-inked stroke."""
 
 _NO_OWNER = -1
@@ -100,7 +100,7 @@ def cut_strip(strip: Strip, output: CutterOutput, joined: bool) -> list[Characte
 
 def cut_outline(strip: Strip, output: CutterOutput, outline: np.ndarray) -> CharacterCut | None:
     """All the ink of a strip that is inside a polygon on the sheet, as one character. None if there is none."""
-    rows, columns = np.nonzero(strip.ink > INK)
+    rows, columns = np.nonzero(strip.ink > INK_THRESHOLD)
     xs, ys = strip.on_sheet(columns, rows)
     left, top = outline.min(0)
     right, bottom = outline.max(0)
@@ -124,7 +124,7 @@ def _ink_of_the_line(strip: Strip, output: CutterOutput) -> _InkPixels:
         # A fine pen's dots and hairlines fall between the strip's pixels, so each takes the darkest of its four.
         ink = cv2.dilate(strip.fine_ink, np.ones((2, 2), np.uint8))[1::2, 1::2]
         smallest_blot = _SMALLEST_JOINED_BLOT
-    mask = (ink > INK) & (output.ownership > _LEAST_OWNERSHIP)
+    mask = (ink > INK_THRESHOLD) & (output.ownership > _LEAST_OWNERSHIP)
     _, labels = cv2.connectedComponents(mask.view(np.uint8))
     flat_indices = np.flatnonzero(mask)
     blots = labels.ravel()[flat_indices].astype(int)
@@ -185,7 +185,7 @@ def _assign_to_pieces(pixels: _InkPixels) -> np.ndarray:
     (lefts, tops), (rights, bottoms) = _ranges_by_group(np.array([pixels.columns, pixels.rows]), blots, areas)
     middles = (lefts + rights) / 2
 
-    off_the_line = (tops > HEIGHT / 2 + _ON_THE_LINE) | (bottoms < HEIGHT / 2 - _ON_THE_LINE)
+    off_the_line = (tops > STRIP_HEIGHT / 2 + _ON_THE_LINE) | (bottoms < STRIP_HEIGHT / 2 - _ON_THE_LINE)
     shortest = np.where(off_the_line, _SHORTEST_PIECE_OFF_THE_LINE, _SHORTEST_PIECE)
     is_long = np.maximum(rights - lefts, bottoms - tops) >= shortest
     pieces = np.flatnonzero(is_long | (areas == areas.max()))
@@ -230,7 +230,7 @@ def _crop_characters(
 
     # Each crop reaches one pixel beyond the character's ink, to take in its fringe.
     ink = strip.ink if strip.fine_ink is None else strip.fine_ink
-    fineness = len(ink) // HEIGHT
+    fineness = len(ink) // STRIP_HEIGHT
     frames = np.array([first_columns - 1, first_rows - 1, last_columns + 2, last_rows + 2]).T
     frames = np.maximum(frames, 0).astype(int) * fineness
     labels = _labels_with_fringe(strip, rows, columns, owners)

@@ -141,8 +141,8 @@ class ColumnFinder:
 
     def _is_torn(self, x: float, depths: np.ndarray, lean: float) -> bool:
         """Whether many of the lines at `depths` meet a hole at this x of the squared page."""
-        in_image = np.c_[x - lean * depths, depths + lean * x] / (1 + lean**2)
-        return bool(self._maps.values_at(self._holes, in_image).mean() > _TORN_SHARE)
+        characters_in_image = np.c_[x - lean * depths, depths + lean * x] / (1 + lean**2)
+        return bool(self._maps.values_at(self._holes, characters_in_image).mean() > _TORN_SHARE)
 
     def _split_off_paragraph(self, stretches: list[Spine], gutters: _Gutters) -> list[list[Spine]]:
         """An upper and a lower band, if a paragraph runs across the head or the foot of the columns. Else nothing."""

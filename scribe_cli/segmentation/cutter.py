@@ -11,7 +11,7 @@ import numpy as np
 
 from ..numerics import logistic, softmax
 from ..shipped import onnx_session
-from .strips import FULL_INK, HEIGHT
+from .strips import FULL_INK, STRIP_HEIGHT
 
 ScriptFamily = Literal["square", "minuscule", "joined"]
 """Writing like Hebrew, like Latin, or like Arabic."""
@@ -64,12 +64,12 @@ class CutterOutput:
     @property
     def ownership(self) -> np.ndarray:
         """For each pixel, the log odds that ink there belongs to this line, and not to a neighbour or a crack."""
-        return _enlarged(self.coarse_ownership, self.width, HEIGHT)
+        return _enlarged(self.coarse_ownership, self.width, STRIP_HEIGHT)
 
     @property
     def offsets(self) -> np.ndarray:
         """For each pixel, how many columns to its right the centre of its letter is."""
-        return _enlarged(_OFFSET_UNIT * self.coarse_offsets, self.width, HEIGHT)
+        return _enlarged(_OFFSET_UNIT * self.coarse_offsets, self.width, STRIP_HEIGHT)
 
     def owning_all_ink(self) -> "CutterOutput":
         """The same output with even odds of ownership everywhere, at which no ink is left out."""
@@ -82,8 +82,8 @@ def _enlarged(coarse: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(coarse, (padded_width, height))[:, _PADDING : _PADDING + width]
 
 
-def as_input(ink: np.ndarray) -> np.ndarray:
-    """A strip's ink as the cutter takes it: 1 x 1 x HEIGHT x padded columns of float32, with full ink at 1."""
+def cutter_input(ink: np.ndarray) -> np.ndarray:
+    """A strip's ink as the cutter takes it: 1 x 1 x STRIP_HEIGHT x padded columns of float32, with full ink at 1."""
     smooth = cv2.GaussianBlur(ink, (_BLUR_WINDOW, _BLUR_WINDOW), _BLUR)
     padded = cv2.copyMakeBorder(smooth, 0, 0, _PADDING, _PADDING + -ink.shape[1] % _STRIDE, cv2.BORDER_CONSTANT)
     return padded[None, None] * np.float32(1 / FULL_INK)
@@ -91,7 +91,7 @@ def as_input(ink: np.ndarray) -> np.ndarray:
 
 def apply_cutter(ink: np.ndarray) -> CutterOutput:
     """Show the cutter the ink of one strip."""
-    (column_logits,), (pixel_maps,) = onnx_session("cutter").run(None, {"ink": as_input(ink)})
+    (column_logits,), (pixel_maps,) = onnx_session("cutter").run(None, {"ink": cutter_input(ink)})
     column_logits = _enlarged(column_logits, width=ink.shape[1], height=len(column_logits))
     _, centre, space = softmax(column_logits[_PLACE_LOGITS], axis=0)
     writing = logistic(column_logits[_WRITING_LOGIT])

@@ -50,16 +50,11 @@ class CutStrips:
     cutter_outputs: list[CutterOutput]
     cuts: list[list[CharacterCut]]
 
-    @property
-    def readings(self) -> list[CutterOutput]:
-        """`cutter_outputs`, under the name by which `reading.kept_cuts` asks for them."""
-        return self.cutter_outputs
-
     def record(self) -> Cutting:
         """The record, in the image's pixels, of the strips in which any character was found."""
         sheet = self.sheet
         on_sheet = [strip.straightening for strip in self.strips]
-        in_image = tuple(
+        characters_in_image = tuple(
             replace(record, spine=sheet.to_image(record.spine), letter_height=record.letter_height / sheet.factor)
             for record, cuts in zip(on_sheet, self.cuts, strict=True)
             if cuts
@@ -70,11 +65,11 @@ class CutStrips:
             vertical=sheet.vertical,
             letter_height=sheet.letter_height,
             blur=antialiasing_blur([record.letter_height for record in on_sheet]) / sheet.factor,
-            strips=in_image,
+            strips=characters_in_image,
         )
 
     @staticmethod
-    def again(grey: np.ndarray, cutting: Cutting, joined: bool) -> "CutStrips":
+    def from_record(grey: np.ndarray, cutting: Cutting, joined: bool) -> "CutStrips":
         """The strips and cuts that `cutting` is the record of. `grey` has been cut down and turned as it says."""
         sheet = ink_sheet_of(dark_on_light(grey), cutting.letter_height, cutting.vertical)
         on_sheet = [

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..formats.layout import LayoutLine, Shape
+from ..formats.layout import LayoutLine, LayoutShape
 from ..page import Box, Character, Word
 from .characters import CharacterCut, cut_outline, extents_of
 from .cutter import CutterOutput
@@ -21,7 +21,7 @@ _TALLEST_GLYPHS = 1.6  # taller glyphs have the height of their line and not of 
 _LEAST_COVERED = 0.6  # of the cuts of a usual line must also have their middles in some glyph's box
 
 
-def glyph_box(glyph: Shape) -> Box:
+def glyph_box(glyph: LayoutShape) -> Box:
     """The box round a glyph's outline, in whole pixels."""
     x1, y1, x2, y2 = np.rint(np.r_[glyph.outline.min(0), glyph.outline.max(0)]).astype(int).tolist()
     return x1, y1, x2, y2
@@ -57,7 +57,7 @@ def glyphs_fit_the_ink(lines: list[LayoutLine], cuts_by_line: list[list[Characte
 
 
 def cut_glyph(
-    glyph: Shape, cuts: list[CharacterCut], strip: Strip, cutter_output: CutterOutput, sheet: InkSheet
+    glyph: LayoutShape, cuts: list[CharacterCut], strip: Strip, cutter_output: CutterOutput, sheet: InkSheet
 ) -> Character | None:
     """The ink of a glyph as a character that is not yet numbered, or None if it has none.
 
@@ -75,7 +75,7 @@ def cut_glyph(
     return Character(number=0, box=box, ink=cut.ink, origin=cut.origin) if cut else None
 
 
-def given_words(line: LayoutLine, character_of: Callable[[Shape], Character | None]) -> list[Word]:
+def given_words(line: LayoutLine, character_of: Callable[[LayoutShape], Character | None]) -> list[Word]:
     """The words of a layout's line, numbered afresh, less the glyphs for which `character_of` finds no ink."""
     words: list[Word] = []
     for word in line.words:

@@ -32,7 +32,7 @@ _NEGLIGIBLE_SHARE = 1e-3  # keeps the weight of a line that the reader does not 
 _OUTLINE_LEEWAY = 2  # pixels on the sheet, by which a character's middle may lie beyond the ends of its line
 
 
-def segment_lines(
+def segment_given_lines(
     grey: np.ndarray,
     given: list[LayoutLine],
     vertical: bool,

@@ -1,6 +1,7 @@
 """The errors for an image that cannot be segmented."""
 
 from ..errors import InputError
+from ..page import Zone
 from .page_reader import ReaderMaps
 from .sizing import SMALLEST_LETTER_HEIGHT
 
@@ -10,6 +11,13 @@ _FEWEST_LETTERS_IN_A_TEXT = 50  # fewer tiny letters than this are taken for spe
 def no_writing() -> InputError:
     """The error for a page on which nothing was found."""
     return InputError("No writing was found on this page.", "no_writing")
+
+
+def no_writing_in(zone: Zone) -> InputError:
+    """The error for a zone in which no writing was found."""
+    if zone == "main":
+        return no_writing()
+    return InputError(f"No {zone} writing stands apart from the text. Choose it with --region.", "no_writing")
 
 
 def refuse_if_too_small(letter_height: float, maps: ReaderMaps) -> None:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
 from ..page import Cutting, Direction, Line, ReadingOverrides, Script, Zone
 from .coverage import measure_coverage
 from .cutting import UncutStrips, sample_cutter_outputs, strips_along_spines
@@ -17,7 +16,7 @@ from .ink import dark_on_light
 from .line_finding import PageLines, find_lines
 from .orientation import Orientation, find_orientation
 from .outcome import Segmentation
-from .refusals import no_writing
+from .refusals import no_writing_in
 from .script import judge_script
 from .sheet import ink_sheet_of
 from .spines import Spine
@@ -101,7 +100,7 @@ def _segment_page(
         lines += notes.lines
         cuttings += notes.cuttings
     if not any(lines):
-        raise nothing_in(zone)
+        raise no_writing_in(zone)
 
     # 5. Number the lines, and measure how much of the writing they account for.
     return Segmentation(
@@ -155,10 +154,3 @@ def _letter_height_in(zone: Zone, page_lines: PageLines) -> float:
         return page_lines.sheet.letter_height
     spines = page_lines.in_zone(zone) or page_lines.notes[0].spines
     return float(np.median([spine.letter_height for spine in spines]))
-
-
-def nothing_in(zone: Zone) -> InputError:
-    """The error for a zone in which no writing was found."""
-    if zone == "main":
-        return no_writing()
-    return InputError(f"No {zone} writing stands apart from the text. Choose it with --region.", "no_writing")

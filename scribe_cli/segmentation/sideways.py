@@ -14,7 +14,7 @@ from .page_reader import CELL, READER_LETTER_HEIGHT, ReaderMaps, read_maps
 from .rows import join_additions
 from .show_through import PALEST_INK
 from .spines import Spine, one_stretch, trace_stretches
-from .view import View, turned_view
+from .view import ImageView, turned_view
 
 _FEWEST_LETTERS = 3  # in a note. Fewer are not told from an initial or a stain.
 
@@ -98,7 +98,7 @@ def _bands_along_the_text(maps: ReaderMaps) -> np.ndarray:
     return unbroken & has_spaced_lines & has_margin
 
 
-def _read_upright(window: np.ndarray) -> tuple[View, ReaderMaps]:
+def _read_upright(window: np.ndarray) -> tuple[ImageView, ReaderMaps]:
     """A window of the reader's copy, turned a quarter whichever way looks less upside down, and its maps."""
     views = [turned_view(window, turn) for turn in (90, 270)]
     maps_of_views = [read_maps(view.grey, READER_LETTER_HEIGHT) for view in views]
@@ -111,7 +111,7 @@ def _is_plainly_upright(maps: ReaderMaps) -> bool:
 
 
 def _trace_note(
-    maps: ReaderMaps, in_patch: np.ndarray, view: View, turned_maps: ReaderMaps, corner: tuple[int, int]
+    maps: ReaderMaps, in_patch: np.ndarray, view: ImageView, turned_maps: ReaderMaps, corner: tuple[int, int]
 ) -> SidewaysNote:
     """The lines that the reader sees in a turned patch, as far as the page's own `maps` bear them out.
 

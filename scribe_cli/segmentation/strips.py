@@ -12,7 +12,7 @@ import numpy as np
 from ..page import CROP_LETTER_HEIGHT, Straightening
 from .averages import weighted_median
 
-HEIGHT = 4 * CROP_LETTER_HEIGHT
+STRIP_HEIGHT = 4 * CROP_LETTER_HEIGHT
 """The rows of a strip. The spine runs along the middle, which leaves room for ascenders and descenders."""
 
 FULL_INK = 200
@@ -26,8 +26,10 @@ _NEGLIGIBLE = 1e-6  # stands in for a length or a weight of 0
 _COARSE_SAMPLING = 1.6  # the sheet's pixels to one of a strip's, above which thin strokes could fall between samples
 _BLUR_PER_STEP = 0.3  # the deviation of the blur that prevents that, in steps between samples
 
-_LETTER_ROWS = slice((HEIGHT - CROP_LETTER_HEIGHT) // 2, (HEIGHT + CROP_LETTER_HEIGHT) // 2)
-_GROUND_ROWS = slice(HEIGHT // 2 - CROP_LETTER_HEIGHT, HEIGHT // 2 + CROP_LETTER_HEIGHT)  # half a letter more each way
+_LETTER_ROWS = slice((STRIP_HEIGHT - CROP_LETTER_HEIGHT) // 2, (STRIP_HEIGHT + CROP_LETTER_HEIGHT) // 2)
+_GROUND_ROWS = slice(
+    STRIP_HEIGHT // 2 - CROP_LETTER_HEIGHT, STRIP_HEIGHT // 2 + CROP_LETTER_HEIGHT
+)  # half a letter more each way
 _GROUND_SAMPLING = 4  # pixels between the samples of the ground, for speed
 _GROUND_QUANTILE = 0.3  # of their darkness. It is under the median since some of them are ink.
 _STROKE_QUANTILE = 0.75  # of the darkness of the ink. It is over the median since the edges of strokes are pale.
@@ -57,14 +59,14 @@ class Strip:
         """The strip with its `fine_ink`, sampled from the darkness of its sheet."""
         centres = cv2.resize(self.centres.T, (2 * len(self.centres), 2)).T
         # The two fine rows within a row lie a quarter of a step above and below its centre.
-        fine_darkness = _resample(darkness, centres - self.down / 4, self.down / 2, 2 * HEIGHT)
+        fine_darkness = _resample(darkness, centres - self.down / 4, self.down / 2, 2 * STRIP_HEIGHT)
         return replace(self, fine_ink=_toned(fine_darkness, self.straightening))
 
     def on_sheet(self, columns: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The x and the y on the sheet of some pixels of `ink`."""
         centre_xs, centre_ys = self.centres.T
         down_x, down_y = self.down
-        below_spine = rows.astype(np.float32) - HEIGHT / 2
+        below_spine = rows.astype(np.float32) - STRIP_HEIGHT / 2
         return centre_xs[columns] + below_spine * down_x, centre_ys[columns] + below_spine * down_y
 
 
@@ -128,7 +130,7 @@ def _sample_strip(darkness: np.ndarray, curve: np.ndarray, step: float) -> _RawS
     xs = curve_xs[0] + columns * step * chord_x / length
     centres = np.array([xs, np.interp(xs, curve_xs, curve_ys)], np.float32).T
     down = (np.array([-chord_y, chord_x]) / length * step).astype(np.float32)
-    return _RawStrip(_resample(darkness, centres, down, HEIGHT), centres, down)
+    return _RawStrip(_resample(darkness, centres, down, STRIP_HEIGHT), centres, down)
 
 
 def _resample(darkness: np.ndarray, centres: np.ndarray, down: np.ndarray, rows: int) -> np.ndarray:

@@ -23,7 +23,7 @@ def _mapped_boxes(boxes: list[Box], matrix: np.ndarray, size: tuple[int, int]) -
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class ImageView:
     """A copy of an image that was cut down to a region or turned, with the way back to the image's own pixels.
 
     Attributes:
@@ -45,13 +45,13 @@ class View:
         """The 2 x 3 affine matrix that takes a point of the copy to the image."""
         return cv2.invertAffineTransform(self.from_image)
 
-    def turned(self, turn: float) -> "View":
+    def turned(self, turn: float) -> "ImageView":
         """This view, turned clockwise by a further `turn` degrees."""
         further = turned_view(self.grey, turn)
         from_image = further.from_image @ np.vstack([self.from_image, (0, 0, 1)])
         return replace(self, grey=further.grey, from_image=from_image, turn=(self.turn + turn) % 360)
 
-    def in_view(self, boxes: list[Box]) -> list[Box]:
+    def boxes_in_view(self, boxes: list[Box]) -> list[Box]:
         """Boxes of the image, in the pixels of the copy."""
         height, width = self.grey.shape[:2]
         return _mapped_boxes(boxes, self.from_image, (width, height))
@@ -59,14 +59,16 @@ class View:
     def _boxes_in_image(self, boxes: list[Box]) -> list[Box]:
         return _mapped_boxes(boxes, self.to_image, self.image_size)
 
-    def in_image(self, characters: list[Character]) -> list[Character]:
+    def characters_in_image(self, characters: list[Character]) -> list[Character]:
         """Characters of the copy, with their boxes in the image's pixels."""
         boxes = self._boxes_in_image([character.box for character in characters])
         return [replace(character, box=box) for character, box in zip(characters, boxes, strict=True)]
 
     def line_in_image(self, line: Line) -> Line:
         """A line of the copy, in the image's pixels."""
-        words = tuple(replace(word, characters=tuple(self.in_image(list(word.characters)))) for word in line.words)
+        words = tuple(
+            replace(word, characters=tuple(self.characters_in_image(list(word.characters)))) for word in line.words
+        )
         baseline = None if line.baseline is None else mapped(line.baseline, self.to_image)
         return replace(line, words=words, baseline=baseline, turn=(line.turn + self.turn) % 360)
 
@@ -91,7 +93,7 @@ class View:
         )
 
 
-def region_view(grey: np.ndarray, outline: np.ndarray) -> View:
+def region_view(grey: np.ndarray, outline: np.ndarray) -> ImageView:
     """The box round a polygon. The corners that the polygon leaves out are blanked, or their ink would be read."""
     image_height, image_width = grey.shape[:2]
     image_size = image_width, image_height
@@ -102,10 +104,10 @@ def region_view(grey: np.ndarray, outline: np.ndarray) -> View:
     inside = cv2.fillPoly(np.zeros_like(window), [(outline - (left, top)).astype(np.int32)], (1,)).view(bool)
     if inside.any():
         window[~inside] = np.median(window[inside])
-    return View(window, np.array([[1.0, 0, -left], [0, 1, -top]]), image_size, region=outline)
+    return ImageView(window, np.array([[1.0, 0, -left], [0, 1, -top]]), image_size, region=outline)
 
 
-def turned_view(grey: np.ndarray, turn: float) -> View:
+def turned_view(grey: np.ndarray, turn: float) -> ImageView:
     """The whole image turned clockwise by `turn` degrees. A quarter turn moves pixels and alters none."""
     height, width = grey.shape[:2]
     cos, sin = np.round([np.cos(np.radians(turn)), np.sin(np.radians(turn))], _EXACT_DECIMALS)
@@ -120,4 +122,4 @@ def turned_view(grey: np.ndarray, turn: float) -> View:
         turned_size = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
         ground = float(np.median(grey[::8, ::8]))
         turned = cv2.warpAffine(grey, between_centres, turned_size, flags=cv2.INTER_CUBIC, borderValue=(ground,))
-    return View(turned, np.c_[rotation, shift], (width, height), turn)
+    return ImageView(turned, np.c_[rotation, shift], (width, height), turn)

@@ -15,7 +15,7 @@ about the letter height, so the scale between them is always fitted. Boxes are h
 centre x, centre y, width and height. A *pose* is a 2 x 3 affine matrix from the query to a stored page.
 """
 
-from .index import Fingerprints, Match
+from .index import CopyMatch, FingerprintIndex
 from .word_boxes import fingerprint
 
-__all__ = ["Fingerprints", "Match", "fingerprint"]
+__all__ = ["FingerprintIndex", "CopyMatch", "fingerprint"]

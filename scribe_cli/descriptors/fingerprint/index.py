@@ -39,7 +39,7 @@ _PAGES_A_FAILURE = 100  # one more is allowed for so many stored pages, as chanc
 
 
 @dataclass(frozen=True)
-class Match:
+class CopyMatch:
     """A stored page that shows some of the query's own writing.
 
     Attributes:
@@ -60,7 +60,7 @@ class _Hits(NamedTuple):
     stored: np.ndarray
 
 
-class Fingerprints:
+class FingerprintIndex:
     """An index of stored pages, which are known by their places in the list of fingerprints it is built from."""
 
     def __init__(self, fingerprints: Sequence[np.ndarray]) -> None:
@@ -68,7 +68,7 @@ class Fingerprints:
         self._phrases = _Phrases.of(self._pages)
         self._keys, self._phrase_of_key = _sorted_with_order(_keys(self._phrases.proportions()))
 
-    def shared(self, query: np.ndarray) -> list[Match]:
+    def copies_of(self, query: np.ndarray) -> list[CopyMatch]:
         """The stored pages that show the same physical writing as the fingerprint `query`, in their stored order."""
         phrases = _Phrases.of([query])
         if not len(phrases.first_edge):
@@ -77,7 +77,7 @@ class Fingerprints:
         failures_left = _MOST_FAILURES + len(self._pages) // _PAGES_A_FAILURE
         for index, pose in self._candidates(phrases):
             if shares := common_shares(query, self._pages[index], pose):
-                matches.append(Match(index, *shares))
+                matches.append(CopyMatch(index, *shares))
             else:
                 failures_left -= 1
             if not failures_left:

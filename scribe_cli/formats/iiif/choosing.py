@@ -11,7 +11,7 @@ _ALL = "all"
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ChosenImage:
     """One image that is to be fetched and saved as a file.
 
     Attributes:
@@ -27,7 +27,7 @@ class Wanted:
     notices: tuple[str, ...] = ()
 
 
-def choose(canvases: list[Canvas], choice: str | None) -> list[Wanted]:
+def choose(canvases: list[Canvas], choice: str | None) -> list[ChosenImage]:
     """The images that `choice` names on each canvas: a number, a label, or `all`. By default, the first."""
     if choice is None:
         return [_first(canvas) for canvas in canvases]
@@ -43,16 +43,16 @@ def _listing(canvas: Canvas) -> str:
     return ", ".join(f"{index} ({label})" for index, label in enumerate(labels, 1))
 
 
-def _first(canvas: Canvas) -> Wanted:
+def _first(canvas: Canvas) -> ChosenImage:
     """A page's first image, with a notice if it has others."""
     count = len(canvas.pictures)
     if count == 1:
-        return Wanted(canvas, 1, canvas.pictures[0])
+        return ChosenImage(canvas, 1, canvas.pictures[0])
     notice = (
         f"This page has {count} images: {_listing(canvas)}. The first was taken. "
         "For another, add --choice with its number or label, or --choice all."
     )
-    return Wanted(canvas, 1, canvas.pictures[0], notices=(notice,))
+    return ChosenImage(canvas, 1, canvas.pictures[0], notices=(notice,))
 
 
 def _matching(canvas: Canvas, choice: str) -> list[int]:
@@ -71,12 +71,14 @@ def _matching(canvas: Canvas, choice: str) -> list[int]:
     )
 
 
-def _chosen(canvas: Canvas, choice: str) -> list[Wanted]:
+def _chosen(canvas: Canvas, choice: str) -> list[ChosenImage]:
     """The images that `choice` names on one page; or its only image; or else one that carries the problem."""
     if indices := _matching(canvas, choice):
-        return [Wanted(canvas, index, canvas.pictures[index - 1]) for index in indices]
+        return [ChosenImage(canvas, index, canvas.pictures[index - 1]) for index in indices]
     # Often only a few leaves have several images, and the user still wants the rest of the book.
     if len(canvas.pictures) == 1:
-        return [Wanted(canvas, 1, canvas.pictures[0], (f'This page has no image "{choice}". Its only one was taken.',))]
+        return [
+            ChosenImage(canvas, 1, canvas.pictures[0], (f'This page has no image "{choice}". Its only one was taken.',))
+        ]
     message = f'This page has no image "{choice}". Give --choice one of these: {_listing(canvas)}.'
-    return [Wanted(canvas, 1, replace(canvas.pictures[0], problem=InputError(message, "not_found")))]
+    return [ChosenImage(canvas, 1, replace(canvas.pictures[0], problem=InputError(message, "not_found")))]

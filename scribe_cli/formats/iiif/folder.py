@@ -8,7 +8,7 @@ from ..crops import safe_name
 from ..files import replacing
 from ..images import SUFFIXES as IMAGE_SUFFIXES
 from ..paths import beside
-from .choosing import Wanted
+from .choosing import ChosenImage
 from .copies import ImageCopy, read_image_copy
 from .web import CutShort, WrongContent
 
@@ -26,7 +26,7 @@ def _name_part(label: str, most_bytes: int) -> str:
     return safe_name(label.replace(".", "_")).encode()[:most_bytes].decode(errors="ignore")
 
 
-def _stem(wanted: Wanted) -> str:
+def _stem(wanted: ChosenImage) -> str:
     """The name of an image's file, without its suffix.
 
     Whatever makes the image differ from a page's plain first image is in the name, so neither passes for the other.
@@ -58,7 +58,7 @@ def _is_cut_short(file: Path) -> bool:
     return False
 
 
-class Folder:
+class DownloadFolder:
     """The folder that a manuscript is downloaded to.
 
     A page that is there is never replaced without `force`, for the user may have retouched it.
@@ -70,7 +70,7 @@ class Folder:
         self._path = path
         self._force = force
 
-    def refuse_strangers(self, wanted: list[Wanted]) -> None:
+    def refuse_foreign_files(self, wanted: list[ChosenImage]) -> None:
         """Raise UsageError if any of these images has a file here already.
 
         This is for a folder that scribe has not downloaded to, where a file with a page's name is not that page.
@@ -84,12 +84,12 @@ class Folder:
                     "Choose another folder, or add --force to replace it."
                 )
 
-    def finished(self, wanted: Wanted) -> Path | None:
+    def finished(self, wanted: ChosenImage) -> Path | None:
         """The file that holds an image already. None if it has to be fetched."""
         file = None if self._force else self._existing(wanted)
         return None if file is None or _is_cut_short(file) else file
 
-    def save(self, wanted: Wanted, copy: ImageCopy) -> Path:
+    def save(self, wanted: ChosenImage, copy: ImageCopy) -> Path:
         """Save a page whole or not at all, and return its file."""
         file = self._path / f"{_stem(wanted)}{copy.suffix}"
         earlier = file if file.is_file() else self._existing(wanted)
@@ -104,7 +104,7 @@ class Folder:
             earlier.unlink()
         return file
 
-    def _existing(self, wanted: Wanted) -> Path | None:
+    def _existing(self, wanted: ChosenImage) -> Path | None:
         return beside(self._path / _stem(wanted), _PAGE_SUFFIXES)
 
 

@@ -39,13 +39,13 @@
 #text(size: 18pt, report.title)
 
 #for part in report.blocks {
-  if part.kind == "heading" { heading(part.text) }
-  else if part.kind == "lead" { block(stroke: (left: 2pt), inset: (left: 9pt, y: 3pt), text(12.5pt, part.text)) }
-  else if part.kind == "text" { block(sticky: part.text.ends-with(":"), breakable(part.text)) }
-  else if part.kind == "note" { block(sticky: part.text.ends-with(":"), text(8.5pt, part.text)) }
-  else if part.kind == "command" { block(breakable: false, command(part.lines)) }
-  else if part.kind == "break" { pagebreak(weak: true) }
-  else if part.kind == "table" { block(breakable: part.rows.len() > 12, ruled(part.rows, part.header)) }
+  if part.type == "heading" { heading(part.text) }
+  else if part.type == "lead" { block(stroke: (left: 2pt), inset: (left: 9pt, y: 3pt), text(12.5pt, part.text)) }
+  else if part.type == "text" { block(sticky: part.text.ends-with(":"), breakable(part.text)) }
+  else if part.type == "note" { block(sticky: part.text.ends-with(":"), text(8.5pt, part.text)) }
+  else if part.type == "command" { block(breakable: false, command(part.lines)) }
+  else if part.type == "break" { pagebreak(weak: true) }
+  else if part.type == "table" { block(breakable: part.rows.len() > 12, ruled(part.rows, part.header)) }
   else if part.height < 0 {
     block(height: 1fr, width: 100%, image(part.file, width: 100%, height: 100%, fit: "contain"))
     block(text(8.5pt, part.text))

@@ -1,4 +1,4 @@
-"""Every classifier that a recipe can name. A new one is a file here and a name in this union."""
+"""Every classifier that a recipe can name. A new one is a subclass of `base.Classifier`, named in this union."""
 
 from .char_cnn import CharCnn
 from .discriminant import Discriminant

@@ -7,23 +7,34 @@ from msgspec import Meta
 
 from ...descriptors.canvas import canvases
 from ...validation import Share
+from .base import is_default
 from .network import Network
 
 if TYPE_CHECKING:
     from ...networks.classifying import HandNetwork
 
+_FULL_INK_IN_A_TILE = 160
+"""Of 255, which leaves room for ink that is darker than most."""
+
 
 class CharCnn(Network, frozen=True, tag="char-cnn"):
-    """`reinking` is how strongly ink spread, blur and tone are varied in training."""
+    """A tile is `side` pixels square, and `width` is the number of channels in the first layer.
+
+    `reinking` is how strongly ink spread, blur and tone are varied in training.
+    """
 
     side: Annotated[int, Meta(ge=16, le=96)] = 40
     width: Annotated[int, Meta(ge=4, le=128)] = 32
     reinking: Share = 0.4
 
-    def build(self, hands: int, kinds: int, fresh: bool) -> "HandNetwork":
+    def build(self, hand_count: int, class_count: int, untrained: bool) -> "HandNetwork":
         from ...networks.char_cnn import CharacterNetwork
 
-        return CharacterNetwork(hands, kinds, self.width, self.reinking)
+        return CharacterNetwork(hand_count, class_count, self.width, self.reinking)
+
+    def ignored_keys(self) -> list[str]:
+        """Characters are jittered and reinked in training, and never tilted."""
+        return super().ignored_keys() + ([] if is_default(self, "tilting") else ["tilting"])
 
     def tiles(self, ink: np.ndarray) -> list[np.ndarray]:
-        return [(canvases([ink], self.side)[0] * 160).clip(0, 255).astype(np.uint8)]
+        return [(canvases([ink], self.side)[0] * _FULL_INK_IN_A_TILE).clip(0, 255).astype(np.uint8)]

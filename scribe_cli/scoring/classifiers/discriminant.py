@@ -1,71 +1,110 @@
-"""One shrinkage linear discriminant for each letter. Rare letters lean on the model pooled over all."""
+"""One shrinkage linear discriminant for each letter class: the classifier of the recipe `default`.
 
-from typing import Annotated
+A character's features are taken to be the sum of four things: the centre of its letter class, its hand's *habit* in
+all letters, that hand's peculiarity in this letter, and scatter. A rare letter shows little of the last two, so it
+leans on the habit, and on the scatter pooled over all letters.
+"""
+
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from msgspec import Meta
 
-from ...numerics import class_means, shrunk_covariance
+from ...arrays import Arrays, rows_by_class
+from ...numerics import LinearDiscriminant, class_means, shrunk_covariance
 from ...validation import Count, Share
-from ..features import Described, Descriptor, widen
+from ..descriptors import Descriptor
+from ..features import PageFeatures, as_float32
 from ..reimaging import ENLARGED
-from ..training_set import Arrays, Classifier, TrainingSet, Unit, by_kind
+from ..training_set import TrainingSet, mostly_joined
+from ..units import Unit
+from .base import Classifier
 
-_REIMAGING = 20  # a whole page shares its photograph's shift, so that counts for many times one character's scatter
-_SCALE_DAMPING = 2000
+_REIMAGING_WEIGHT = 20
+"""A whole page shares its photograph's shift, so that counts for so many times one character's scatter."""
+_SCALE_WEIGHT = 2000
+"""The same for enlargement, where it is added feature by feature. Each has only a small part of the whole shift."""
+
+
+class _Scatter(NamedTuple):
+    """The sum of the outer products of so many characters' residuals."""
+
+    matrix: np.ndarray
+    characters: int
 
 
 class Discriminant(Classifier, frozen=True, tag="discriminant"):
-    """The pooled model counts as `pooled_mean` samples of each letter and hand, `pooled_scatter` of each letter.
+    """The pooled model counts as `pooled_mean` characters of each letter and hand, `pooled_scatter` of each letter.
 
-    `joined` are further features, used when most references are in a joined script.
+    `joined` are further descriptors, which are used when most references are in a joined script.
     """
 
+    uses_features: ClassVar[bool] = True
     joined: Annotated[tuple[Descriptor, ...], Meta(max_length=4)] = ()
     shrinkage: Share = 0.1
     pooled_mean: Count = 20
     pooled_scatter: Count = 1000
 
-    def fit(self, training: TrainingSet) -> Arrays:
-        from scipy.linalg import cho_factor, cho_solve
-
-        rows, hand, hands, kinds = training.features, training.hand, training.hands, len(training.kind_names)
+    def _rows_and_shifts(self, training: TrainingSet, joined: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Characters x values, and classes x changes x values: the features, and what a camera does to them."""
+        rows = training.recipe_features()
         shifts = training.reimaging.shifts(rows, training.descriptors)
-        joined = bool(self.joined and np.mean([s.described.page.script.joined for s in training.specimens]) > 0.5)
-        if joined:
-            further = training.gather(lambda described: described.further(self.joined))
-            rows, shifts = np.c_[rows, further], np.dstack([shifts, training.reimaging.shifts(further, self.joined)])
-        centres = class_means(rows, training.kinds, kinds)
-        rows -= centres[training.kinds]
-        habits = class_means(rows, hand, hands, prior_rows=1)
-        means, scatters = np.tile(habits, (kinds, 1, 1)), {}
-        for kind, which in by_kind(training.kinds):
-            own = rows[which] - habits[hand[which]]
-            departures = class_means(own, hand[which], hands, self.pooled_mean)
-            means[kind] += departures
-            own -= departures[hand[which]]
-            scatters[kind] = own.T @ own, len(which)
-        total = np.sum([scatter for scatter, _ in scatters.values()], axis=0)
-        pooled = total / len(rows)
-        ridge = shrunk_covariance(total, len(rows), self.shrinkage) - pooled
-        # Each letter's shift is known only roughly, so features that follow the scale are also damped one by one.
+        if not joined:
+            return rows, shifts
+        further = training.characters.features(lambda features: features.by_descriptors(self.joined))
+        return np.c_[rows, further], np.dstack([shifts, training.reimaging.shifts(further, self.joined)])
+
+    def _means_and_scatters(self, centred: np.ndarray, training: TrainingSet) -> tuple[np.ndarray, dict[int, _Scatter]]:
+        """Each hand's mean in each class, as classes x hands x values, and the scatter of each class that occurs."""
+        hand = training.characters.hand
+        habits = class_means(centred, hand, training.hand_count, prior_rows=1)
+        means = np.tile(habits, (len(training.class_names), 1, 1))
+        scatters = {}
+        for letter_class, rows in rows_by_class(training.letter_classes):
+            residuals = centred[rows] - habits[hand[rows]]
+            peculiarities = class_means(residuals, hand[rows], training.hand_count, self.pooled_mean)
+            means[letter_class] += peculiarities
+            residuals -= peculiarities[hand[rows]]
+            scatters[letter_class] = _Scatter(residuals.T @ residuals, len(rows))
+        return means, scatters
+
+    def fit(self, training: TrainingSet) -> Arrays:
+        joined = bool(self.joined) and mostly_joined(reference.page for reference in training.references)
+        rows, shifts = self._rows_and_shifts(training, joined)
+        class_count = len(training.class_names)
+        centres = class_means(rows, training.letter_classes, class_count)
+        rows -= centres[training.letter_classes]
+        means, scatters = self._means_and_scatters(rows, training)
+
+        total_scatter = np.sum([scatter.matrix for scatter in scatters.values()], axis=0)
+        pooled = total_scatter / len(rows)
+        ridge = shrunk_covariance(total_scatter, len(rows), self.shrinkage) - pooled
+        # Each letter's shift is known only roughly, so features that follow the scale are also discounted one by one.
         # In a joined script those are the ones that tell the hands apart.
         if not joined:
-            ridge += _SCALE_DAMPING * np.diag(np.square(shifts[:, ENLARGED].mean(0)))
-        weights, bias = np.zeros((kinds, rows.shape[1], hands), np.float32), np.zeros((kinds, hands), np.float32)
-        for kind, (scatter, count) in scatters.items():
-            covariance = (scatter + self.pooled_scatter * pooled) / (count + self.pooled_scatter) + ridge
-            covariance += _REIMAGING * shifts[kind].T @ shifts[kind]
-            weights[kind] = cho_solve(cho_factor(covariance, check_finite=False), means[kind].T)
-            bias[kind] = -((centres[kind] + means[kind] / 2) * weights[kind].T).sum(1)
+            ridge += _SCALE_WEIGHT * np.diag(np.square(shifts[:, ENLARGED].mean(0)))
+
+        weights = np.zeros((class_count, rows.shape[1], training.hand_count), np.float32)
+        bias = np.zeros((class_count, training.hand_count), np.float32)
+        for letter_class, scatter in scatters.items():
+            covariance = (scatter.matrix + self.pooled_scatter * pooled) / (scatter.characters + self.pooled_scatter)
+            covariance += ridge
+            covariance += _REIMAGING_WEIGHT * shifts[letter_class].T @ shifts[letter_class]
+            discriminant = LinearDiscriminant.from_moments(means[letter_class], covariance, centres[letter_class])
+            weights[letter_class], bias[letter_class] = discriminant.weights, discriminant.bias
         return {"weights": weights, "bias": bias, "joined": np.array(joined)}
 
-    def embed(self, arrays: Arrays, described: Described, unit: Unit, device: str) -> np.ndarray:
-        rows = described.recipe
-        return widen(np.c_[rows, described.further(self.joined)] if arrays.get("joined") else rows)
+    def classified_rows(self, fitted: Arrays, features: PageFeatures, unit: Unit, device: str) -> np.ndarray:
+        if fitted.get("joined"):
+            return as_float32(np.c_[features.for_recipe, features.by_descriptors(self.joined)])
+        return as_float32(features.for_recipe)
 
-    def logits(self, arrays: Arrays, described: Described, kinds: np.ndarray, unit: Unit, device: str) -> np.ndarray:
-        rows, logits = self.embed(arrays, described, unit, device), arrays["bias"][kinds]
-        for kind, which in by_kind(kinds):
-            logits[which] += rows[which] @ arrays["weights"][kind]
-        return logits
+    def log_odds(
+        self, fitted: Arrays, features: PageFeatures, letter_classes: np.ndarray, unit: Unit, device: str
+    ) -> np.ndarray:
+        classified = self.classified_rows(fitted, features, unit, device)
+        log_odds = np.empty((len(classified), fitted["bias"].shape[1]), np.float32)
+        for letter_class, rows in rows_by_class(letter_classes):
+            discriminant = LinearDiscriminant(fitted["weights"][letter_class], fitted["bias"][letter_class])
+            log_odds[rows] = discriminant.log_odds(classified[rows])
+        return log_odds

@@ -1,54 +1,70 @@
 """One tuned RBF SVM for each letter, after Tobing and Bours (2025), and a pooled one for rare letters."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from msgspec import Meta
 
+from ...arrays import Arrays, rows_by_class, under_prefix, with_prefix
 from ...letters.recognition import UNREAD
 from ...validation import Count
-from ..features import Described, widen
-from ..rbf import fit_rbf, rbf_logits
-from ..training_set import Arrays, Classifier, TrainingSet, Unit, by_kind, nested, under
+from ..features import PageFeatures, as_float32
+from ..rbf import fit_rbf, rbf_log_odds
+from ..training_set import TrainingSet
+from ..units import Unit
+from .base import Classifier
 
 Grid = Annotated[tuple[Annotated[float, Meta(gt=0, le=1e4)], ...], Meta(min_length=1, max_length=10)]
-_MOST = 2400  # rows in one machine, whose kernel grows with their square
-_FEWEST = 12  # samples of a letter by each hand
+
+_POOLED = "pooled"
+_MOST_ROWS = 2400
+"""In one machine, whose kernel grows with their square."""
+_FEWEST_OF_A_HAND = 12
+"""A letter gets a machine of its own only if every hand wrote it so often."""
+_FOLDS = 3
 
 
 class Svm(Classifier, frozen=True, tag="svm"):
-    """`samples` is the most that is taken of one letter by one hand."""
+    """`samples` is the most that is taken of one letter by one hand. `costs` and `gammas` are tried in every pair."""
 
+    uses_features: ClassVar[bool] = True
     samples: Count = 283
     costs: Grid = (0.5, 4.0, 32.0)
     gammas: Grid = (0.1, 0.4, 1.6)
 
     def fit(self, training: TrainingSet) -> Arrays:
-        rng = np.random.default_rng(training.run.seed)
-        rows, hand, hands = training.features, training.hand, training.hands
-        pairs = zip(training.specimens, training.rows, strict=True)
-        letters = np.array([s.described.page.characters[n].letter or "" for s, chosen in pairs for n in chosen])
+        rng = np.random.default_rng(training.options.seed)
+        features, hand, hand_count = training.recipe_features(), training.characters.hand, training.hand_count
+        letters = np.array([c.letter or "" for _, taken in training.characters.by_page() for c in taken])
 
-        def machine(which: np.ndarray, most: int) -> Arrays:
-            most = min(most, max(_FEWEST, _MOST // hands))
-            chosen = [np.sort(rng.permutation(which[hand[which] == one])[:most]) for one in range(hands)]
-            # Rows are in manuscript order, so thirds of them are runs of pages.
-            fold = np.concatenate([np.arange(len(each)) * 3 // max(len(each), 1) for each in chosen])
-            taken = np.concatenate(chosen)
-            return fit_rbf(rows[taken], hand[taken], hands, fold, self.costs, self.gammas)
+        def machine(candidates: np.ndarray, most_of_a_hand: int) -> Arrays:
+            most_of_a_hand = min(most_of_a_hand, max(_FEWEST_OF_A_HAND, _MOST_ROWS // hand_count))
+            by_hand = [
+                np.sort(rng.permutation(candidates[hand[candidates] == number])[:most_of_a_hand])
+                for number in range(hand_count)
+            ]
+            # Rows are in manuscript order, so each fold is consecutive pages.
+            fold = np.concatenate([np.arange(len(rows)) * _FOLDS // max(len(rows), 1) for rows in by_hand])
+            taken = np.concatenate(by_hand)
+            return fit_rbf(features[taken], hand[taken], hand_count, fold, self.costs, self.gammas)
 
-        arrays = nested("pooled", machine(np.arange(len(rows)), 2 * self.samples))
-        for kind, which in by_kind(training.kinds):
-            name = training.kind_names[kind]
-            transcribed = np.flatnonzero(letters == name)
-            for candidates in (transcribed, which) if name != UNREAD else ():
-                if np.bincount(hand[candidates], minlength=hands).min() >= _FEWEST:
-                    arrays |= nested(str(kind), machine(candidates, self.samples))
+        fitted = with_prefix(_POOLED, machine(np.arange(len(features)), 2 * self.samples))
+        for letter_class, recognised in rows_by_class(training.letter_classes):
+            name = training.class_names[letter_class]
+            if name == UNREAD:
+                continue
+            # The transcription's labels are surer than the recogniser's, and are used where there are enough.
+            for candidates in (np.flatnonzero(letters == name), recognised):
+                if np.bincount(hand[candidates], minlength=hand_count).min() >= _FEWEST_OF_A_HAND:
+                    fitted |= with_prefix(str(letter_class), machine(candidates, self.samples))
                     break
-        return arrays
+        return fitted
 
-    def logits(self, arrays: Arrays, described: Described, kinds: np.ndarray, unit: Unit, device: str) -> np.ndarray:
-        rows, logits = widen(described.recipe), np.zeros((len(kinds), len(arrays["pooled/bias"])))
-        for kind, which in by_kind(kinds):
-            logits[which] = rbf_logits(under(str(kind), arrays) or under("pooled", arrays), rows[which])
-        return logits
+    def log_odds(
+        self, fitted: Arrays, features: PageFeatures, letter_classes: np.ndarray, unit: Unit, device: str
+    ) -> np.ndarray:
+        classified, pooled = as_float32(features.for_recipe), under_prefix(_POOLED, fitted)
+        log_odds = np.zeros((len(classified), len(pooled["bias"])))
+        for letter_class, rows in rows_by_class(letter_classes):
+            log_odds[rows] = rbf_log_odds(under_prefix(str(letter_class), fitted) or pooled, classified[rows])
+        return log_odds

@@ -1,0 +1,255 @@
+"""The scores of a page as the results that `verify`, `vote` and `identify` return."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from msgspec import UNSET, UnsetType
+
+from ..choices import Sentences, Setting, Vote
+from ..page import OTHER, Box, union
+from ..results import CharacterScore, Evidence, Identification, Ranked, SentenceScore, Verification, WordScore
+from . import reasons
+from .calibration import Calibration
+from .claims import WeighedClaims, weigh_claims
+from .conventions import CHOSEN
+from .evidence_model import evidence_model
+from .mixed_pages import LineRange, odd_parts
+from .scores import WHOLE, Scores
+from .trials import distance_at, regressors
+from .verdicts import as_printed, band, verdict_of
+from .voting import Tally, log_votes, margins, sentence_starts, vote_passages, vote_words
+
+_VOTE_DECIMALS = 6
+_STREAM_DECIMALS = 4
+_WHOLE_PAGE = 0
+"""The row of the only passage, where a page is weighed as one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grounds:
+    """What a page is judged on, apart from its scores.
+
+    `circular` is true where the page is the only reference of its hand, so that it would be tested against itself.
+    """
+
+    calibration: Calibration
+    setting: Setting = "unknown"
+    circular: bool = False
+
+
+def _printed(log10_lr: float) -> float:
+    return float(as_printed(log10_lr))
+
+
+def _votes_for(tally: Tally, hand: int) -> list[dict[str, float]]:
+    """For each passage, a hand's three votes by their names."""
+    rows = np.c_[tally.soft[:, hand], tally.majority[:, hand], tally.weighted[:, hand]].round(_VOTE_DECIMALS)
+    return [{"soft": soft, "majority": majority, "weighted": weighted} for soft, majority, weighted in rows.tolist()]
+
+
+def _word_scores(scores: Scores, hand: int) -> list[WordScore]:
+    boxes: list[Box] | None = None if scores.boxes is None else [tuple(box) for box in scores.boxes.tolist()]
+    probabilities = scores.p[:, hand].round(_VOTE_DECIMALS).tolist()
+    characters = [
+        CharacterScore(box=boxes[row] if boxes else UNSET, letter=letter, p=p)
+        for row, (letter, p) in enumerate(zip(scores.letter.tolist(), probabilities, strict=True))
+    ]
+    starts, places = scores.word_starts(), scores.place.tolist()
+    spans = pairwise([*starts.tolist(), len(scores)])
+    words = []
+    for (start, end), votes in zip(spans, _votes_for(vote_words(scores, starts), hand), strict=True):
+        line, word, _ = places[start]
+        box: Box | UnsetType = union(boxes[start:end]) if boxes else UNSET
+        words.append(
+            WordScore(line=line, word=word, box=box, text=scores.text[start], characters=characters[start:end], **votes)
+        )
+    return words
+
+
+def _sentence_scores(scores: Scores, hand: int, starts: np.ndarray) -> list[SentenceScore]:
+    words = _word_scores(scores, hand)
+    spans = pairwise([*np.searchsorted(scores.word_starts(), starts), len(words)])
+    return [
+        SentenceScore(
+            words=words[first:end], soft=votes["soft"], majority=votes["majority"], weighted=votes["weighted"]
+        )
+        for (first, end), votes in zip(spans, _votes_for(vote_passages(scores, starts), hand), strict=True)
+    ]
+
+
+def _starts(scores: Scores, sentences: Sentences | None) -> np.ndarray:
+    return WHOLE if sentences is None else sentence_starts(scores, sentences)
+
+
+def voted(scores: Scores, claim: str, vote: Vote, sentences: Sentences | None) -> Verification:
+    """The votes for a claim, with no verdict. With `sentences` None, all the writing is one sentence."""
+    hand = scores.hands.index(claim)
+    tally = vote_passages(scores)
+    votes = tally.by(vote)[_WHOLE_PAGE]
+    runner_up = max((rival for rival in range(len(votes)) if rival != hand), key=lambda rival: votes[rival])
+    (own_votes,) = _votes_for(tally, hand)
+    return Verification(
+        path=scores.path,
+        page=scores.page,
+        label=scores.label,
+        claim=claim,
+        score=round(float(margins(log_votes(tally.by(vote)))[_WHOLE_PAGE, hand]), _VOTE_DECIMALS),
+        runner_up=scores.hands[runner_up],
+        margin=round(float(votes[hand] - votes[runner_up]), _VOTE_DECIMALS),
+        vote=vote,
+        soft=own_votes["soft"],
+        majority=own_votes["majority"],
+        weighted=own_votes["weighted"],
+        n_characters=len(scores),
+        weighed_against=[name for name in scores.hands if name != claim],
+        sentences=_sentence_scores(scores, hand, _starts(scores, sentences)),
+    )
+
+
+def _ranking_scores(calibration: Calibration, page: WeighedClaims) -> list[float]:
+    """For each hand, its margin over the nearest rival. A hand that has none gets its likeness against strangers'."""
+    likeness = page.decision.score[_WHOLE_PAGE]
+    by_margin = bool(calibration.rivalry) or np.isnan(likeness).any()
+    return (page.margin[_WHOLE_PAGE] if by_margin else likeness).round(_VOTE_DECIMALS).tolist()
+
+
+def _measured(value: float) -> float | None:
+    return None if np.isnan(value) else round(float(value), _STREAM_DECIMALS)
+
+
+def _evidence(calibration: Calibration, page: WeighedClaims, hand: int) -> Evidence:
+    decision, trials, trial = page.decision, page.decision.trials, (_WHOLE_PAGE, hand)
+    standing = decision.standing(trial)
+    shipped = evidence_model().streams["misfit"].expect(regressors(trials.questioned, trials.reference), "same")
+    expected = calibration.experience.adjustment("misfit", "same").applied(shipped)
+    position = _measured(standing.fused.position[trial])
+    return Evidence(
+        nearer=0.0 if standing.against_enrolled is None else _printed(standing.against_enrolled[trial]),
+        typical=None if position is None else _printed(standing.against_unenrolled[trial]),
+        misfit=_measured(trials.streams["misfit"][trial]),
+        usual_misfit=round(float(distance_at(expected.same_hand_mean[trial])), _STREAM_DECIMALS),
+        same_hand_pages=int(standing.same_hand_pages[trial]),
+        different_hand_pages=int(standing.different_hand_pages[trial]),
+        capped=bool(standing.at_bound[trial]),
+        style=_measured(trials.streams["style"][trial]),
+        position=position,
+        log10_lr_by_setting={name: _printed(ratios.log10_lr[trial]) for name, ratios in decision.settings.items()},
+    )
+
+
+def _odd_parts(calibration: Calibration, scores: Scores, page: WeighedClaims, hand: int) -> list[LineRange]:
+    """Writing that is too small to judge as a whole is not judged in parts either."""
+    if page.decision.trials.too_small[_WHOLE_PAGE, hand]:
+        return []
+    return odd_parts(calibration, scores, hand, supported=page.log10_lr[_WHOLE_PAGE, hand] >= CHOSEN.decisive)
+
+
+def verification(scores: Scores, claim: str, vote: Vote, sentences: Sentences | None, grounds: Grounds) -> Verification:
+    """The votes for a claim, with its verdict and that of each sentence."""
+    calibration, hand = grounds.calibration, scores.hands.index(claim)
+    page = weigh_claims(calibration, scores, vote, grounds.setting)
+    trial = _WHOLE_PAGE, hand
+    standing = page.decision.standing(trial)
+    ratio, low, high = (_printed(ratios[trial]) for ratios in (page.log10_lr, standing.low, standing.high))
+    odd = _odd_parts(calibration, scores, page, hand)
+
+    withheld_because = None
+    if grounds.circular:
+        withheld_because = reasons.CIRCULAR
+    elif odd:
+        withheld_because = reasons.of_odd_parts(claim, odd)
+    elif ratio >= CHOSEN.decisive:
+        withheld_because = reasons.of_much_unread(scores.coverage)
+    if withheld_because:
+        ratio = low = high = 0.0
+
+    result = voted(scores, claim, vote, sentences)
+    result.verdict = verdict_of(ratio)
+    result.reason = withheld_because or reasons.of_claim(calibration, page, hand)
+    result.log10_lr = ratio
+    result.interval = min(low, ratio), max(high, ratio)
+    result.band = band(ratio)
+    result.setting = calibration.settings(scores.label, grounds.setting)[hand].item()
+    result.score = _ranking_scores(calibration, page)[hand]
+    result.evidence = _evidence(calibration, page, hand)
+    result.evidence.capped &= ratio != 0
+    result.odd_parts = odd
+    result.odd_lines = odd[0] if odd else None
+
+    by_sentence = weigh_claims(calibration, scores, vote, grounds.setting, _starts(scores, sentences))
+    for sentence, sentence_ratio in zip(result.sentences, by_sentence.log10_lr[:, hand], strict=True):
+        sentence.log10_lr = 0.0 if grounds.circular else _printed(sentence_ratio)
+        sentence.verdict = verdict_of(sentence.log10_lr)
+    return result
+
+
+def _withheld_in_ranking(
+    scores: Scores, page: WeighedClaims, order: list[int], grounds: Grounds
+) -> tuple[list[int], str | None]:
+    """The hands whose ratios are withheld, for the same causes as in `verification`, and why."""
+    if grounds.circular:
+        return order, reasons.CIRCULAR
+    leading = order[:2]
+    for hand in leading:
+        if odd := _odd_parts(grounds.calibration, scores, page, hand):
+            return leading, reasons.of_odd_parts(grounds.calibration.hands[hand], odd)
+    supported = [hand for hand in order if page.log10_lr[_WHOLE_PAGE, hand] >= CHOSEN.decisive]
+    if supported and (much_unread := reasons.of_much_unread(scores.coverage)):
+        return supported, much_unread
+    return [], None
+
+
+def identification(scores: Scores, vote: Vote, grounds: Grounds) -> Identification:
+    """Every enrolled hand's claim, from the likeliest down."""
+    calibration = grounds.calibration
+    page = weigh_claims(calibration, scores, vote, grounds.setting)
+    ranking_scores = _ranking_scores(calibration, page)
+    order = np.argsort(np.negative(ranking_scores), kind="stable").tolist()
+    withheld, withheld_because = _withheld_in_ranking(scores, page, order, grounds)
+    ratios = page.log10_lr[_WHOLE_PAGE].copy()
+    ratios[withheld] = 0
+
+    tally, settings = vote_passages(scores), calibration.settings(scores.label, grounds.setting).tolist()
+    ranking = [
+        Ranked(
+            scribe=calibration.hands[hand],
+            score=ranking_scores[hand],
+            setting=settings[hand],
+            log10_lr=_printed(ratios[hand]),
+            verdict=verdict_of(ratios[hand]),
+            capped=bool(ratios[hand] and page.decision.standing((_WHOLE_PAGE, hand)).at_bound[_WHOLE_PAGE, hand]),
+            **_votes_for(tally, hand)[_WHOLE_PAGE],
+        )
+        for hand in order
+    ]
+
+    nearest = order[0]
+    status: Literal["identified", "none", "inconclusive"]
+    reason = None
+    if ratios[nearest] >= CHOSEN.decisive:
+        status = "identified"
+    elif (ratios <= -CHOSEN.decisive).all():
+        status = "none"
+    else:
+        status = "inconclusive"
+        reason = withheld_because or reasons.of_claim(calibration, page, nearest) or reasons.NOT_ALL_RULED_OUT
+
+    runner_up = order[1] if len(order) > 1 else scores.hands.index(OTHER)
+    votes = tally.by(vote)[_WHOLE_PAGE]
+    return Identification(
+        path=scores.path,
+        page=scores.page,
+        label=scores.label,
+        status=status,
+        best=ranking[0].scribe if status == "identified" else None,
+        reason=reason,
+        setting=settings[nearest],
+        runner_up=scores.hands[runner_up],
+        margin=round(float(votes[nearest] - votes[runner_up]), _VOTE_DECIMALS),
+        vote=vote,
+        n_characters=len(scores),
+        reference=False,
+        ranking=ranking,
+    )

@@ -1,0 +1,103 @@
+"""The three things that a profile is built from: listed references, another profile's ink, or the rest of a page."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..batches.workers import Batch
+from ..choices import ReadingOptions
+from ..errors import InputError, UsageError
+from ..formats.manifest import Reference
+from ..formats.sources import Source
+from ..page import Page
+from ..reading import selection
+from ..reading.finding import listed_passage
+from ..reading.pages import read_page
+from ..scoring.features import extract_features
+from ..scoring.recipes import Recipe, load_recipe
+from ..scoring.training_set import AttributedPage, TrainingOptions
+from .archive import damaged_on_error, open_stored
+from .contents import FINGERPRINTS, INK
+from .copies import fingerprints_from_arrays, first_also_among
+from .enrolment import enrol
+from .ink import unpack_lines
+from .profile import Profile
+from .references import fit_to_enrol, read_references
+
+REST_OF_THE_PAGE = "the rest of the page"
+"""The name of the one hand that `--against-rest` enrols."""
+
+
+def profile_of_references(
+    references: list[Reference],
+    background: list[Reference],
+    recipe: Recipe,
+    reading: ReadingOptions,
+    options: TrainingOptions,
+    batch: Batch,
+) -> Profile:
+    """Read the listed pages, and enrol their hands. The scholar's own `background` may be empty."""
+    own = fit_to_enrol(read_references(references, recipe, reading, batch))
+    others = fit_to_enrol(read_references(background, recipe, reading, batch)).labelled if background else []
+    if in_both := first_also_among(others, own.labelled):
+        raise InputError(f"{in_both.path} is both a reference and one of --others.", "bad_table")
+    profile = enrol(recipe, own.labelled, own.hands, options, others)
+    profile.contents.warnings.extend(own.warnings)
+    return profile
+
+
+def _pages_kept_in(profile: Profile, recipe: Recipe) -> list[AttributedPage]:
+    ink = profile.load(INK)
+    fingerprints = dict(enumerate(fingerprints_from_arrays(profile.load(FINGERPRINTS))))
+    pages = []
+    for number, lines in unpack_lines(ink["table"], ink["pixels"], ink["letters"].tolist()):
+        stored = profile.contents.stored[number]
+        page = Page(
+            path=stored.name,
+            number=stored.page,
+            size=(0, 0),
+            digest=stored.pixels,
+            script=stored.script,
+            letter_height=stored.letter_height,
+            lines=lines,
+            label=stored.label,
+            fingerprint=fingerprints.get(number),
+        )
+        pages.append(AttributedPage(extract_features(page, recipe.features), stored.hand, str(stored.group)))
+    return pages
+
+
+def profile_of_stored_ink(file: Path, recipe: Recipe | None, options: TrainingOptions) -> Profile:
+    """A profile enrolled again from the ink that it keeps, under this release's models. By default, by its recipe."""
+    old = open_stored(file)
+    if not old.contents.stored:
+        raise UsageError(f"{file} keeps no ink to learn from. Enrol its references again, from their list or folder.")
+    recipe, hands = recipe or old.contents.recipe, old.contents.hands
+    with damaged_on_error(file):
+        pages = _pages_kept_in(old, recipe)
+    references = [page for page in pages if page.hand < len(hands)]
+    background = [page for page in pages if page.hand >= len(hands)]
+    return enrol(recipe, references, hands, options, background)
+
+
+def _rest_of_page(source: Source, reading: ReadingOptions, chosen: Page) -> Page:
+    """The main text of a page, less the `chosen` writing."""
+    whole = read_page(replace(source, passage=None), ReadingOptions(reading.direction, reading.sidecars))
+    if reading.passage or listed_passage(source, reading):
+        boxes = [word.box for line in chosen.lines for word in line.words]
+        return selection.keep(whole, lambda _line, _word, character: not selection.in_any(boxes, character))
+    if reading.region:
+        outline = selection.parse_region(reading.region)
+        return selection.keep(whole, lambda _line, _word, character: not selection.within(outline, character))
+    if reading.zone == "main":
+        taken = {(line.number, word.number) for line, word, _ in chosen.walk()}
+        return selection.keep(whole, lambda line, word, _character: (line.number, word.number) not in taken)
+    return whole
+
+
+def profile_of_the_rest(source: Source, reading: ReadingOptions, chosen: Page, gallery: bool = False) -> Profile:
+    """The rest of a page, enrolled as one hand for the `chosen` writing to be weighed against."""
+    # With its own hash, the page would be known for a reference, and the chosen writing would get no verdict.
+    rest = replace(_rest_of_page(source, reading, chosen), digest="rest", fingerprint=None)
+    recipe = load_recipe("default")
+    reference = AttributedPage(extract_features(rest, recipe.features), hand=0, group="rest")
+    return enrol(recipe, [reference], (REST_OF_THE_PAGE,), TrainingOptions(), same_page=True, gallery=gallery)

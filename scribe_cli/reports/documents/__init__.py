@@ -1,0 +1,1 @@
+"""The content of each report. `attribution` and `batch` are those of `verify` and `identify`."""

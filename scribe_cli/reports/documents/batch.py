@@ -1,0 +1,121 @@
+"""The report on many pages, for `verify` and for `identify`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import UNSET
+
+from ...results import Failure, Identification, Verification, present
+from .. import plots, wording
+from ..document import Document
+from ..originals import Originals
+from ..publishing import for_print
+from ..views import identification, verification
+from .closing import close_attribution
+
+PageResult = Verification | Identification | Failure
+
+
+class _Summary(NamedTuple):
+    """One page in the table. `hand` is the scribe that it is given to, if any. A failed page has no figures."""
+
+    title: str
+    outcome: str
+    hand: str | None = None
+    log10_lr: float | None = None
+    soft_vote: float | None = None
+    characters: int | None = None
+
+    def cells(self) -> list[str]:
+        if self.log10_lr is None:
+            return [self.title, self.outcome, "", "", ""]
+        return [self.title, self.outcome, f"{self.log10_lr:+.2f}", f"{self.soft_vote:.3f}", str(self.characters)]
+
+
+def _summary(result: PageResult) -> _Summary:
+    if isinstance(result, Failure):
+        return _Summary(wording.title(result), f"error: {result.error.code}")
+    if isinstance(result, Verification):
+        return _Summary(
+            title=wording.title(result),
+            outcome=present(result.verdict),
+            hand=result.claim if result.verdict == "supported" else None,
+            log10_lr=present(result.log10_lr),
+            soft_vote=result.soft,
+            characters=result.n_characters,
+        )
+    nearest = result.ranking[0]
+    return _Summary(
+        title=identification.title_in_batch(result),
+        outcome=result.best or result.status,
+        hand=result.best,
+        log10_lr=nearest.log10_lr,
+        soft_vote=nearest.soft,
+        characters=result.n_characters,
+    )
+
+
+def _add_strip(document: Document, summaries: list[_Summary]) -> None:
+    hands = list(dict.fromkeys(summary.hand for summary in summaries if summary.hand))
+    key = "; ".join(f"{number} is {name}" for number, name in enumerate(hands, 1))
+    document.figure(
+        "manuscript",
+        plots.manuscript_strip(
+            [hands.index(summary.hand) if summary.hand else None for summary in summaries],
+            [round(summary.log10_lr or 0, 2) for summary in summaries],
+        ),
+        f"The pages coloured by hand{': ' if key else ''}{key}. White is given to no hand. "
+        "Beyond the dotted lines a ratio decides.",
+    )
+
+
+def _remarks(results: Sequence[PageResult]) -> list[str]:
+    """The errors, then the warnings, and then what was found of pieces together."""
+    errors, warnings, pooled = [], [], []
+    for number, result in enumerate(results, 1):
+        if isinstance(result, Failure):
+            errors.append(f"No. {number}: {result.error.message}")
+            continue
+        warnings += [f"No. {number}: {warning}" for warning in result.warnings]
+        if result.together is not UNSET:
+            found = (
+                verification.conclusion(result)
+                if isinstance(result, Verification)
+                else identification.conclusion(result)
+            )
+            pooled.append(f"The pieces together. {found}")
+    return errors + warnings + pooled
+
+
+def batch_document(results: Sequence[PageResult], originals: Originals) -> Document:
+    profile = originals.profile(
+        next(present(result.provenance) for result in results if not isinstance(result, Failure))
+    )
+
+    results = for_print(results)
+    answers = [result for result in results if not isinstance(result, Failure)]
+    first, claim, notes = answers[0], None, []
+    document = Document("Which scribes wrote these pages?")
+    if isinstance(first, Verification):
+        claim = first.claim
+        document.title = f"Which of these pages did {verification.claimed_hand(first)} write?"
+        notes.append(f"Weighed against {wording.listing(first.weighed_against)}.")
+
+    summaries = [_summary(result) for result in results]
+    document.lead(wording.tally([summary.outcome for summary in summaries], "page"))
+    _add_strip(document, summaries)
+    rows = [[str(number), *summary.cells()] for number, summary in enumerate(summaries, 1)]
+    document.table([["No.", "Page", "Result", "log10 ratio", "Soft vote", "Characters"], *rows])
+    document.text(*_remarks(results))
+
+    notes += profile.notes(claim) if profile else first.notes
+    if references := sum(answer.reference for answer in answers):
+        notes.append(f"Pages that are themselves references ({references}) were scored without their own run of pages.")
+    comparisons = sum(len(answer.ranking) if isinstance(answer, Identification) else 1 for answer in answers)
+    document.heading("Validation")
+    document.text(*originals.warnings, *notes, wording.chance_hits(comparisons))
+    close_attribution(document, present(first.provenance), profile)
+    document.note(
+        "The hash of the pixels and the command are those of the first page. The saved results hold each page's."
+    )
+    return document

@@ -1,0 +1,104 @@
+"""Finding again the pages and the profile that a result was made from, so that a report can show them."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..choices import ReadingOptions
+from ..errors import InputError
+from ..formats.images import read_image
+from ..formats.paths import PathLike
+from ..formats.sources import Source, pages_of
+from ..page import Page, ReadingOverrides
+from ..profiles.opening import profile_for
+from ..profiles.profile import Profile
+from ..reading.pages import read_page
+from ..results import Provenance
+from .publishing import file_name
+
+
+@dataclass(frozen=True)
+class PageSought:
+    """What a result says of its page: its `path` as given, where its files were, its hash, and how it was read."""
+
+    path: str
+    page: int
+    image: str | None = None
+    layout: str | None = None
+    pixels_sha256: str | None = None
+    only: str | None = None
+    text: str | None = None
+    passage: str | None = None
+    known: ReadingOverrides | None = None
+
+    @staticmethod
+    def of(path: str, page: int, provenance: Provenance) -> "PageSought":
+        return PageSought(
+            path=path,
+            page=page,
+            image=provenance.image,
+            layout=provenance.layout,
+            pixels_sha256=provenance.pixels_sha256,
+            only=provenance.only,
+            text=provenance.text,
+            passage=provenance.passage,
+            known=provenance.known,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class PageFound:
+    source: Source
+    page: Page
+
+    def photograph(self) -> np.ndarray:
+        """Rows x columns x RGB."""
+        return read_image(self.source.file, self.source.page, "RGB")
+
+
+@dataclass(eq=False)
+class Originals:
+    """`hands` is where the user says that the profile is now. `warnings` gathers what could not be found, and why."""
+
+    hands: PathLike | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    def page(self, sought: PageSought, reading: ReadingOptions, transcribed: bool = True) -> PageFound | None:
+        """The page where it was, or else where its path now leads, if its pixels are the same."""
+        name = file_name(sought.path)
+        file = next((place for place in (sought.image, sought.path) if place and os.path.isfile(place)), None)
+        if file is None:
+            self.warnings.append(f"The image {name} has moved or is missing, so its pictures are left out.")
+            return None
+        # A layout that was given leads to its image, and to the deletions in its crop folder.
+        if sought.layout and os.path.isfile(sought.layout):
+            file = sought.layout
+        whole_file = Source(sought.path, Path(file), only=sought.only, text=sought.text, passage=sought.passage)
+        source = next(pages_of(whole_file, str(sought.page)))
+        try:
+            page = read_page(replace(source, known=sought.known or ReadingOverrides()), reading, transcribed)
+        except InputError:
+            page = None
+        if page is None or sought.pixels_sha256 not in (None, page.digest):
+            self.warnings.append(
+                f"The image {name} has changed since this result was made, so its pictures are left out."
+            )
+            return None
+        return PageFound(source, page)
+
+    def profile(self, provenance: Provenance) -> Profile | None:
+        """The very profile that a result was made with. One that was weighed against its own page has none."""
+        if not (self.hands or provenance.profile):
+            return None
+        try:
+            profile = profile_for(self.hands or provenance.profile)
+        except InputError:
+            profile = None
+        if profile is None or profile.sha256 != provenance.profile_sha256:
+            self.warnings.append(
+                "The profile has moved or changed, so the references are not shown. Give it with --hands."
+            )
+            return None
+        return profile

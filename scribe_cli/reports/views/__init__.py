@@ -1,0 +1,28 @@
+"""How each type of result is shown. A new type needs a View here, named in VIEWS."""
+
+from typing import Any
+
+from ...results import Result
+from .base import View
+from .comparison import ComparisonView
+from .evaluation import EvaluationView
+from .identification import IdentificationView
+from .listings import FailureView, ProfileView, RecipeView, WrittenView
+from .survey import SurveyView
+from .verification import VerificationView
+
+VIEWS: tuple[View[Any], ...] = (
+    VerificationView(),
+    IdentificationView(),
+    ComparisonView(),
+    SurveyView(),
+    EvaluationView(),
+    ProfileView(),
+    RecipeView(),
+    WrittenView(),
+    FailureView(),
+)
+
+
+def view_of(result_type: type[Result]) -> View[Any]:
+    return next(view for view in VIEWS if view.result_type is result_type)

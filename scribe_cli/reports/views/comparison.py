@@ -1,0 +1,60 @@
+"""The result of `compare`."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ...results import Comparison, Failure
+from .. import terminal, wording
+from .base import Row, View, cells_of
+
+if TYPE_CHECKING:
+    from ..document import Document
+    from ..originals import Originals
+
+
+def titles(result: Comparison) -> tuple[str, str]:
+    """The names of the two pages."""
+    return (
+        wording.page_name(result.a, result.a_page, result.a_label),
+        wording.page_name(result.b, result.b_page, result.b_label),
+    )
+
+
+def conclusion(result: Comparison) -> str:
+    ratio = wording.times(result.log10_lr, result.capped)
+    if result.verdict == "same":
+        return f"Same: what is seen is {ratio} times likelier from one hand than from two."
+    if result.verdict == "different":
+        return f"Different: what is seen is {ratio} times likelier from two hands than from one."
+    return f"Inconclusive. {result.reason}"
+
+
+class ComparisonView(View[Comparison]):
+    result_type = Comparison
+    columns = (
+        *("a", "a_page", "a_label", "b", "b_page", "b_label"),
+        *("verdict", "log10_lr", "score", "characters", "reason", "error", "message", "job", "input", "setting"),
+    )
+
+    def text(self, result: Comparison) -> list[str]:
+        return [" and ".join(titles(result)), *terminal.wrapped([conclusion(result), *wording.setting(result.setting)])]
+
+    def line(self, result: Comparison) -> str:
+        return terminal.batch_line(result.verdict, f"{result.log10_lr:+.2f}", "  ".join(titles(result)))
+
+    def comparisons(self, result: Comparison) -> int:
+        return 1
+
+    def warnings(self, result: Comparison) -> list[str]:
+        return result.warnings or []
+
+    def rows(self, result: Comparison) -> Iterable[Row]:
+        return [cells_of(result) | {"characters": result.n_characters}]
+
+    def failure_row(self, failure: Failure) -> Row:
+        return super().failure_row(failure) | {"a": failure.path, "a_page": failure.page}
+
+    def document(self, results: Sequence[Comparison | Failure], originals: "Originals") -> "Document":
+        from ..documents.comparison import comparison_document
+
+        return comparison_document(results, originals)
