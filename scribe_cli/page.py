@@ -26,7 +26,8 @@ CROP_LETTER_HEIGHT = 20
 """The letter height in a crop, in pixels, whatever the image's resolution. Joined scripts get twice this."""
 
 
-_WORTH_A_WARNING = 0.95  # the share read. Flourishes and stray words leave most pages a little short of all.
+_WORTH_A_WARNING = 0.95
+"""A page of which less was read gets a warning. Flourishes and stray words leave most a little short of all."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,9 @@ class LeftOut(StrEnum):
 
 
 def left_out_warning(left_out: Mapping[str, int]) -> str:
-    total, causes = sum(left_out.values()), "; ".join(f"{number} {cause}" for cause, number in left_out.items())
+    """The sentence for a layout's unused lines, from their number for each cause."""
+    total = sum(left_out.values())
+    causes = "; ".join(f"{number} {cause}" for cause, number in left_out.items())
     return (
         f"{total} {'lines' if total > 1 else 'line'} of the layout {'were' if total > 1 else 'was'} left out: {causes}."
     )
@@ -91,7 +94,7 @@ class Cutting:
     """All that is needed to draw the same strips from an image again.
 
     The image was cut down to `region`, if any, and turned clockwise by `turn` degrees; the strips are
-    measured in what that left. `vertical` is a script that runs downwards, `letter_height` the letter height by which
+    measured in what that left. `vertical` is a script that runs downwards, `letter_height` is that by which
     ink was told from ground, and `blur` the smoothing in pixels before sampling.
     No `strips` means that the image was taken whole, as one character.
     """
@@ -129,7 +132,8 @@ class Coverage:
 
     def in_words(self) -> str:
         places = "; ".join(",".join(map(str, box)) for box in self.unread)
-        return f"{self.read:.0%} of the writing was read." + f" What was not is at {places}." * bool(places)
+        where_not = f" What was not is at {places}." if places else ""
+        return f"{self.read:.0%} of the writing was read.{where_not}"
 
 
 class Doubt(StrEnum):
@@ -154,13 +158,18 @@ class ReadingOverrides:
 
 
 def union(boxes: Iterable[Box]) -> Box:
+    """The smallest box that holds them all."""
     x1, y1, x2, y2 = zip(*boxes, strict=True)
     return min(x1), min(y1), max(x2), max(y2)
 
 
 @dataclass(frozen=True, eq=False)
 class Character:
-    """`ink` is darkness, 0 to 255, of this character alone; `origin` its corner in the straightened line."""
+    """One piece of ink as it was cut. Its `number` counts from 1 within its word, and its `box` is in the image.
+
+    `ink` is its crop: rows x columns of darkness, from 0 to 255, of this character alone. `origin` is the x and y of
+    that crop's top left corner in its line's strip. It has a `letter` only if a transcription gave it one.
+    """
 
     number: int
     box: Box
@@ -171,6 +180,8 @@ class Character:
 
 @dataclass(frozen=True, eq=False)
 class Word:
+    """Its `number` counts from 1 within its line. `text` is its transcription, where one was aligned."""
+
     number: int
     characters: tuple[Character, ...]
     text: str | None = None
@@ -182,7 +193,9 @@ class Word:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """The letters stand on `baseline`, rows of x, y. `block` is the text column.
+    """A line of writing. Its `number` counts from 1 within its zone, through all the columns.
+
+    The letters stand on `baseline`, which is rows of x, y in the image. `block` is the number of its column.
 
     `direction` is given where it is not the page's. `turn` is the clockwise rotation in degrees that set the
     line upright, and `passages` are the names of its regions in a layout.
@@ -209,30 +222,33 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """`digest` is a hash of the pixels, and `letter_height` is in those pixels.
-
-    The characters of a `settled` page came from
-    a layout file, and are not cut again. `unaligned` warns of transcribed text that did not fit, and
-    `left_out` counts, by cause, the layout's lines that were not used. `fingerprint` is that of the page
-    before any part of it was chosen, by which its copies are known. Only a page that was read from its ink
-    alone has a `coverage`.
-    """
+    """The chosen writing of one image, cut into lines, words and characters."""
 
     path: str
+    """As the user gave it."""
     number: int
+    """Counted from 1, in a file that has several pages."""
     size: tuple[int, int]
+    """The image's width and height."""
     digest: str
+    """A hash of its pixels."""
     script: Script
     letter_height: float
+    """In the image's pixels."""
     lines: tuple[Line, ...]
     settled: bool = False
+    """Whether the characters came from a layout or from crops, and so may not be cut again."""
     label: str | None = None
     warnings: tuple[str, ...] = ()
     unaligned: tuple[str, ...] = ()
+    """Warnings of transcribed text that did not fit."""
     left_out: dict[str, int] = field(default_factory=dict)
+    """For each LeftOut cause, the number of the layout's lines that were not used."""
     cuttings: tuple[Cutting, ...] = ()
     fingerprint: np.ndarray | None = None
+    """That of the whole page, before any part was chosen. Its copies are known by it."""
     coverage: Coverage | None = None
+    """Only a page that was read from its ink alone has one."""
     doubts: frozenset[Doubt] = frozenset()
 
     def walk(self) -> Iterator[tuple[Line, Word, Character]]:
@@ -249,7 +265,7 @@ class Page:
     @property
     def name(self) -> str:
         """The file's name without its folders, which are the scholar's own, and the page where it has several."""
-        return PureWindowsPath(self.path).name + f" p. {self.number}" * (self.number > 1)
+        return PureWindowsPath(self.path).name + (f" p. {self.number}" if self.number > 1 else "")
 
     @property
     def turned(self) -> int:

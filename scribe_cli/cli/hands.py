@@ -59,7 +59,7 @@ def enroll(
 def evaluate(
     hands: o.HandsArgument,
     protocol: Annotated[
-        Protocol, typer.Option(help="Hold out runs of pages, pages at random, or lines at random.")
+        Protocol, typer.Option(help="Hold out consecutive pages, pages at random, or lines at random.")
     ] = "blocks",
     test: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Train on all of HANDS, and test on these pages.")

@@ -4,5 +4,5 @@ Read in this order:
 
 1. `signatures`: some writing reduced to what is compared, with no reference to any other page.
 2. `pairs` and `comparing`: two signatures through `decide`, and every pair of a collection.
-3. `survey_pages`, `changes_of_hand`, `stints` and `surveying`: where the hand changes in a run of pages.
+3. `survey_pages`, `changes_of_hand`, `stints` and `surveying`: where the hand changes in a sequence of pages.
 """

@@ -1,4 +1,4 @@
-"""Where the hand changes in a run of pages.
+"""Where the hand changes in a sequence of pages.
 
 The pages are taken as *parts*: most whole, and a few in two. A *join* lies between two neighbouring parts, and is
 known by the number of the later one. Two things propose a change at a join: `decide` leans to call its two sides

@@ -1,4 +1,4 @@
-"""`survey`: the stints in a run of pages, as a result."""
+"""`survey`: the stints in a sequence of pages, as a result."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .stints import FoundStints, LineSpan, find_stints
 from .survey_pages import ClassedPage, LinePosition, PageToSurvey, in_own_classes
 
 _LARGEST_MATRIX = 200
-"""More pages than this are shown in the matrix of likeness as runs of pages."""
+"""More pages than this are shown in the matrix of likeness several to a cell."""
 _NEAREST = 1 / 4
 """Of the usual distance between neighbours. A page's distance from itself has no log, and is raised to this."""
 _DECIMALS = 2

@@ -8,7 +8,7 @@ Read in this order:
 4. `experience`, `rivalry` and `calibration`: what enrolment adds to that.
 5. `fusion` and `verdicts`: the one `decide`, which gives every ratio.
 6. `claims`, `mixed_pages`, `reasons` and `attribution`: from a page's scores to its result.
-7. `distances`, `changes` and `placebo`: whether two runs of pages differ by more than one hand drifts.
+7. `distances`, `changes` and `placebo`: whether two hands differ by more than one hand drifts.
 
 `conventions` has every number that was chosen and not fitted.
 """

@@ -28,6 +28,11 @@ _HEADERS = [list(view.columns) for view in VIEWS if view.columns]
 _SINCE_CHECKSUMS = ("input", "setting", "turned", "read")
 """The columns that no table without checksums has."""
 _RECORD_OPENING = '{"schema":1,'
+_REPORT_KEYWORDS = "Printed by scribe"
+"""`report.typ` puts this into every PDF."""
+
+# What follows knows the output that has no mark of its own: that of releases 1.0 and 1.1, and text saved with `>`.
+# A new command need not be added. Its text is then replaced only with --force, if it was saved that way.
 _REPORT_TITLE = re.compile(
     r"Did .* write this\?|Which (scribes? wrote .*|of these pages did .* write)\?|The same hand\?"
     r"|Where does the hand change\?|How well are these hands told apart\?",
@@ -108,7 +113,8 @@ def _is_our_pdf(file: Path) -> bool:
 
     with closing(pypdfium2.PdfDocument(file)) as document:
         about = document.get_metadata_dict()
-        if not (about["Creator"].startswith("Typst") and _REPORT_TITLE.fullmatch(about["Title"])):
+        is_a_report = about["Keywords"] == _REPORT_KEYWORDS or _REPORT_TITLE.fullmatch(about["Title"])
+        if not (about["Creator"].startswith("Typst") and is_a_report):
             return False
         # A viewer that saves highlights or comments adds annotations, or signs as the producer.
         return not about["Producer"] and not any(pypdfium2.raw.FPDFPage_GetAnnotCount(page) for page in document)

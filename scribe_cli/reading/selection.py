@@ -32,11 +32,12 @@ class WordPosition(NamedTuple):
 def parse_span(select: str) -> tuple[WordPosition, WordPosition]:
     """The first and last word that `--select` chooses, from `3:2-4:5`, `3-4` or `3`."""
     if match := _SPAN.fullmatch("".join(select.split())):
-        # A number that is not given is 0.
+        # A number that is not given is 0, so one that is given may not be.
         line, word, last_line, last_word = map(int, match.groups("0"))
+        all_from_one = all(int(number) > 0 for number in match.groups() if number)
         first = WordPosition(line, word or 1)
         last = WordPosition(last_line, last_word or math.inf) if last_line else WordPosition(line, word or math.inf)
-        if (1, 1) <= first <= last:
+        if all_from_one and first <= last:
             return first, last
     raise UsageError(f'--select "{select}" is not a passage. Write LINE:WORD-LINE:WORD, such as 3:2-4:5.')
 

@@ -87,7 +87,7 @@ def _how_it_was_read(result: Verification | Identification) -> list[str]:
 
 def notes(result: Verification | Identification) -> list[str]:
     """The paragraphs that close the result of one page."""
-    held_out = ["This page is one of the references, so it was scored without its own run of pages."]
+    held_out = ["This page is one of the references, so it was scored without its own fold of them."]
     return [*_how_it_was_read(result), *(held_out if result.reference else []), *result.notes]
 
 

@@ -110,7 +110,7 @@ def batch_document(results: Sequence[PageResult], originals: Originals) -> Docum
 
     notes += profile.notes(claim) if profile else first.notes
     if references := sum(answer.reference for answer in answers):
-        notes.append(f"Pages that are themselves references ({references}) were scored without their own run of pages.")
+        notes.append(f"Pages that are themselves references ({references}) were scored without their own folds.")
     comparisons = sum(len(answer.ranking) if isinstance(answer, Identification) else 1 for answer in answers)
     document.heading("Validation")
     document.text(*originals.warnings, *notes, wording.chance_hits(comparisons))

@@ -86,7 +86,7 @@ def add_letter_table(document: Document, exhibit: Exhibit, even: float) -> None:
     against = sum(letter.points() == "AGAINST" for letter in on_page)
     document.heading("Letter by letter")
     document.text(
-        f"Of {len(on_page)} kinds of character, {against} point away from {own}. The most telling come first. "
+        f"Of {len(on_page)} letter classes, {against} point away from {own}. The most telling come first. "
         "Each strip is the mean form, then three typical specimens, above the number seen. "
         f"{key_to_difference}“Mean p” is the average probability of {own} on this page, where {even:.2f} is even. "
         "“Reliability” is how well this letter alone named held-out references, from 0 (chance) to 1 (always):"

@@ -1,5 +1,5 @@
 #let report = json("report.json")
-#set document(title: report.title)
+#set document(title: report.title, keywords: "Printed by scribe")
 #set page(paper: report.paper, margin: (x: 22mm, y: 20mm), numbering: "1")
 #set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10pt, number-width: "tabular", hyphenate: false)
 #show heading: set text(size: 12pt, weight: "regular")
