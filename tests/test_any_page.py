@@ -123,9 +123,9 @@ def test_crops_of_a_turned_page_give_its_scores(tmp_path, profile, upright):
 def test_plants_a_stamp_and_a_printed_caption_are_not_writing(tmp_path):
     known = column()
     rng = np.random.default_rng(5)
-    page = with_margin(grey(known.image), right=clutter.CANVAS_SIDE, below=100)
+    page = with_margin(grey(known.image), right=clutter.SIDE, below=100)
     inked(page, clutter.plant(rng), known.image.shape[1], 0)
-    inked(page, clutter.stamp(rng), known.image.shape[1], clutter.CANVAS_SIDE)
+    inked(page, clutter.stamp(rng), known.image.shape[1], clutter.SIDE)
     captioned = Image.fromarray(page)
     caption = "The City Museum, Department of Manuscripts. Photograph 2019."
     ImageDraw.Draw(captioned).text((70, len(page) - 70), caption, 20, ImageFont.load_default(26))

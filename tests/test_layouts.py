@@ -9,7 +9,7 @@ import scribe_cli
 from scribe_cli.formats.zones import zone_of
 
 KNOWN = column(length=1500)
-STRIP_HEIGHT, WIDTH = KNOWN.image.shape[:2]
+HEIGHT, WIDTH = KNOWN.image.shape[:2]
 BOXES = [np.array([letter.box for letter in KNOWN.letters if letter.line == n]) for n in range(1, 15)]
 
 
@@ -45,7 +45,7 @@ def region(inner, attributes="", tag="TextRegion"):
     return f"<{tag} {attributes}>{inner}</{tag}>"
 
 
-def page(inner, attributes="", size=(WIDTH, STRIP_HEIGHT)):
+def page(inner, attributes="", size=(WIDTH, HEIGHT)):
     return f'<PcGts><Page imageWidth="{size[0]}" imageHeight="{size[1]}" {attributes}>{inner}</Page></PcGts>'
 
 
@@ -60,7 +60,7 @@ def block(first, end, attributes="", form="{} {}"):
 
 
 def alto(inner, head=""):
-    return f'<alto>{head}<Layout><Page WIDTH="{WIDTH}" HEIGHT="{STRIP_HEIGHT}">{inner}</Page></Layout></alto>'
+    return f'<alto>{head}<Layout><Page WIDTH="{WIDTH}" HEIGHT="{HEIGHT}">{inner}</Page></Layout></alto>'
 
 
 def alto_order(*names):
@@ -156,9 +156,7 @@ def test_a_turned_page_is_set_upright_and_its_boxes_stay_on_the_image(
     cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
 
     def move(points):
-        return (points - (WIDTH / 2, STRIP_HEIGHT / 2)) @ np.array([[cos, -sin], [sin, cos]]) + np.divide(
-            turned.size, 2
-        )
+        return (points - (WIDTH / 2, HEIGHT / 2)) @ np.array([[cos, -sin], [sin, cos]]) + np.divide(turned.size, 2)
 
     image = with_layout(tmp_path, page(region(lines(move=move), of_region), of_page, turned.size), turned)
     result = assert_whole(image, profile, plain)

@@ -18,7 +18,7 @@ GREY = np.asarray(COLOUR.convert("L"))
 ROWS, COLUMNS = GREY.shape
 PAPER = GREY > 135
 # The page at 300 pixels an inch, whose size in points is not a whole number.
-WIDTH, STRIP_HEIGHT = COLUMNS * 0.24, ROWS * 0.24
+WIDTH, HEIGHT = COLUMNS * 0.24, ROWS * 0.24
 A4 = [0, 0, 595, 842]
 NOISE = np.random.default_rng(0).integers(0, 255, (1200, 1200), dtype=np.uint8)
 
@@ -47,7 +47,7 @@ class Book:
         box = [-999, -999, 999, 999]
         return self.pdf.make_stream(content.encode(), Subtype=Name.Form, BBox=box, Resources=resources, **entries)
 
-    def paint(self, thing, matrix=(WIDTH, 0, 0, STRIP_HEIGHT, 0, 0)):
+    def paint(self, thing, matrix=(WIDTH, 0, 0, HEIGHT, 0, 0)):
         """The operators that paint an object, or an array of pixels, under a matrix. By default it fills the page."""
         name = f"/X{len(self.objects)}"
         self.objects[name] = self.image(thing) if isinstance(thing, np.ndarray) else thing
@@ -55,7 +55,7 @@ class Book:
 
     def page(self, content, states=None, **entries):
         """Add a page with these operators as its content, and these graphics states among its resources."""
-        page = Dictionary(Type=Name.Page, **({"MediaBox": [0, 0, WIDTH, STRIP_HEIGHT]} | entries))
+        page = Dictionary(Type=Name.Page, **({"MediaBox": [0, 0, WIDTH, HEIGHT]} | entries))
         page.Contents = self.pdf.make_stream(content.encode())
         font = Dictionary(Type=Name.Font, Subtype=Name.Type1, BaseFont=Name.Helvetica)
         page.Resources = Dictionary(XObject=self.objects, Font=Dictionary(F=font), ExtGState=states or Dictionary())
@@ -89,10 +89,8 @@ def in_tiles(book, rows, columns):
 
 def in_nested_forms(book):
     """Paint the page within two forms, whose turns and scales together set it upright and at its own size."""
-    inner = book.form(
-        book.paint(np.rot90(GREY)[:, ::-1], (-STRIP_HEIGHT, 0, 0, WIDTH, STRIP_HEIGHT, 0)), Matrix=[4, 0, 0, 4, 0, 0]
-    )
-    outer = book.form(book.paint(inner, (0.5, 0, 0, 0.5, 0, 0)), Matrix=[0, -1, 1, 0, 0, 2 * STRIP_HEIGHT])
+    inner = book.form(book.paint(np.rot90(GREY)[:, ::-1], (-HEIGHT, 0, 0, WIDTH, HEIGHT, 0)), Matrix=[4, 0, 0, 4, 0, 0])
+    outer = book.form(book.paint(inner, (0.5, 0, 0, 0.5, 0, 0)), Matrix=[0, -1, 1, 0, 0, 2 * HEIGHT])
     book.page(book.paint(outer, (0.5, 0, 0, 0.5, 0, 0)))
 
 
@@ -106,7 +104,7 @@ def through_graphics_state(book):
 def inline(book):
     """Paint the page as an image within the content stream itself."""
     header = f"BI /W {COLUMNS} /H {ROWS} /BPC 8 /CS /G /F /AHx ID"
-    book.page(f"{WIDTH} 0 0 {STRIP_HEIGHT} 0 0 cm {header} {GREY.tobytes().hex()}> EI")
+    book.page(f"{WIDTH} 0 0 {HEIGHT} 0 0 cm {header} {GREY.tobytes().hex()}> EI")
 
 
 def cropped_from_jpeg_2000(book):
@@ -115,7 +113,7 @@ def cropped_from_jpeg_2000(book):
     Image.fromarray(np.pad(GREY, ((0, ROWS), (0, COLUMNS)))).save(stream, "JPEG2000")
     image = book.image(flat(0), Width=2 * COLUMNS, Height=2 * ROWS)
     image.write(stream.getvalue(), filter=Name.JPXDecode)
-    book.page(book.paint(image, (2 * WIDTH, 0, 0, 2 * STRIP_HEIGHT, 0, -STRIP_HEIGHT)))
+    book.page(book.paint(image, (2 * WIDTH, 0, 0, 2 * HEIGHT, 0, -HEIGHT)))
 
 
 PLATE = (107, 0, 0, 126, 50.3, 50.7)
@@ -129,28 +127,28 @@ EXACT = {
     "small plate": lambda book: book.page(book.paint(GREY, PLATE) + CAPTION, MediaBox=A4),
     "plate on a poster": lambda book: book.page(book.paint(GREY, PLATE), MediaBox=[0, 0, 2384, 3370]),
     "offset": lambda book: book.page(
-        book.paint(GREY, (WIDTH, 0, 0, STRIP_HEIGHT, -300, 700)), MediaBox=[-300, 700, WIDTH - 300, STRIP_HEIGHT + 700]
+        book.paint(GREY, (WIDTH, 0, 0, HEIGHT, -300, 700)), MediaBox=[-300, 700, WIDTH - 300, HEIGHT + 700]
     ),
     "user unit": lambda book: book.page(
         book.paint(GREY, (8.92, 0, 0, 10.47, 0, 0)), MediaBox=[0, 0, 8.92, 10.47], UserUnit=72
     ),
     "rotate 90": lambda book: book.page(
-        book.paint(np.rot90(GREY), (STRIP_HEIGHT, 0, 0, WIDTH, 0, 0)), MediaBox=[0, 0, STRIP_HEIGHT, WIDTH], Rotate=90
+        book.paint(np.rot90(GREY), (HEIGHT, 0, 0, WIDTH, 0, 0)), MediaBox=[0, 0, HEIGHT, WIDTH], Rotate=90
     ),
     "rotate 180": lambda book: book.page(book.paint(np.rot90(GREY, 2)), Rotate=180),
     "rotate -90 and crop": lambda book: book.page(
-        book.paint(np.rot90(np.hstack([GREY, 0 * GREY]), -1), (STRIP_HEIGHT, 0, 0, 2 * WIDTH, 0, 0)),
-        MediaBox=[0, 0, STRIP_HEIGHT, 2 * WIDTH],
-        CropBox=[0, WIDTH, STRIP_HEIGHT, 2 * WIDTH],
+        book.paint(np.rot90(np.hstack([GREY, 0 * GREY]), -1), (HEIGHT, 0, 0, 2 * WIDTH, 0, 0)),
+        MediaBox=[0, 0, HEIGHT, 2 * WIDTH],
+        CropBox=[0, WIDTH, HEIGHT, 2 * WIDTH],
         Rotate=-90,
     ),
     "crop between pixels": lambda book: book.page(
-        book.paint(np.hstack([0 * GREY, GREY]), (2 * WIDTH, 0, 0, STRIP_HEIGHT, 0, 0)),
-        MediaBox=[0, 0, 2 * WIDTH, STRIP_HEIGHT],
+        book.paint(np.hstack([0 * GREY, GREY]), (2 * WIDTH, 0, 0, HEIGHT, 0, 0)),
+        MediaBox=[0, 0, 2 * WIDTH, HEIGHT],
         CropBox=[WIDTH + 0.1, 0, 999, 999],
     ),
     "crop of JPEG 2000": cropped_from_jpeg_2000,
-    "flipped": lambda book: book.page(book.paint(GREY[::-1], (WIDTH, 0, 0, -STRIP_HEIGHT, 0, STRIP_HEIGHT))),
+    "flipped": lambda book: book.page(book.paint(GREY[::-1], (WIDTH, 0, 0, -HEIGHT, 0, HEIGHT))),
     "nested forms": in_nested_forms,
     "decode": lambda book: book.page(book.paint(book.image(255 - GREY, Decode=[1, 0]))),
     "strips": lambda book: in_tiles(book, 37, COLUMNS),
@@ -222,7 +220,7 @@ def test_oblong_pixels_become_square(book, tmp_path):
 
 
 def test_a_slanting_scan_keeps_its_resolution(book, tmp_path):
-    matrix = pikepdf.Matrix(WIDTH, 0, 0, STRIP_HEIGHT, 0, 0) @ pikepdf.Matrix().rotated(5)
+    matrix = pikepdf.Matrix(WIDTH, 0, 0, HEIGHT, 0, 0) @ pikepdf.Matrix().rotated(5)
     book.page(book.paint(GREY, matrix.shorthand), MediaBox=[-99, -99, 500, 500])
     grey = read_image(book.save(tmp_path))
     assert grey.shape == pytest.approx(np.shape(Image.fromarray(GREY).rotate(5, expand=True)), abs=2)

@@ -87,7 +87,8 @@ def orientation_planes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     smooth = cv2.GaussianBlur(image.astype(np.float32), (0, 0), _SMOOTHING)
     dx = cv2.Sobel(smooth, -1, 1, 0, scale=1 / (4 * FULL_INK))  # Sobel's weights add up to 4 on each side
     dy = cv2.Sobel(smooth, -1, 0, 1, scale=1 / (4 * FULL_INK))
-    strength = cv2.magnitude(dx, dy)
+    # OpenCV's magnitude rounds differently with the array's place in memory, and a result must be the same each time.
+    strength = np.sqrt(dx * dx + dy * dy)
     planes = cv2.merge([dx, dy, strength]).reshape(-1, 3) @ _TO_ORIENTATIONS.T
     planes = np.maximum(planes, 0, out=planes).reshape(*image.shape, _ORIENTATIONS)
     return _at_half_size(planes), _at_half_size(strength)

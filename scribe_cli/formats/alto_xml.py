@@ -32,7 +32,7 @@ def _outline(element: etree._Element) -> np.ndarray | None:
     polygon = element.find("{*}Shape/{*}Polygon")
     if polygon is not None and (points := parse_points(polygon.get("POINTS"), least=3)) is not None:
         return points
-    box = parse_numbers(" ".join(element.get(name, "") for name in ("HPOS", "VPOS", "WIDTH", "STRIP_HEIGHT")))
+    box = parse_numbers(" ".join(element.get(name, "") for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")))
     if len(box) != 4:
         return None
     left, top, width, height = box
@@ -102,7 +102,7 @@ def _zone_names(element: etree._Element, labels: dict[str, str]) -> list[str]:
 
 def read_alto(file: Path, root: etree._Element, page: etree._Element) -> Layout:
     """The layout in an ALTO file, from its root element and its one `Page` element."""
-    size = parse_size(page.get("WIDTH"), page.get("STRIP_HEIGHT"))
+    size = parse_size(page.get("WIDTH"), page.get("HEIGHT"))
     if size is None and (root.findtext(".//{*}MeasurementUnit") or "pixel").strip() != "pixel":
         raise InputError(f"{file} is not in pixels and gives no page size to scale it by.", "bad_layout")
     labels = _tag_labels(root)
