@@ -7,8 +7,8 @@ import numpy as np
 from sample_manuscripts.generator.alphabets import HEBREW, LATIN, invented
 from sample_manuscripts.generator.hand import Glyph, new_hand, write_line
 from sample_manuscripts.generator.text import random_words
+from scribe_cli.segmentation.strips import STRIP_HEIGHT
 
-STRIP_HEIGHT = 80  # rows, as in a strip
 WIDTH = 384  # columns of a training line
 UNKNOWN = -1
 SQUARE, MINUSCULE, JOINED = range(3)
