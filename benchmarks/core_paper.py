@@ -19,16 +19,16 @@ def _held_out_columns(name: str) -> None:
     folds = [0 if column(reference) in (27, 54) else NO_FOLD for reference in isaiah.bare]
     splits = splits_by_fold(isaiah.labelled, isaiah.bare, folds)
     found = evaluate_splits(
-        load_recipe(name), splits, isaiah.hands, TrainingOptions(), protocol="paper", calibrated=False
+        load_recipe(name), splits, isaiah.hands, TrainingOptions(), protocol="paper", with_verdicts=False
     )
     for page in found.pages:
-        hand, whole = page.reference.hand, vote_passages(page.scores)
+        hand, whole = page.tested.hand, vote_passages(page.scores)
         lines = vote_passages(page.scores, page.scores.line_starts())
         votes = [
             f"{vote} {whole.by(vote)[0, hand]:.3f}, lines {winners(lines.by(vote))[:, hand].sum()}/{len(lines.words)}"
             for vote in ("soft", "majority")
         ]
-        show(f"{name}, column {column(page.reference)}", "; ".join(votes))
+        show(f"{name}, column {column(page.tested)}", "; ".join(votes))
 
 
 def _letters(name: str) -> None:
@@ -38,7 +38,7 @@ def _letters(name: str) -> None:
         ("A", "B"),
         TrainingOptions(),
         protocol="isaiah",
-        calibrated=False,
+        with_verdicts=False,
         by_letter=True,
     )
     letters = [score for score in found.result.letters if score.letter not in _FINAL_FORMS]

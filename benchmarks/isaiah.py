@@ -20,10 +20,10 @@ from .common import DATA, accuracies, isaiah_splits, show
 from .segmentation import MEDIAL, transcription
 
 
-def protocol(recipe: str, transcribed: bool = True, calibrated: bool = False) -> list[ScoredPage]:
+def protocol(recipe: str, transcribed: bool = True, with_verdicts: bool = False) -> list[ScoredPage]:
     found = isaiah_splits(recipe, transcribed)
     result, tested = evaluate_splits(
-        load_recipe(recipe), found, ("A", "B"), TrainingOptions(), protocol="isaiah", calibrated=calibrated
+        load_recipe(recipe), found, ("A", "B"), TrainingOptions(), protocol="isaiah", with_verdicts=with_verdicts
     )
     wrong = [page.path for page in result.pages if page.guess != page.scribe]
     show(f"Isaiah, {recipe}, {'with' if transcribed else 'no'} transcriptions", f"{accuracies(result)}; wrong: {wrong}")
@@ -46,7 +46,7 @@ def edit_distance(a: str, b: str) -> int:
 def reading(tested: list[ScoredPage]) -> None:
     errors = []
     for page in tested:
-        truth = "".join(token.sign for line in transcription(page.reference) for token in line).translate(MEDIAL)
+        truth = "".join(token.sign for line in transcription(page.tested) for token in line).translate(MEDIAL)
         errors.append((edit_distance("".join(filter(None, page.scores.letter)).translate(MEDIAL), truth), len(truth)))
     rates = np.divide(*np.transpose(errors))
     show(
@@ -59,7 +59,7 @@ def altered(page: ScoredPage, change: object) -> float:
     """The soft vote for A after `change` has been applied to the image."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "altered.bmp"
-        change(Image.open(DATA / "isaiah" / page.reference.page.path)).save(file)
+        change(Image.open(DATA / "isaiah" / page.tested.page.path)).save(file)
         features = extract_features(read_page(Source("", file), ReadingOptions()))
     return float(vote_passages(page.scorer.score([features])).soft[0, 0])
 
@@ -85,7 +85,7 @@ def shortcuts(tested: list[ScoredPage]) -> None:
 
 
 def main() -> None:
-    tested = protocol("default", calibrated=True)
+    tested = protocol("default", with_verdicts=True)
     reading(tested)
     shortcuts(tested)
     protocol("default", transcribed=False)

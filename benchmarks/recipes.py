@@ -35,7 +35,7 @@ def measure(data: str, name: str, epochs: str = "", protocol: str = "blocks") ->
         pages.hands,
         TrainingOptions(),
         protocol=protocol,
-        calibrated=name == "default",
+        with_verdicts=name == "default",
         unread_hands=failed,
     ).result
     seconds = (time.perf_counter() - started) / len(found)

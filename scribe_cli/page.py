@@ -30,6 +30,11 @@ _WORTH_A_WARNING = 0.95
 """A page of which less was read gets a warning. Flourishes and stray words leave most a little short of all."""
 
 
+def file_name(path: str) -> str:
+    """The last part of a path, whichever system it was written on."""
+    return PureWindowsPath(path).name or path
+
+
 @dataclass(frozen=True)
 class Script:
     """How a page is written. A `joined` script, such as Arabic, is cut into pieces of words and not into letters."""
@@ -230,7 +235,7 @@ class Page:
     """Counted from 1, in a file that has several pages."""
     size: tuple[int, int]
     """The image's width and height."""
-    digest: str
+    pixels_sha256: str
     """A hash of its pixels."""
     script: Script
     letter_height: float
@@ -265,7 +270,7 @@ class Page:
     @property
     def name(self) -> str:
         """The file's name without its folders, which are the scholar's own, and the page where it has several."""
-        return PureWindowsPath(self.path).name + (f" p. {self.number}" if self.number > 1 else "")
+        return file_name(self.path) + (f" p. {self.number}" if self.number > 1 else "")
 
     @property
     def turned(self) -> int:

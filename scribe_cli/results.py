@@ -36,8 +36,9 @@ def record(result: Result) -> Record:
 def from_record(saved: object) -> Result:
     """The result that a record holds. Anything else is a ValueError.
 
-    A record does not name its type, but no two types require the same keys, so at most one accepts it. Keys that
-    came after the first release have defaults or may be absent, which is all the migration that records need.
+    A record does not name its type, so no type's required keys may all be fields of another. Then only one accepts it.
+    Keys that came after the first release have defaults or may be absent,
+    which is all the migration that records need.
     """
     for result_type in Result.__subclasses__():
         with suppress(msgspec.ValidationError):
@@ -96,6 +97,23 @@ class Provenance(Struct, kw_only=True):
     text: str | None = None
     passage: str | None = None
     known: ReadingOverrides | None = None
+
+
+class Origin(Struct, omit_defaults=True):
+    """All that is needed to read some writing again: its `path` as given, where its files were, and its hash.
+
+    `only`, `text` and `passage` are from its row in a list. `overrides` is what other pages settled about it.
+    """
+
+    path: str
+    page: int
+    image: str | None = None
+    layout: str | None = None
+    pixels_sha256: str | None = None
+    only: str | None = None
+    text: str | None = None
+    passage: str | None = None
+    overrides: ReadingOverrides | None = None
 
 
 class CharacterScore(Struct, kw_only=True):
@@ -228,7 +246,10 @@ class Identification(Result, kw_only=True):
 
 
 class Comparison(Result, kw_only=True):
-    """What `compare` gives for the pages `a` and `b`. `n_characters` is that of the shorter."""
+    """What `compare` gives for the pages `a` and `b`. `n_characters` is that of the shorter.
+
+    Where the two are the only pages, their `origins` and the `writing` that was chosen let a report show them.
+    """
 
     a: str
     b: str
@@ -247,6 +268,8 @@ class Comparison(Result, kw_only=True):
     warnings: list[str] | UnsetType = UNSET
     input: str | UnsetType = UNSET
     job: str
+    origins: tuple[Origin, Origin] | UnsetType = UNSET
+    writing: ReadingOptions | UnsetType = UNSET
 
 
 class Place(Struct):

@@ -24,7 +24,7 @@ from scribe_cli.decision.evidence_model import (
 from scribe_cli.decision.experience import fit_experience, shrunk_mean
 from scribe_cli.decision.fusion import combined_spread
 from scribe_cli.decision.reasons import of_conditions
-from scribe_cli.decision.rivalry import HeldOutMargins, Rivalry, fit_rivalry
+from scribe_cli.decision.rivalry import HeldOutLeads, Rivalry, fit_rivalry
 from scribe_cli.decision.trials import PHOTOGRAPH_REGRESSORS, Trials, regressors, setting_between
 from scribe_cli.decision.verdicts import decide, for_setting, mixed_llr, open_set_llr, position_llr
 from scribe_cli.evaluation.metrics import cllr, empirical_bounds
@@ -348,13 +348,13 @@ def normal_llr(margin, mean, variance):
 
 
 def test_a_margin_is_weighed_by_two_mirrored_normal_densities():
-    margins, characters = np.array([-0.7, 0, 0.2, 1.5]), np.array([20, 100, 300, 2000])
+    leads, characters = np.array([-0.7, 0, 0.2, 1.5]), np.array([20, 100, 300, 2000])
     rivalry = Rivalry(per_page=0.09 / (2 * 0.8), per_character=12 / (2 * 0.8))
-    assert rivalry.log10_lr(margins, characters) == approx(normal_llr(margins, 0.8, 0.09 + 12 / characters))
+    assert rivalry.log10_lr(leads, characters) == approx(normal_llr(leads, 0.8, 0.09 + 12 / characters))
 
 
 def test_rivalry_is_learnt_from_the_spread_between_pages_and_between_their_lines():
-    pages = [HeldOutMargins(margin, margin + np.array([-0.2, 0.2]), np.array([50, 50])) for margin in (1, 2, 3)]
+    pages = [HeldOutLeads(margin, margin + np.array([-0.2, 0.2]), np.array([50, 50])) for margin in (1, 2, 3)]
     # The mean is 2, so the prior variance is 1, and the total (2 + 2 * 1) / (2 + 2) = 1.
     # Each page's lines scatter by 100 * 0.2^2 = 4 on one degree of freedom, which is 0.04 of the total.
     expected = normal_llr(0.7, 2 - np.sqrt(1 / 3), 0.96 + 4 / 25)
@@ -364,12 +364,12 @@ def test_rivalry_is_learnt_from_the_spread_between_pages_and_between_their_lines
 def test_rivalry_recovers_the_variances_of_simulated_pages():
     rng, characters = np.random.default_rng(0), np.array([20, 30, 40, 50, 60])
     lines = rng.normal(1, 0.3, (3000, 1)) + rng.normal(0, np.sqrt(8 / characters), (3000, 5))
-    found = fit_rivalry([HeldOutMargins(np.average(each, weights=characters), each, characters) for each in lines])
+    found = fit_rivalry([HeldOutLeads(np.average(each, weights=characters), each, characters) for each in lines])
     assert (found.per_page, found.per_character) == approx((0.09 / 2, 8 / 2), rel=0.1)
 
 
 def test_margins_within_a_standard_error_of_nothing_get_no_say():
-    pages = [HeldOutMargins(margin, np.array([margin]), np.array([100])) for margin in (-0.5, 0.1, 0.7)]
+    pages = [HeldOutLeads(margin, np.array([margin]), np.array([100])) for margin in (-0.5, 0.1, 0.7)]
     assert fit_rivalry(pages).log10_lr(3, 1000) == approx(0, abs=1e-4)
 
 
@@ -514,7 +514,7 @@ def test_the_ratio_never_falls_as_similarity_rises(one, other, stream, rival_llr
 def test_a_pair_has_the_same_ratio_and_score_either_way_round(one, other):
     forth, back = on_grid(one, other, "shapes"), on_grid(other, one, "shapes")
     np.testing.assert_allclose(ratios_of(forth), ratios_of(back), atol=1e-9, equal_nan=False)
-    np.testing.assert_allclose(forth.score, back.score, atol=1e-9, equal_nan=False)
+    np.testing.assert_allclose(forth.ranking_score, back.ranking_score, atol=1e-9, equal_nan=False)
 
 
 @BRIEFLY

@@ -53,7 +53,9 @@ def page_of(lines: list[list[Box]], size: tuple[int, int] = (1500, 1000)) -> Pag
     ink = np.zeros((1, 1), np.uint8)
     words = [tuple(Word(n, (Character(1, box, ink, (0, 0)),)) for n, box in enumerate(line, 1)) for line in lines]
     numbered = tuple(Line(n, line) for n, line in enumerate(words, 1))
-    return Page(path="page", number=1, size=size, digest="", script=Script("ltr"), letter_height=20, lines=numbered)
+    return Page(
+        path="page", number=1, size=size, pixels_sha256="", script=Script("ltr"), letter_height=20, lines=numbered
+    )
 
 
 def shared(query: Page, *stored: Page) -> list[CopyMatch]:

@@ -26,12 +26,12 @@ def test_the_blocks_in_turn_give_what_verify_gives(profile, tmp_path):
     scribe("crop", QUESTIONED, "-o", tmp_path / "crops")
     scribe("features", tmp_path / "crops", "-o", tmp_path / "f.npz", "--recipe", "hinge-svm")
     scribe("score", tmp_path / "crops", "--hands", profile, "-o", tmp_path / "scores.csv")
-    (voted,), (whole,) = (
+    (votes_without_verdict,), (whole,) = (
         records(*start, "--hands", profile, "--claim", "A")
         for start in (("vote", tmp_path / "scores.csv"), ("verify", QUESTIONED))
     )
     for key in ("verdict", "log10_lr", "soft", "majority", "weighted", "sentences"):
-        assert voted[key] == whole[key]
+        assert votes_without_verdict[key] == whole[key]
     assert np.load(tmp_path / "f.npz")["features"].shape == (whole["n_characters"], 300)
     next((tmp_path / "crops" / "questioned").glob("l001*.png")).unlink()
     assert (

@@ -141,13 +141,14 @@ def report(model: EvidenceModel, table: np.ndarray) -> None:
             # Both kinds of trial take one setting, or the setting itself would give the answer away.
             given = decision.settings["other" if name == "autographs" else "same"].log10_lr
             if same.any() and different.any():
+                scores = decision.ranking_score
                 rates = [
                     f"{np.mean(decision.log10_lr[side] * sign >= 1):6.1%}"
                     for side in (same, different)
                     for sign in (1, -1)
                 ]
                 print(
-                    f"  {name:17} equal error {equal_error_rate(decision.score[same], decision.score[different]):5.1%}",
+                    f"  {name:17} equal error {equal_error_rate(scores[same], scores[different]):5.1%}",
                     f"Cllr {cllr(given[same], given[different]):.2f}; one hand + - and two + -:",
                     *rates,
                 )

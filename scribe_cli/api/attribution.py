@@ -7,13 +7,22 @@ from itertools import islice
 from pathlib import Path
 from typing import cast
 
-from ..batches.jobs import Expected, Job, Resumption, identity, input_files, input_hash, listed_paths, stamped
+from ..batches.jobs import (
+    Expected,
+    Job,
+    NamedPages,
+    Resumption,
+    input_files,
+    input_hash,
+    short_hash,
+    stamped,
+)
 from ..batches.workers import Batch, each_page
 from ..choices import Device, DirectionChoice, Progress, ReadingOptions, Sentences, Setting, Vote, check_choice
 from ..errors import UsageError
 from ..formats.manifest import read_hands, scribe_name
 from ..formats.paths import PathLike
-from ..formats.sources import Source, sources_of
+from ..formats.sources import Source
 from ..page import Zone
 from ..profiles.building import REST_OF_THE_PAGE
 from ..profiles.opening import names_a_profile, profile_for
@@ -131,7 +140,7 @@ def _one_by_one(question: Question, sources: list[Source], batch: Batch) -> Resu
         return each_page(question.answer_or_failure, [sources[number] for number in numbers], batch, "Scoring")
 
     return Resumption(
-        identity=question.job,
+        question_hash=question.question_hash,
         expected=lambda: (Expected((source.path, source.page), input_hash([source])) for source in sources),
         results_after=lambda done: results_numbered(range(done, len(sources))),
         results_numbered=results_numbered,
@@ -148,7 +157,7 @@ def _together(question: Question, sources: list[Source], batch: Batch) -> Resump
     def results_after(done: int) -> Iterator[Answer | Failure]:
         return islice(stamped(question.ask_together(sources, batch), input_hash(sources)), done, None)
 
-    return Resumption(question.job, expected, results_after)
+    return Resumption(question.question_hash, expected, results_after)
 
 
 def attribution_job(
@@ -172,9 +181,8 @@ def attribution_job(
     check_voting(vote, sentences, setting)
     if together and batch.shard:
         raise UsageError("--together pools all its pages, so it cannot be sharded.")
-    named = listed_paths(pages)
-    sources = batch.share(sources_of(named))
-    inputs = [*map(Path, named), *input_files(sources)]
+    all_sources, inputs = NamedPages.of(pages)
+    sources = batch.share(all_sources)
     warnings = []
 
     if against_rest:
@@ -206,7 +214,7 @@ def attribution_job(
         vote=vote,
         sentences=sentences,
         setting=setting,
-        job=identity(profile.sha256 if profile else "", claim, vote, sentences, reading, together, setting),
+        question_hash=short_hash(profile.sha256 if profile else "", claim, vote, sentences, reading, together, setting),
         command_options=options,
         reading=reading,
         device=device,

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..batches.jobs import identity
+from ..batches.jobs import short_hash
 from ..batches.workers import Batch
 from ..choices import Device, Progress, ReadingOptions, Sentences, Setting, Vote
-from ..decision.attribution import voted
+from ..decision.attribution import votes_without_verdict
 from ..decision.scores import Scores
 from ..errors import InputError, UsageError
 from ..formats import crops
@@ -129,15 +129,15 @@ def vote(
     if not hands:
         for rows in read_scores(Path(scores)):
             check_claim(claim, rows.hands)
-            results.append(voted(scores_for_votes(rows), claim, vote or "soft", sentences))
+            results.append(votes_without_verdict(scores_for_votes(rows), claim, vote or "soft", sentences))
         return results
 
     profile = profile_for(hands, claim=claim, recipe=recipe, others=others)
     options = command_options(
         ReadingOptions(), setting, vote, sentences, hands=os.fspath(hands), claim=claim, recipe=recipe, others=others
     )
-    job = identity(profile.sha256, claim, vote, sentences, setting)
-    question = Question(profile.path, claim, vote, sentences, setting, job, options)
+    question_hash = short_hash(profile.sha256, claim, vote, sentences, setting)
+    question = Question(profile.path, claim, vote, sentences, setting, question_hash, options)
     command = ["scribe", "vote", os.fspath(scores), *options]
     for rows in read_scores(Path(scores)):
         source = Source(rows.path, Path(rows.texts("image")[0] or rows.path))

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice, repeat
-from pathlib import Path
 
-from ..batches.jobs import Expected, Job, Resumption, identity, input_files, input_hash, listed_paths, stamped
+from ..batches.jobs import (
+    Expected,
+    Job,
+    NamedPages,
+    Resumption,
+    input_hash,
+    short_hash,
+    stamped,
+)
 from ..batches.workers import Batch
 from ..choices import DirectionChoice, Progress, ReadingOptions, Setting, check_choice
 from ..collections.comparing import compare_pages, pair_count
 from ..errors import UsageError
 from ..formats.paths import PathLike
-from ..formats.sources import sources_of
 from ..page import Zone
 from ..reading import selection
 from ..results import Comparison, Failure
@@ -41,19 +47,20 @@ def comparison_job(
 ) -> Job[Comparison | Failure]:
     selection.check_options(reading)
     check_choice("setting", setting, Setting)
-    named = listed_paths(pages)
-    sources = sources_of(named)
+    sources, inputs = NamedPages.of(pages)
     if len(sources) < 2 and not any(source.problem for source in sources):
         raise UsageError("compare needs at least two pages.")
-    job = identity(reading, setting, batch.shard, [(source.path, source.page) for source in sources])
+    question_hash = short_hash(reading, setting, batch.shard, [(source.path, source.page) for source in sources])
 
     def results_after(done: int) -> Iterator[Comparison | Failure]:
-        return islice(stamped(compare_pages(sources, reading, batch, setting, job), input_hash(sources)), done, None)
+        return islice(
+            stamped(compare_pages(sources, reading, batch, setting, question_hash), input_hash(sources)), done, None
+        )
 
     return Job(
         result_type=Comparison,
         results=lambda: results_after(0),
         count=pair_count(len(sources)),
-        inputs=[*map(Path, named), *input_files(sources)],
-        resumption=Resumption(job, lambda: repeat(Expected(None, input_hash(sources))), results_after),
+        inputs=inputs,
+        resumption=Resumption(question_hash, lambda: repeat(Expected(None, input_hash(sources))), results_after),
     )

@@ -84,7 +84,7 @@ def evaluation_job(
         references=read_hands(Path(hands)),
         test=read_hands(Path(test)) if test else [],
         protocol=protocol,
-        calibrated=not loaded_recipe.is_network if verdicts is None else verdicts,
+        with_verdicts=not loaded_recipe.is_network if verdicts is None else verdicts,
         by_letter=by_letter,
         seeds=seeds,
         setting=setting,

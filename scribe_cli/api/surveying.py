@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..batches.jobs import Job, input_files, listed_paths
+from ..batches.jobs import Job, NamedPages
 from ..batches.workers import Batch
 from ..choices import DirectionChoice, Progress, ReadingOptions, Setting, check_choice
 from ..collections.surveying import survey_pages
 from ..formats.paths import PathLike
-from ..formats.sources import sources_of
 from ..outputs.guards import protect, right_to_write
 from ..outputs.own_files import is_results
 from ..outputs.stints_file import write_stints
@@ -51,9 +50,8 @@ def survey_job(
 ) -> Job[Survey]:
     selection.check_options(reading)
     check_choice("setting", setting, Setting)
-    named = listed_paths(pages)
-    sources = batch.share(sources_of(named))
-    inputs = [*map(Path, named), *input_files(sources)]
+    all_sources, inputs = NamedPages.of(pages)
+    sources = batch.share(all_sources)
     protect(inputs, stints)
 
     def results() -> Iterator[Survey]:

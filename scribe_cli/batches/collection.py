@@ -9,9 +9,9 @@ from typing import Generic, TypeVar
 
 from ..choices import ReadingOptions
 from ..formats.sources import Source
-from ..page import ReadingOverrides
+from ..page import Page, ReadingOverrides
 from ..reading.pages import named_cautions, read_page
-from ..results import Failure
+from ..results import Failure, Origin
 from ..scoring.agreement import HowRead, overrides_for_agreement
 from ..scoring.features import PageFeatures, extract_features
 from .workers import Batch, each_page
@@ -47,7 +47,7 @@ def each_page_in_agreement(
         for number, overrides in zip(pages, overrides_for_agreement(list(pages.values())), strict=True):
             if overrides != ReadingOverrides():
                 _log.debug("%s is read again, to agree with the other pages: %s", sources[number].path, overrides)
-                overruled[number] = replace(sources[number], known=overrides)
+                overruled[number] = replace(sources[number], overrides=overrides)
     if overruled:
         again = each_page(work, list(overruled.values()), batch, "Reading again")
         for number, outcome in zip(overruled, again, strict=True):
@@ -55,11 +55,27 @@ def each_page_in_agreement(
     return [outcome if isinstance(outcome, Failure) else outcome.made for outcome in outcomes]
 
 
+def origin_of(source: Source, page: Page) -> Origin:
+    """What a result must record to find this page again, and read it in the same way."""
+    return Origin(
+        path=source.path,
+        page=source.page,
+        image=str(source.file),
+        layout=str(source.layout) if source.layout else None,
+        pixels_sha256=page.pixels_sha256,
+        only=source.only,
+        text=source.text,
+        passage=source.passage,
+        overrides=None if source.overrides == ReadingOverrides() else source.overrides,
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Collection(Generic[T]):
-    """What is kept of the `pages` that could be read, beside their `sources`; and the `failures` of the rest."""
+    """What is kept of the `pages` that could be read, with their `sources` and `origins`; and the rest's `failures`."""
 
     sources: list[Source]
+    origins: list[Origin]
     pages: list[T]
     failures: list[Failure]
     warnings: list[str]
@@ -67,24 +83,25 @@ class Collection(Generic[T]):
 
 def _read(
     reading: ReadingOptions, keep: Callable[[PageFeatures], T], source: Source
-) -> Provisional[tuple[T, list[str]]]:
+) -> Provisional[tuple[T, Origin, list[str]]]:
     # A transcription would cut one page's letters better than another's, which is no sign of a hand.
     page = read_page(source, reading, transcribed=False)
-    return Provisional((keep(extract_features(page)), named_cautions(page)), HowRead.of(page))
+    return Provisional((keep(extract_features(page)), origin_of(source, page), named_cautions(page)), HowRead.of(page))
 
 
 def read_collection(
     sources: Sequence[Source], reading: ReadingOptions, batch: Batch, keep: Callable[[PageFeatures], T]
 ) -> Collection[T]:
     """Read pages of unknown hands. `keep` runs in the workers, and reduces each page to what is needed of it."""
-    collection = Collection[T]([], [], [], [])
+    collection = Collection[T]([], [], [], [], [])
     outcomes = each_page_in_agreement(partial(_read, reading, keep), sources, batch, "Reading")
     for source, outcome in zip(sources, outcomes, strict=True):
         if isinstance(outcome, Failure):
             collection.failures.append(outcome)
         else:
-            page, warnings = outcome
+            page, origin, warnings = outcome
             collection.sources.append(source)
+            collection.origins.append(origin)
             collection.pages.append(page)
             collection.warnings.extend(warnings)
     return collection

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..formats.files import file_sha256
 from ..formats.ledger import file_checksum
 from ..formats.paths import PathLike, locate
-from ..formats.sources import Source
+from ..formats.sources import Source, sources_of
 from ..results import Comparison, Failure, Identification, Result, Verification
 
 R = TypeVar("R", bound=Result, covariant=True)
@@ -32,7 +32,7 @@ class Expected(NamedTuple):
 class Resumption(Generic[R]):
     """What lets a job go on from where it was stopped."""
 
-    identity: str
+    question_hash: str
     """A hash of the question. Results that were stored under another are refused."""
     expected: Callable[[], Iterable[Expected]]
     """Each result in turn."""
@@ -59,12 +59,25 @@ class Job(Generic[R]):
     resumption: Resumption[R] | None = None
 
 
+class NamedPages(NamedTuple):
+    """The pages that a command's arguments name, and every file that it reads for them, a list of pages included."""
+
+    sources: list[Source]
+    inputs: list[Path]
+
+    @staticmethod
+    def of(pages: PathLike | Iterable[PathLike]) -> "NamedPages":
+        arguments = listed_paths(pages)
+        sources = sources_of(arguments)
+        return NamedPages(sources, [*map(Path, arguments), *input_files(sources)])
+
+
 def listed_paths(given: PathLike | Iterable[PathLike]) -> list[PathLike]:
     """One path or several, as a list."""
     return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
-def identity(*settings: object) -> str:
+def short_hash(*settings: object) -> str:
     """A short hash of some values, by how they print."""
     return hashlib.sha256(repr(settings).encode(errors="replace")).hexdigest()[:_HASH_DIGITS]
 
@@ -81,7 +94,7 @@ def input_hash(sources: Iterable[Source]) -> str:
                 contents += [file_checksum(locate(row["crop"], cropped.root)) for row in cropped.kept_rows()]
         except (InputError, OSError):  # Reading the page will say why.
             contents.append("unreadable")
-    return identity(*contents)
+    return short_hash(*contents)
 
 
 def stamped(results: Iterable[Stamped], made_from: str) -> Iterator[Stamped]:

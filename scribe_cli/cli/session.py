@@ -130,7 +130,9 @@ class Session:
                 delivery.to_stream(sys.stdout)
         except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
             discard_standard_output()
-            raise typer.Exit from None
+            if not (self.check or delivery.keep):
+                raise typer.Exit from None
+            delivery.finish_unseen()
         self.progress.close()
         if delivery.keep and delivery.outcome.usable:
             self._write_report(delivery.kept)

@@ -48,7 +48,7 @@ def _decided(before: list[PagePart], after: list[PagePart], stated: Setting) -> 
 
 def _unbounded_llr(decision: Decision) -> float:
     """The log10 ratio for one hand before its bounds, so that changes can be put in order."""
-    return 0.0 if decision.trials.too_short else float(decision.standing(()).unbounded)
+    return 0.0 if decision.trials.too_short else float(decision.in_deciding_setting(()).unbounded)
 
 
 def _is_new_photograph(decision: Decision) -> bool:
@@ -94,10 +94,10 @@ def _most_llr_of_a_change(step: Step, shorter_side: int, decision: Decision) -> 
     return -CHOSEN.decisive
 
 
-def stint_bounds(parts: list[PagePart], sequence: PageSequence, stated: Setting) -> list[int]:
+def stint_edges(parts: list[PagePart], sequence: PageSequence, stated: Setting) -> list[int]:
     """0, each join at which the hand changes, and the number of parts. It fits the drift of the `sequence` too."""
     neighbours = {join: _decided([before], [after], stated) for join, (before, after) in enumerate(pairwise(parts), 1)}
-    doubtful = [join for join, decision in neighbours.items() if _unbounded_llr(decision) <= -CHOSEN.doubtful_join]
+    proposed = [join for join, decision in neighbours.items() if _unbounded_llr(decision) <= -CHOSEN.proposed_join]
     new_photographs = [join for join, decision in neighbours.items() if _is_new_photograph(decision)]
 
     @cache
@@ -113,18 +113,18 @@ def stint_bounds(parts: list[PagePart], sequence: PageSequence, stated: Setting)
         return _unbounded_llr(decision) - _most_llr_of_a_change(sequence.step(start, join, end), shorter_side, decision)
 
     # The most doubtful change goes first, since that gives its neighbours more writing to be judged on.
-    bounds = [0, *sequence.changes(doubtful), len(parts)]
-    while len(bounds) > 2:
-        doubts = [doubt(*change) for change in changes_between(bounds)]
+    edges = [0, *sequence.changes(proposed), len(parts)]
+    while len(edges) > 2:
+        doubts = [doubt(*change) for change in changes_between(edges)]
         if max(doubts) <= 0:
             break
-        del bounds[1 + int(np.argmax(doubts))]
-    return bounds
+        del edges[1 + int(np.argmax(doubts))]
+    return edges
 
 
-def changes_between(bounds: list[int]) -> list[tuple[int, int, int]]:
+def changes_between(edges: list[int]) -> list[tuple[int, int, int]]:
     """For each change: where the stint before it starts, its join, and where the stint after it ends."""
-    return list(zip(bounds, bounds[1:], bounds[2:], strict=False))
+    return list(zip(edges, edges[1:], edges[2:], strict=False))
 
 
 def line_of_change(pages: list[ClassedPage], parts: list[PagePart], start: int, join: int, end: int) -> LinePosition:

@@ -10,7 +10,7 @@ from ..choices import Setting
 from ..decision.changes import PageSequence, Step
 from ..decision.conventions import CHOSEN
 from ..decision.distances import DepartureSums, distance, sampling_error
-from .changes_of_hand import PagePart, changes_between, line_of_change, parts_of, signature_of, stint_bounds
+from .changes_of_hand import PagePart, changes_between, line_of_change, parts_of, signature_of, stint_edges
 from .pairs import decide_pairs
 from .signatures import Signature
 from .survey_pages import ClassedPage, LinePosition
@@ -41,22 +41,22 @@ class FoundStints:
     largest_steps: list[float | None]
 
 
-def _hand_of_each_stint(parts: list[PagePart], bounds: list[int]) -> list[int]:
+def _hand_of_each_stint(parts: list[PagePart], edges: list[int]) -> list[int]:
     """A stint goes to the earlier hand that it is most like, if it is likelier to be that hand than another."""
     hands: list[int] = []
-    known: list[Signature] = []
-    for start, end in pairwise(bounds):
+    of_each_hand: list[Signature] = []
+    for start, end in pairwise(edges):
         spread_out = np.unique(np.linspace(start, end - 1, CHOSEN.pooled_pages).astype(int))
         signature = signature_of([parts[number] for number in spread_out])
-        if len(known) > 1:
-            decision = decide_pairs(signature, Signature.stack(known), "same")
-            nearest = int(decision.score.argmax())
+        if len(of_each_hand) > 1:
+            decision = decide_pairs(signature, Signature.stack(of_each_hand), "same")
+            nearest = int(decision.ranking_score.argmax())
             # The hand just before is known to be another. If that is the nearest, the rest are others too.
             if decision.log10_lr[nearest] > 0 and nearest != hands[-1]:
                 hands.append(nearest)
                 continue
-        hands.append(len(known))
-        known.append(signature)
+        hands.append(len(of_each_hand))
+        of_each_hand.append(signature)
     return hands
 
 
@@ -115,22 +115,22 @@ def _stints(
     return stints, brief
 
 
-def _stint_tops(pages: list[ClassedPage], parts: list[PagePart], bounds: list[int]) -> list[LinePosition]:
+def _stint_tops(pages: list[ClassedPage], parts: list[PagePart], edges: list[int]) -> list[LinePosition]:
     tops = [LinePosition(0, 0)]
-    for start, join, end in changes_between(bounds):
+    for start, join, end in changes_between(edges):
         line = line_of_change(pages, parts, start, join, end)
         tops.append(line if line > tops[-1] else parts[join].top)
     return tops
 
 
 def _largest_steps(
-    page_count: int, parts: list[PagePart], bounds: list[int], sequence: PageSequence
+    page_count: int, parts: list[PagePart], edges: list[int], sequence: PageSequence
 ) -> list[float | None]:
     """For each page, the larger of the steps at its top and within it. The first page has none at its top."""
     sizes: list[list[float]] = [[] for _ in range(page_count)]
     for join in range(1, len(parts)):
-        start = max(bound for bound in bounds if bound < join)
-        end = min(bound for bound in bounds if bound > join)
+        start = max(edge for edge in edges if edge < join)
+        end = min(edge for edge in edges if edge > join)
         sizes[parts[join].top.page].append(sequence.step(start, join, end).size)
     return [max(of_page, default=None) for of_page in sizes]
 
@@ -138,12 +138,12 @@ def _largest_steps(
 def find_stints(pages: list[ClassedPage], setting: Setting = "unknown") -> FoundStints:
     parts = [part for number, page in enumerate(pages) for part in parts_of(number, page)]
     sequence = PageSequence.of(DepartureSums.stack([part.departure_sums for part in parts]))
-    bounds = stint_bounds(parts, sequence, setting)
-    tops = _stint_tops(pages, parts, bounds)
-    steps = [_NO_STEP, *(sequence.step(*change) for change in changes_between(bounds))]
-    stints, brief = _stints(pages, tops, _hand_of_each_stint(parts, bounds), steps)
+    edges = stint_edges(parts, sequence, setting)
+    tops = _stint_tops(pages, parts, edges)
+    steps = [_NO_STEP, *(sequence.step(*change) for change in changes_between(edges))]
+    stints, brief = _stints(pages, tops, _hand_of_each_stint(parts, edges), steps)
     return FoundStints(
         stints=stints,
         insertions=_insertions(pages, tops, float(np.exp(sequence.drift.level))) + brief,
-        largest_steps=_largest_steps(len(pages), parts, bounds, sequence),
+        largest_steps=_largest_steps(len(pages), parts, edges, sequence),
     )

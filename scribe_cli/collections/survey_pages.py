@@ -37,14 +37,16 @@ class PageToSurvey:
     standard: np.ndarray
     comparable: ComparablePage
     line_numbers: list[int]
-    digest: str
+    pixels_sha256: str
     label: str | None
 
     @staticmethod
     def of(features: PageFeatures) -> "PageToSurvey":
         page = features.page
         line_numbers = [line.number for line in page.lines]
-        return PageToSurvey(features.standard, ComparablePage.of(features), line_numbers, page.digest, page.label)
+        return PageToSurvey(
+            features.standard, ComparablePage.of(features), line_numbers, page.pixels_sha256, page.label
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ def _listed_page(source: Source, page: PageToSurvey, step: float | None) -> Surv
         page=source.page,
         label=source.label,
         image=str(source.file),
-        pixels_sha256=page.digest,
+        pixels_sha256=page.pixels_sha256,
         lines=page.line_numbers[-1],
         step=None if step is None else _times_drift(step),
         only=source.only,

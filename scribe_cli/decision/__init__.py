@@ -1,4 +1,6 @@
-"""From scores to votes, ratios and verdicts: the core paper's layers 1 and 2. Nothing here sees an image or a file.
+"""From scores to votes, ratios and verdicts: the core paper's layers 1 and 2.
+
+Nothing here sees an image, and the only file that it reads is the shipped evidence model.
 
 Read in this order:
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import UNSET, UnsetType
@@ -19,7 +19,7 @@ from .mixed_pages import LineRange, odd_parts
 from .scores import WHOLE, Scores
 from .trials import distance_at, regressors
 from .verdicts import as_printed, band, verdict_of
-from .voting import Tally, log_votes, margins, sentence_starts, vote_passages, vote_words
+from .voting import Tally, leads, log_votes, sentence_starts, vote_passages, vote_words
 
 _VOTE_DECIMALS = 6
 _STREAM_DECIMALS = 4
@@ -83,7 +83,7 @@ def _starts(scores: Scores, sentences: Sentences | None) -> np.ndarray:
     return WHOLE if sentences is None else sentence_starts(scores, sentences)
 
 
-def voted(scores: Scores, claim: str, vote: Vote, sentences: Sentences | None) -> Verification:
+def votes_without_verdict(scores: Scores, claim: str, vote: Vote, sentences: Sentences | None) -> Verification:
     """The votes for a claim, with no verdict. With `sentences` None, all the writing is one sentence."""
     hand = scores.hands.index(claim)
     tally = vote_passages(scores)
@@ -95,7 +95,7 @@ def voted(scores: Scores, claim: str, vote: Vote, sentences: Sentences | None) -
         page=scores.page,
         label=scores.label,
         claim=claim,
-        score=round(float(margins(log_votes(tally.by(vote)))[_WHOLE_PAGE, hand]), _VOTE_DECIMALS),
+        score=round(float(leads(log_votes(tally.by(vote)))[_WHOLE_PAGE, hand]), _VOTE_DECIMALS),
         runner_up=scores.hands[runner_up],
         margin=round(float(votes[hand] - votes[runner_up]), _VOTE_DECIMALS),
         vote=vote,
@@ -108,108 +108,113 @@ def voted(scores: Scores, claim: str, vote: Vote, sentences: Sentences | None) -
     )
 
 
-def _ranking_scores(calibration: Calibration, page: WeighedClaims) -> list[float]:
-    """For each hand, its margin over the nearest rival. A hand that has none gets its likeness against strangers'."""
-    likeness = page.decision.score[_WHOLE_PAGE]
-    by_margin = bool(calibration.rivalry) or np.isnan(likeness).any()
-    return (page.margin[_WHOLE_PAGE] if by_margin else likeness).round(_VOTE_DECIMALS).tolist()
+def _ranking_scores(calibration: Calibration, claims: WeighedClaims) -> list[float]:
+    """For each hand, its lead over the nearest rival. A hand that has none gets its likeness against strangers'."""
+    likeness = claims.decision.ranking_score[_WHOLE_PAGE]
+    by_lead = bool(calibration.rivalry) or np.isnan(likeness).any()
+    return (claims.lead[_WHOLE_PAGE] if by_lead else likeness).round(_VOTE_DECIMALS).tolist()
 
 
 def _measured(value: float) -> float | None:
     return None if np.isnan(value) else round(float(value), _STREAM_DECIMALS)
 
 
-def _evidence(calibration: Calibration, page: WeighedClaims, hand: int) -> Evidence:
-    decision, trials, trial = page.decision, page.decision.trials, (_WHOLE_PAGE, hand)
-    standing = decision.standing(trial)
+def _evidence(calibration: Calibration, claims: WeighedClaims, hand: int) -> Evidence:
+    decision, trials, trial = claims.decision, claims.decision.trials, (_WHOLE_PAGE, hand)
+    deciding = decision.in_deciding_setting(trial)
     shipped = evidence_model().streams["misfit"].expect(regressors(trials.questioned, trials.reference), "same")
     expected = calibration.experience.adjustment("misfit", "same").applied(shipped)
-    position = _measured(standing.fused.position[trial])
+    position = _measured(deciding.fused.position[trial])
     return Evidence(
-        nearer=0.0 if standing.against_enrolled is None else _printed(standing.against_enrolled[trial]),
-        typical=None if position is None else _printed(standing.against_unenrolled[trial]),
+        nearer=0.0 if deciding.against_enrolled is None else _printed(deciding.against_enrolled[trial]),
+        typical=None if position is None else _printed(deciding.against_unenrolled[trial]),
         misfit=_measured(trials.streams["misfit"][trial]),
         usual_misfit=round(float(distance_at(expected.same_hand_mean[trial])), _STREAM_DECIMALS),
-        same_hand_pages=int(standing.same_hand_pages[trial]),
-        different_hand_pages=int(standing.different_hand_pages[trial]),
-        capped=bool(standing.at_bound[trial]),
+        same_hand_pages=int(deciding.same_hand_pages[trial]),
+        different_hand_pages=int(deciding.different_hand_pages[trial]),
+        capped=bool(deciding.at_bound[trial]),
         style=_measured(trials.streams["style"][trial]),
         position=position,
         log10_lr_by_setting={name: _printed(ratios.log10_lr[trial]) for name, ratios in decision.settings.items()},
     )
 
 
-def _odd_parts(calibration: Calibration, scores: Scores, page: WeighedClaims, hand: int) -> list[LineRange]:
-    """Writing that is too small to judge as a whole is not judged in parts either."""
-    if page.decision.trials.too_small[_WHOLE_PAGE, hand]:
-        return []
-    return odd_parts(calibration, scores, hand, supported=page.log10_lr[_WHOLE_PAGE, hand] >= CHOSEN.decisive)
+class _Withholding(NamedTuple):
+    """Why a claim's ratio is set to 1 whatever it was, or None; and the parts of the page that do not fit its hand."""
+
+    reason: str | None
+    odd_parts: list[LineRange]
+
+
+def _withholding(scores: Scores, claims: WeighedClaims, hand: int, grounds: Grounds) -> _Withholding:
+    """A claim is withheld on a page that is its only reference, is in two hands, or is supported but much unread."""
+    supported = claims.log10_lr[_WHOLE_PAGE, hand] >= CHOSEN.decisive
+    # Writing that is too small to judge as a whole is not judged in parts either.
+    too_small = claims.decision.trials.too_small[_WHOLE_PAGE, hand]
+    odd = [] if too_small else odd_parts(grounds.calibration, scores, hand, supported)
+    if grounds.circular:
+        return _Withholding(reasons.CIRCULAR, odd)
+    if odd:
+        return _Withholding(reasons.of_odd_parts(grounds.calibration.hands[hand], odd, scores.pieces), odd)
+    return _Withholding(reasons.of_much_unread(scores.coverage) if supported else None, odd)
 
 
 def verification(scores: Scores, claim: str, vote: Vote, sentences: Sentences | None, grounds: Grounds) -> Verification:
     """The votes for a claim, with its verdict and that of each sentence."""
     calibration, hand = grounds.calibration, scores.hands.index(claim)
-    page = weigh_claims(calibration, scores, vote, grounds.setting)
+    claims = weigh_claims(calibration, scores, vote, grounds.setting)
     trial = _WHOLE_PAGE, hand
-    standing = page.decision.standing(trial)
-    ratio, low, high = (_printed(ratios[trial]) for ratios in (page.log10_lr, standing.low, standing.high))
-    odd = _odd_parts(calibration, scores, page, hand)
-
-    withheld_because = None
-    if grounds.circular:
-        withheld_because = reasons.CIRCULAR
-    elif odd:
-        withheld_because = reasons.of_odd_parts(claim, odd)
-    elif ratio >= CHOSEN.decisive:
-        withheld_because = reasons.of_much_unread(scores.coverage)
+    deciding = claims.decision.in_deciding_setting(trial)
+    log10_lr, low, high = (_printed(ratios[trial]) for ratios in (claims.log10_lr, deciding.low, deciding.high))
+    withheld_because, odd = _withholding(scores, claims, hand, grounds)
     if withheld_because:
-        ratio = low = high = 0.0
+        log10_lr = low = high = 0.0
 
-    result = voted(scores, claim, vote, sentences)
-    result.verdict = verdict_of(ratio)
-    result.reason = withheld_because or reasons.of_claim(calibration, page, hand)
-    result.log10_lr = ratio
-    result.interval = min(low, ratio), max(high, ratio)
-    result.band = band(ratio)
+    result = votes_without_verdict(scores, claim, vote, sentences)
+    result.verdict = verdict_of(log10_lr)
+    result.reason = withheld_because or reasons.of_claim(calibration, claims, hand)
+    result.log10_lr = log10_lr
+    result.interval = min(low, log10_lr), max(high, log10_lr)
+    result.band = band(log10_lr)
     result.setting = calibration.settings(scores.label, grounds.setting)[hand].item()
-    result.score = _ranking_scores(calibration, page)[hand]
-    result.evidence = _evidence(calibration, page, hand)
-    result.evidence.capped &= ratio != 0
+    result.score = _ranking_scores(calibration, claims)[hand]
+    result.evidence = _evidence(calibration, claims, hand)
+    result.evidence.capped &= log10_lr != 0
     result.odd_parts = odd
     result.odd_lines = odd[0] if odd else None
 
     by_sentence = weigh_claims(calibration, scores, vote, grounds.setting, _starts(scores, sentences))
-    for sentence, sentence_ratio in zip(result.sentences, by_sentence.log10_lr[:, hand], strict=True):
-        sentence.log10_lr = 0.0 if grounds.circular else _printed(sentence_ratio)
+    for sentence, sentence_log10_lr in zip(result.sentences, by_sentence.log10_lr[:, hand], strict=True):
+        sentence.log10_lr = 0.0 if grounds.circular else _printed(sentence_log10_lr)
         sentence.verdict = verdict_of(sentence.log10_lr)
     return result
 
 
 def _withheld_in_ranking(
-    scores: Scores, page: WeighedClaims, order: list[int], grounds: Grounds
+    scores: Scores, claims: WeighedClaims, order: list[int], grounds: Grounds
 ) -> tuple[list[int], str | None]:
-    """The hands whose ratios are withheld, for the same causes as in `verification`, and why."""
+    """The hands whose ratios are withheld, and why. Odd parts are sought only for those that lead or are supported."""
     if grounds.circular:
         return order, reasons.CIRCULAR
     leading = order[:2]
-    for hand in leading:
-        if odd := _odd_parts(grounds.calibration, scores, page, hand):
-            return leading, reasons.of_odd_parts(grounds.calibration.hands[hand], odd)
-    supported = [hand for hand in order if page.log10_lr[_WHOLE_PAGE, hand] >= CHOSEN.decisive]
-    if supported and (much_unread := reasons.of_much_unread(scores.coverage)):
-        return supported, much_unread
-    return [], None
+    supported = [hand for hand in order if claims.log10_lr[_WHOLE_PAGE, hand] >= CHOSEN.decisive]
+    withholdings = {hand: _withholding(scores, claims, hand, grounds) for hand in dict.fromkeys(leading + supported)}
+    if mixed := next((withholding for withholding in withholdings.values() if withholding.odd_parts), None):
+        # The page is in two hands, and the other may be the runner-up's, so that is not rejected either.
+        return list(withholdings), mixed.reason
+    withheld = [hand for hand, withholding in withholdings.items() if withholding.reason]
+    return withheld, withholdings[withheld[0]].reason if withheld else None
 
 
 def identification(scores: Scores, vote: Vote, grounds: Grounds) -> Identification:
     """Every enrolled hand's claim, from the likeliest down."""
     calibration = grounds.calibration
-    page = weigh_claims(calibration, scores, vote, grounds.setting)
-    ranking_scores = _ranking_scores(calibration, page)
+    claims = weigh_claims(calibration, scores, vote, grounds.setting)
+    ranking_scores = _ranking_scores(calibration, claims)
     order = np.argsort(np.negative(ranking_scores), kind="stable").tolist()
-    withheld, withheld_because = _withheld_in_ranking(scores, page, order, grounds)
-    ratios = page.log10_lr[_WHOLE_PAGE].copy()
-    ratios[withheld] = 0
+    withheld, withheld_because = _withheld_in_ranking(scores, claims, order, grounds)
+    log10_lrs = claims.log10_lr[_WHOLE_PAGE].copy()
+    log10_lrs[withheld] = 0
 
     tally, settings = vote_passages(scores), calibration.settings(scores.label, grounds.setting).tolist()
     ranking = [
@@ -217,9 +222,11 @@ def identification(scores: Scores, vote: Vote, grounds: Grounds) -> Identificati
             scribe=calibration.hands[hand],
             score=ranking_scores[hand],
             setting=settings[hand],
-            log10_lr=_printed(ratios[hand]),
-            verdict=verdict_of(ratios[hand]),
-            capped=bool(ratios[hand] and page.decision.standing((_WHOLE_PAGE, hand)).at_bound[_WHOLE_PAGE, hand]),
+            log10_lr=_printed(log10_lrs[hand]),
+            verdict=verdict_of(log10_lrs[hand]),
+            capped=bool(
+                log10_lrs[hand] and claims.decision.in_deciding_setting((_WHOLE_PAGE, hand)).at_bound[_WHOLE_PAGE, hand]
+            ),
             **_votes_for(tally, hand)[_WHOLE_PAGE],
         )
         for hand in order
@@ -228,13 +235,13 @@ def identification(scores: Scores, vote: Vote, grounds: Grounds) -> Identificati
     nearest = order[0]
     status: Literal["identified", "none", "inconclusive"]
     reason = None
-    if ratios[nearest] >= CHOSEN.decisive:
+    if log10_lrs[nearest] >= CHOSEN.decisive:
         status = "identified"
-    elif (ratios <= -CHOSEN.decisive).all():
+    elif (log10_lrs <= -CHOSEN.decisive).all():
         status = "none"
     else:
         status = "inconclusive"
-        reason = withheld_because or reasons.of_claim(calibration, page, nearest) or reasons.NOT_ALL_RULED_OUT
+        reason = withheld_because or reasons.of_claim(calibration, claims, nearest) or reasons.NOT_ALL_RULED_OUT
 
     runner_up = order[1] if len(order) > 1 else scores.hands.index(OTHER)
     votes = tally.by(vote)[_WHOLE_PAGE]

@@ -26,9 +26,9 @@ class Calibration:
     controls: list[Control]
     """The placebo control, for each pair of hands with enough pages."""
     rivalry: dict[Vote, Rivalry] = field(default_factory=dict)
-    """How to weigh a margin in each vote. It is empty where a hand has no real rival."""
+    """How to weigh a lead in each vote. It is empty where a hand has no real rival."""
     style_weight: float = 0.0
-    """The line style's say in a margin, beside the letters' vote."""
+    """The line style's say in a lead, beside the letters' vote."""
     photographs_known: bool = True
     """False for an old profile, which does not say how its references were photographed."""
 

@@ -121,9 +121,9 @@ class PageSequence:
         error = self.drift.spread * np.sqrt(inverse_pages * (1 + inverse_pages))
         return Step(strength=float((size - CHOSEN.step_slack) / error), size=size)
 
-    def _with_significant_steps(self, known: list[int]) -> list[int]:
-        """Add the strongest step to the `known` changes, for as long as it is significant."""
-        changes = list(known)
+    def _with_significant_steps(self, proposed: list[int]) -> list[int]:
+        """Add the strongest step to the `proposed` changes, for as long as it is significant."""
+        changes = list(proposed)
 
         def strength_at(join: int) -> float:
             if join in changes:
@@ -140,13 +140,13 @@ class PageSequence:
                 strengths[join] = strength_at(join)
         return sorted(changes)
 
-    def _without_weak_steps(self, changes: list[int], known: list[int]) -> list[int]:
-        """Drop the weakest change that is not `known`, for as long as it is not significant between its neighbours."""
+    def _without_weak_steps(self, changes: list[int], proposed: list[int]) -> list[int]:
+        """Drop the weakest change that is not `proposed`, while it is not significant between its neighbours."""
         bounds = [0, *changes, self.page_count]
 
         def strength_of(change: int) -> float:
             start, join, end = bounds[change : change + 3]
-            return np.inf if join in known else self.step(start, join, end).strength
+            return np.inf if join in proposed else self.step(start, join, end).strength
 
         strengths = [strength_of(change) for change in range(len(changes))]
         while strengths and min(strengths) <= CHOSEN.significant_step:
@@ -165,12 +165,12 @@ class PageSequence:
         ]
         return [max(steps)[1]] if steps else []
 
-    def changes(self, known: list[int] | None = None) -> list[int]:
-        """The `known` changes, and the joins at which there is a significant step besides."""
-        known = known or []
+    def changes(self, proposed: list[int] | None = None) -> list[int]:
+        """The `proposed` changes, and the joins at which there is a significant step besides."""
+        proposed = proposed or []
         changes: list[int] = []
         for _ in range(_ROUNDS):
-            changes = self._with_significant_steps(known)
+            changes = self._with_significant_steps(proposed)
             # A step that is not yet found would pass for drift, so the likeliest is left out of the fit.
             self.fit_drift(sorted(changes + self._likeliest_further_join(changes)))
-        return self._without_weak_steps(changes, known)
+        return self._without_weak_steps(changes, proposed)

@@ -11,19 +11,19 @@ from .conventions import CHOSEN
 from .scores import WHOLE, Scores, passage_means
 from .trials import Stream, Trials
 from .verdicts import Decision, decide, too_short
-from .voting import log_votes, margins, vote_passages
+from .voting import leads, log_votes, vote_passages
 
 
 @dataclass(frozen=True, eq=False)
 class Passages:
     """What is measured of each of some passages of one page. Every array has a row for each passage.
 
-    `votes` and `style_votes` have a column for each of the scores' hands, and the `streams` one for each enrolled
+    `votes` and `style_log_odds` have a column for each of the scores' hands, and the `streams` one for each enrolled
     hand. `characters` and `words` are counts, and so is `lines`: those over which the streams were averaged.
     """
 
     votes: np.ndarray
-    style_votes: np.ndarray | None
+    style_log_odds: np.ndarray | None
     streams: dict[Stream, np.ndarray]
     characters: np.ndarray
     words: np.ndarray
@@ -31,7 +31,7 @@ class Passages:
 
     def log_odds(self, style_weight: float) -> np.ndarray:
         """Passages x hands, by the letters' vote and the line style together, up to a constant."""
-        by_style = 0 if self.style_votes is None else style_weight * self.style_votes
+        by_style = 0 if self.style_log_odds is None else style_weight * self.style_log_odds
         return log_votes(self.votes) + by_style
 
 
@@ -49,13 +49,13 @@ def passages_of(scores: Scores, vote: Vote, enrolled_count: int, starts: np.ndar
         misfit = means(scores.misfit)
         lines = np.ones(1)
     else:
-        style = means(scores.line_style)
+        style = means(scores.line_similarity)
         misfit = means(scores.line_misfit)
         last_rows = starts + tally.characters - 1
         lines = (scores.line_numbers[last_rows] - scores.line_numbers[starts] + 1).clip(1)
     return Passages(
         votes=tally.by(vote),
-        style_votes=None if scores.style_votes is None else means(scores.style_votes),
+        style_log_odds=None if scores.style_log_odds is None else means(scores.style_log_odds),
         streams={"style": style, "misfit": misfit},
         characters=tally.characters,
         words=tally.words,
@@ -73,12 +73,6 @@ def _page_conditions(scores: Scores, calibration: Calibration) -> np.ndarray:
     return conditions
 
 
-def _is_mirror_image(scores: Scores) -> bool:
-    """Without line styles the similarities are NaN, and no page is taken for one."""
-    style = scores.style
-    return style is not None and bool(style.mirrored.max() > style.similarity.max() + CHOSEN.mirrored_excess)
-
-
 def trials_of(scores: Scores, passages: Passages, calibration: Calibration, setting: Setting) -> Trials:
     """Passages x enrolled hands: each passage set against each hand's references."""
     page = _page_conditions(scores, calibration)
@@ -90,7 +84,7 @@ def trials_of(scores: Scores, passages: Passages, calibration: Calibration, sett
         reference=calibration.conditions_beside(page),
         setting=calibration.settings(scores.label, setting),
         too_short=too_short(passages.characters, passages.words)[:, None],
-        mirrored=_is_mirror_image(scores),
+        mirrored=scores.style is not None and scores.style.is_mirror_image,
         lines=passages.lines[:, None],
     )
 
@@ -99,12 +93,12 @@ def trials_of(scores: Scores, passages: Passages, calibration: Calibration, sett
 class WeighedClaims:
     """Every enrolled hand's claim on each of some `passages`. The arrays are passages x enrolled hands.
 
-    `margin` is the hand's lead over its best rival, in log odds. `between_twins` marks the claims that are withheld
+    `lead` is the hand's log odds less those of its best rival. `between_twins` marks the claims that are withheld
     because the placebo control cannot tell their hand from another.
     """
 
     passages: Passages
-    margin: np.ndarray
+    lead: np.ndarray
     decision: Decision
     between_twins: np.ndarray
 
@@ -116,32 +110,32 @@ class WeighedClaims:
 def _claims_between_twins(calibration: Calibration, decision: Decision) -> np.ndarray:
     """Passages x hands: the claims to withhold, since between twins nothing is decided.
 
-    A claim on a twin still stands where the writing is foreign to all the twins, or is supported as a third hand's.
+    A claim on a twin still stands where all the twins are ruled out, or a third hand is supported.
     """
     withheld = np.zeros(decision.log10_lr.shape, bool)
-    foreign = np.all([ratios.against_unenrolled <= -CHOSEN.decisive for ratios in decision.settings.values()], axis=0)
+    ruled_out = np.all([ratios.against_unenrolled <= -CHOSEN.decisive for ratios in decision.settings.values()], axis=0)
     for hand in range(len(calibration.hands)):
         if twins := calibration.twins(hand):
             family = [hand, *twins]
             is_a_third_hands = (np.delete(decision.log10_lr, family, axis=1) >= CHOSEN.decisive).any(1)
-            withheld[:, hand] = ~(foreign[:, family].all(1) | is_a_third_hands)
+            withheld[:, hand] = ~(ruled_out[:, family].all(1) | is_a_third_hands)
     return withheld
 
 
 def weigh_passages(
     calibration: Calibration, scores: Scores, passages: Passages, vote: Vote, setting: Setting
 ) -> WeighedClaims:
-    margin = margins(passages.log_odds(calibration.style_weight))[:, : len(calibration.hands)]
+    lead = leads(passages.log_odds(calibration.style_weight))[:, : len(calibration.hands)]
     rival_llr = None
     if calibration.rivalry:
-        rival_llr = calibration.rivalry[vote].log10_lr(margin, passages.characters[:, None])
+        rival_llr = calibration.rivalry[vote].log10_lr(lead, passages.characters[:, None])
     trials = trials_of(scores, passages, calibration, setting)
     decision = decide(trials, calibration.experience, rival_llr)
     # Which claims lie between twins depends on the ratios, so those are decided again with them withheld.
     between_twins = _claims_between_twins(calibration, decision)
     if between_twins.any():
         decision = decide(trials, calibration.experience, rival_llr, withheld=between_twins)
-    return WeighedClaims(passages, margin, decision, between_twins)
+    return WeighedClaims(passages, lead, decision, between_twins)
 
 
 def weigh_claims(

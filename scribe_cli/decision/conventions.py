@@ -1,7 +1,7 @@
 """Every number in this package that was chosen, not fitted, with the reason for it.
 
 Ratios are in log10. A *position* is a similarity on the scale where strangers average 0 and the hand's own pages 1.
-Only guards against dividing by zero, and the precision of what is printed, stand elsewhere.
+Only guards against dividing by zero, counts of iterations, and the precision of what is printed stand elsewhere.
 """
 
 from dataclasses import dataclass
@@ -15,8 +15,9 @@ class Conventions:
     undecided: float = 0.9
     """The most that a ratio keeps when no verdict may be given, so that it still shows which way it leans."""
     fewest_characters: int = 20
+    """A passage with fewer gets no verdict. Less was never validated, and one odd letter would decide."""
     fewest_words: int = 4
-    """Less than this was never validated, and one odd letter or word would decide."""
+    """A passage with fewer gets no verdict, since one odd word would decide."""
 
     smallest_letters: float = 10
     """Pixels. A stroke is then about one and a half pixels wide, and its shape is the camera's as much as the pen's."""
@@ -40,8 +41,9 @@ class Conventions:
     distance_unit: float = 0.02
     """About a hand's distance from itself. Below it distances are taken as they are, and above it in logs."""
     page_of_writing: float = 300
+    """In letters. With less, the evidence weakens smoothly."""
     line_of_writing: float = 30
-    """In letters. Evidence weakens smoothly below the first, and sharply below the second."""
+    """In letters. With less, the evidence weakens sharply."""
     ample_writing: float = 3000
     """In letters: so much that chance plays no part."""
     ample_height: float = 20
@@ -53,7 +55,7 @@ class Conventions:
     personal_between: tuple[float, float] = (0.3, 0.7)
     """The probabilities of a personal hand over which it goes from wholly schooled to wholly personal."""
     foreign_between: tuple[float, float] = (0.3, 0.7)
-    """Likewise for a script other than Latin, over which it goes from familiar to unfamiliar."""
+    """The probabilities of a script other than Latin over which writing goes from familiar to unfamiliar."""
     ordinary_gaps: tuple[tuple[str, float], ...] = (
         ("blur", 0.1),
         ("softness", 0.25),
@@ -62,8 +64,9 @@ class Conventions:
     )
     """Nine in ten pairs of sound training pages of one hand differ by less, so only what lies beyond counts."""
     ordinary_blur: float = 1.3
+    """Nine in ten sound training pages have less blur."""
     ordinary_flatness: float = 0.25
-    """Nine in ten sound training pages have less than these."""
+    """Nine in ten sound training pages have less of their ink at one flat tone."""
     unfamiliar_material: float = 0.25
     """From here on writing takes the bounds that were validated on unfamiliar scripts. It is low, for caution."""
 
@@ -77,11 +80,13 @@ class Conventions:
     """Another manuscript is less often from the same scriptorium. At a tenth, writing that a colleague fits just as
     well as the hand would reach a verdict."""
     lookalike_share: float = 0.02
-    """The same for a personal hand, which no one is trained to match. About so many training strangers come near."""
+    """The share of colleagues for a personal hand, which no one is trained to match. About so many training
+    strangers come near one."""
     enrolled_share: float = 0.5
     """Where rivals are enrolled, "another hand" is as likely to be one of them as not."""
     stranger_reach: float = 0.3
-    """The position that one training stranger in a hundred reaches, which is a `score` of 0."""
+    """The position that one training stranger in a hundred reaches, which is a `score` of 0. A hand whose own
+    references lie no higher against each other is not shown to be one hand."""
 
     # What could not be measured.
     unmeasured_book_spread: float = 0.2
@@ -91,33 +96,36 @@ class Conventions:
     """No claim is rejected once unlike photographs cost this share of a hand's likeness to itself, since a poor
     image can only make a hand look less like itself. Chosen to leave most sound pairs of training pages below it."""
     unlike_flatness: float = 0.25
+    """No claim is rejected across this gap in flatness, which parts a bilevel scan from a photograph. Training pages
+    lose little by it, but real microfilm may lose more."""
     unlike_height: float = 1.4
-    """Nor is one rejected between a bilevel scan and a photograph, or where small letters are this many times as
-    high on one side. Training pages lose little by either, but real microfilm and thumbnails may lose more."""
+    """No claim is rejected where small letters are this many times as high on one side. Training pages lose little
+    by it, but real thumbnails may lose more."""
     most_blur: float = 1.5
+    """No claim is rejected where either side has more blur, as one sound training page in a hundred has."""
     most_softness: float = 1.8
-    """Nor where either side is beyond one of these, as one sound training page in a hundred is. Two images that are
-    as blurred as each other may still be blurred in unlike ways."""
+    """No claim is rejected where either side is softer, as one sound training page in a hundred is. Two images that
+    are as blurred as each other may still be blurred in unlike ways."""
     mirrored_excess: float = 0.12
     """A page is taken for a mirror image if flipping it raises its similarity by this much. Chance seldom does."""
 
     # What the shipped model counts as, against the references' own trials.
     prior_pages: float = 2.0
-    """For a hand's mean. Hands differ in steadiness about as much as one hand's pages do, so it yields quickly."""
+    """Pages, for a hand's mean. Hands differ in steadiness about as much as one hand's pages do, so it is low."""
     prior_pages_of_spread: float = 6.0
-    """For its spread, which a few pages show far less well than a mean."""
+    """Pages, for a hand's spread, which a few pages show far less well than a mean."""
     prior_hands: float = 4.0
-    """For the mean of other hands. One enrolled rival is often a colleague, and no sample of hands at large."""
+    """Hands, for the mean of other hands. One enrolled rival is often a colleague, and no sample of hands at large."""
     least_gap: float = 0.25
     """The least distance, in positions, between a hand's mean and its rivals'. It keeps the scale from collapsing."""
     outlier: float = 3.0
     """Spreads beyond which a reference page counts no further, so that one misfiled page does not blunt its hand."""
-    prior_margin_spread: float = 0.5
-    """The spread of a true claim's margin from page to page, as a share of its mean, before any page is seen."""
-    least_margin_spread: float = 0.03
-    """Soft votes move by about 0.01 between two photographs of one page, so margins are never steadier than this."""
+    prior_lead_spread: float = 0.5
+    """The spread of a true claim's lead from page to page, as a share of its mean, before any page is seen."""
+    least_lead_spread: float = 0.03
+    """Soft votes move by about 0.01 between two photographs of one page, so leads are never steadier than this."""
     page_variance_share: float = 0.5
-    """At least this share of the margins' variance is put down to the page, where more text would not lessen it."""
+    """At least this share of the leads' variance is put down to the page, where more text would not lessen it."""
     weight_penalty: float = 0.1
     """A ridge, per line, that shares the say where either the letters or the style alone already names every line."""
     least_letter_weight: float = 0.1
@@ -136,7 +144,7 @@ class Conventions:
     significant_step: float = 2.6
     """Standard errors by which a step must exceed drift: about one in two hundred by chance."""
     named_step: float = 1.645
-    """The same for the one join between two named hands, which was not searched for: one in twenty by chance."""
+    """Standard errors for a step between two named hands. That join was not searched for, so one in twenty will do."""
     plain_step: float = 4.5
     """A step of so many standard errors is a change unless the writing across it is `same`. Within the training
     books, pages that were read badly made steps of up to about this, and generated colleagues mostly made larger."""
@@ -144,8 +152,9 @@ class Conventions:
     """A step is put down to the camera once the photographs cost this share of a hand's likeness. It is twice
     `poorer_photograph`, since a new scribe brings new ink, which looks a little like a new camera."""
     lasting_pages: int = 3
-    """So is any significant step with this many pages on both sides, since a badly read page seldom has company."""
-    doubtful_join: float = 0.5
+    """A significant step with this many pages on both sides is a change unless the writing across it is `same`,
+    since a badly read page seldom has company."""
+    proposed_join: float = 0.5
     """Neighbouring pages with this ratio against one hand are weighed again, with more pages on either side. One
     pair in thirty within a training book reaches it, and nearly all between two books."""
     step_slack: float = 0.1
@@ -162,9 +171,9 @@ class Conventions:
     parted_page: float = 2
     """A page is tried in two parts if they lie this many times as far apart as neighbouring pages do."""
     insertion_distance: float = 4
+    """An insertion is this many times as far from its page as neighbouring pages are from each other."""
     insertion_errors: float = 4
-    """An insertion is that many times as far from its page as neighbouring pages are, by this many standard errors.
-    Every line of every page is tried, so both are high."""
+    """Standard errors by which it must exceed that distance. Every line of every page is tried, so they are many."""
     beyond_drift: float = 8
     """Hands that lie this many times as far apart as their own halves are distinct without a test of their join."""
     least_drift: float = 0.002
@@ -174,23 +183,25 @@ class Conventions:
     neighbour_distance: float = 0.04
     """The usual distance between neighbouring pages."""
     page_spread: float = 0.33
+    """The usual spread of the log of the distance between neighbouring pages."""
     page_spreads: tuple[float, float] = (0.25, 0.4)
-    """The spread of its log, and the range within which the pages may change that."""
+    """The range within which the pages may change `page_spread`."""
     drift_slope: float = 0.1
+    """The usual slope of the log distance on the log of the number of pages between two."""
     steepest_drift: float = 0.35
+    """The steepest slope that is allowed. Without it a sequence of many hands would be taken for one that drifts."""
     highest_drift: float = 0.4
-    """Its slope on the log of the lag, the steepest slope, and the most by which its level may exceed the usual.
-    Without these limits a sequence of many hands would be taken for one that drifts."""
+    """The most by which the log distance may exceed the usual, so that many hands are not taken for one either."""
     prior_pairs: float = 6
-    """The pairs of pages that these count as, which is what four pages have."""
+    """The pairs of pages that the usual drift counts as, which is what four pages have."""
     negligible_distance: float = 0.6
+    """However steady a hand is, a distance under this share of the usual is not a step."""
     calmest_sides: float = -0.15
-    """However steady a hand is, distances under that share of the usual are not steps, and pages that happen to be
-    very alike on each side, by more than this in logs, do not make a step of their join."""
+    """In logs. Pages that happen to be more alike than this on each side do not make a step of their join."""
     sampling_noise: float = 0.008
     """The variance of the distance from chance alone, times the number of characters."""
     few_characters: float = 60
-    """Below this the variance grows faster still, as few letters recur."""
+    """With fewer characters than this the variance grows faster still, as few letters recur."""
     full_page: int = 300
     """Characters from which a page counts in full."""
     most_embedding_noise: float = 0.75

@@ -17,8 +17,11 @@ SETTINGS: tuple[KnownSetting, ...] = ("same", "other")
 
 @dataclass(frozen=True, eq=False)
 class Adjustment:
-    """For each hand: where its own pages and other hands' lie, as positions under the shipped model, and the
-    factor by which its own pages' spread differs. `pages` counts its trials, and the prior as pages."""
+    """For each hand: where its own pages and other hands' lie, as positions under the shipped model.
+
+    `spread_factor` is how much wider all the hands' own pages spread than the model expects. `pages` counts a hand's
+    trials, and the prior as pages.
+    """
 
     same_hand_position: np.ndarray | float = 1.0
     stranger_position: np.ndarray | float = 0.0
@@ -68,6 +71,14 @@ def _adjusted_to_own_pages(
     """`positions` and their expected `spreads` are pages x hands, and `is_own` marks each page's own hand.
 
     `prior` is where a hand's pages are expected before any is seen. `strangers` is passed on as it is.
+    With d = position - prior, s = spread, and w = min(1, median s / s)^2 for a hand's own pages and else 0:
+
+        common        = sum(w d) / (sum(w) + prior_pages), over the pages of all hands
+        mean          = (sum(w d) + prior_pages common) / (sum(w) + prior_pages), over one hand's pages
+        spread_factor = sqrt((sum(w ((d - mean) / s)^2) + prior_pages_of_spread) / (sum(w) + prior_pages_of_spread))
+
+    The factor is one for all hands, since a single hand has too few pages to show its spread. In the last two, no
+    page counts as lying more than `outlier` spreads out.
     """
     weights = np.zeros(is_own.shape)
     if is_own.any():
@@ -94,8 +105,8 @@ def _position_of_other_hands(positions: np.ndarray, hand: np.ndarray) -> np.ndar
     return shrunk_mean(positions, weights, 0, CHOSEN.prior_hands).clip(0)
 
 
-def _pages_borne(tried: np.ndarray, misleading: np.ndarray) -> np.ndarray:
-    """For each hand, n / (1 + errors): as for the shipped bounds, each trial that misled divides what they bear."""
+def _pages_worth(tried: np.ndarray, misleading: np.ndarray) -> np.ndarray:
+    """For each hand, how many pages its n trials add to a bound: n / (1 + those that misled), as for the shipped."""
     return tried.sum(0) // (1 + (tried & misleading).sum(0))
 
 
@@ -143,8 +154,8 @@ class _ReferenceTrials:
         # A page misleads if it is most like another hand. Against its own hand, so does being a stranger to it.
         strayed = (likeness.max(1, keepdims=True) > to_own_hand) | (to_own_hand < CHOSEN.stranger_reach)
         return (
-            {setting: _pages_borne(self._is_own_in[setting] & tried, strayed) for setting in SETTINGS},
-            _pages_borne(~self._is_own & tried, likeness >= to_own_hand),
+            {setting: _pages_worth(self._is_own_in[setting] & tried, strayed) for setting in SETTINGS},
+            _pages_worth(~self._is_own & tried, likeness >= to_own_hand),
         )
 
 

@@ -22,16 +22,16 @@ def _passages_of_lines(scores: Scores, members: np.ndarray) -> Passages:
         return members @ np.add.reduceat(values.astype(float), first_of_each_line)
 
     def mean(values: np.ndarray) -> np.ndarray:
-        known = summed(~np.isnan(values))
-        return summed(np.nan_to_num(values)) / np.where(known > 0, known, np.nan)
+        present = summed(~np.isnan(values))
+        return summed(np.nan_to_num(values)) / np.where(present > 0, present, np.nan)
 
     words = vote_words(scores, word_starts)
     first_words = np.searchsorted(word_starts, line_starts)
     word_counts = summed(words.words, first_words)
-    measured: dict[Stream, np.ndarray | None] = {"style": scores.line_style, "misfit": scores.line_misfit}
+    measured: dict[Stream, np.ndarray | None] = {"style": scores.line_similarity, "misfit": scores.line_misfit}
     return Passages(
         votes=summed(words.soft, first_words) / word_counts[:, None],
-        style_votes=None if scores.style_votes is None else mean(scores.style_votes),
+        style_log_odds=None if scores.style_log_odds is None else mean(scores.style_log_odds),
         streams={stream: mean(values) for stream, values in measured.items() if values is not None},
         characters=summed(np.ones(len(scores))),
         words=word_counts,

@@ -1,11 +1,14 @@
 """Why a trial or a claim is undecided, and what would help, in a reader's words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..page import Coverage
 from .calibration import Calibration
 from .claims import WeighedClaims
 from .conventions import CHOSEN
+from .scores import Piece
 from .trials import is_blurred, unlike_in_flatness, unlike_in_height
 from .verdicts import Decision
 
@@ -93,17 +96,17 @@ def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) ->
         return MIRRORED
     if causes := [text for cause in (_of_photographs, _of_setting) if (text := cause(decision, index, enrolled))]:
         return " ".join(causes)
-    if decision.standing(index).at_bound[index]:
+    if decision.in_deciding_setting(index).at_bound[index]:
         return "Too little writing of this kind was validated to bear a verdict."
     return None
 
 
-def of_claim(calibration: Calibration, page: WeighedClaims, hand: int) -> str | None:
+def of_claim(calibration: Calibration, claims: WeighedClaims, hand: int) -> str | None:
     """Why a hand's claim on a whole page is inconclusive, or None if it is not."""
-    name, decision, index = calibration.hands[hand], page.decision, (0, hand)
-    if abs(page.log10_lr[index]) >= CHOSEN.decisive:
+    name, decision, index = calibration.hands[hand], claims.decision, (0, hand)
+    if abs(claims.log10_lr[index]) >= CHOSEN.decisive:
         return None
-    if page.between_twins[index] and not np.any(decision.trials.too_short):
+    if claims.between_twins[index] and not np.any(decision.trials.too_short):
         twins = " and ".join(calibration.hands[twin] for twin in calibration.twins(hand))
         return f"{name} and {twins} differ no more than one hand drifts, so they may be one scribe."
     if _at(calibration.experience.incoherent, decision, index):
@@ -113,17 +116,28 @@ def of_claim(calibration: Calibration, page: WeighedClaims, hand: int) -> str | 
         )
     if conditions := of_conditions(decision, index, enrolled=True):
         return conditions
-    standing = decision.standing(index)
-    if np.isnan(standing.fused.position[index]):
+    deciding = decision.in_deciding_setting(index)
+    if np.isnan(deciding.fused.position[index]):
         return f"These scores cannot show that the writing is typical of {name}, so it may be by a hand not enrolled."
-    if standing.against_enrolled is None or standing.against_unenrolled[index] < standing.against_enrolled[index]:
+    if deciding.against_enrolled is None or deciding.against_unenrolled[index] < deciding.against_enrolled[index]:
         return f"The writing is not typical enough of {name}, in this amount of text, to rule out a colleague."
     return f"The characters do not point clearly enough to or away from {name}."
 
 
-def of_odd_parts(claim: str, parts: list[tuple[int, int]]) -> str:
+def _named_lines(first: int, last: int, pieces: Sequence[Piece]) -> str:
+    """Such as "5-9". Where the lines of several `pieces` are numbered through, each piece's own numbers are given."""
+    if not pieces:
+        return f"{first}-{last}"
+    opening, closing = ([piece for piece in pieces if piece.lines_before < line][-1] for line in (first, last))
+    first, last = first - opening.lines_before, last - closing.lines_before
+    if opening is closing:
+        return f"{first}-{last} of {opening.name}"
+    return f"{first} of {opening.name} to {last} of {closing.name}"
+
+
+def of_odd_parts(claim: str, parts: list[tuple[int, int]], pieces: Sequence[Piece]) -> str:
     """Why a page is not judged as a whole, where these ranges of lines do not fit the hand."""
-    lines = ", ".join(f"{first}-{last}" for first, last in parts)
+    lines = ", ".join(_named_lines(first, last, pieces) for first, last in parts)
     return (
         f"Lines {lines} do not fit {claim}, though {'the rest does' if len(parts) == 1 else 'others do'}. "
         "The hand may change: test each part with --select."

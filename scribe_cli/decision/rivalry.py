@@ -1,11 +1,11 @@
 """The claimed hand against the nearest hand that was enrolled with it.
 
-The *margin* is the log of the claim's vote over its best rival's, with the line style's say added. Under a true
+The *lead* is the log of the claim's vote over its best rival's, with the line style's say added. Under a true
 claim it is taken to be normal, with the mean m that held-out references showed and the variance
 
     v(n) = page_variance + character_variance / n
 
-for n characters. Under a false claim it is the mirror image. The ratio of the two densities is exp(2 m margin / v).
+for n characters. Under a false claim it is the mirror image. The ratio of the two densities is exp(2 m lead / v).
 """
 
 from dataclasses import dataclass
@@ -22,34 +22,34 @@ class Rivalry:
     per_page: float
     per_character: float
 
-    def log10_lr(self, margin: np.ndarray, characters: np.ndarray) -> np.ndarray:
-        """The ratio for a claim against its nearest enrolled rival, from its margin in so many characters."""
-        return margin / (self.per_page + self.per_character / characters) / np.log(10)
+    def log10_lr(self, lead: np.ndarray, characters: np.ndarray) -> np.ndarray:
+        """The ratio for a claim against its nearest enrolled rival, from its lead in so many characters."""
+        return lead / (self.per_page + self.per_character / characters) / np.log(10)
 
 
 INDISTINGUISHABLE = Rivalry(1e6, 0)
-"""Every margin has a ratio of 1 against the rival, so that no claim can be supported."""
+"""Every lead has a ratio of 1 against the rival, so that no claim can be supported."""
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOutMargins:
-    """A held-out page's margin for its own hand, and each of its lines' with their numbers of characters."""
+class HeldOutLeads:
+    """A held-out page's lead for its own hand, and each of its lines' with their numbers of characters."""
 
     page: float
     lines: np.ndarray
     characters: np.ndarray
 
 
-def fit_rivalry(pages: list[HeldOutMargins]) -> Rivalry:
+def fit_rivalry(pages: list[HeldOutLeads]) -> Rivalry:
     """Estimate m and the two variances by the method of moments."""
-    page_margins = np.array([page.page for page in pages])
+    page_leads = np.array([page.page for page in pages])
     page_sizes = np.array([page.characters.sum() for page in pages])
-    mean = float(page_margins.mean())
+    mean = float(page_leads.mean())
 
-    prior_variance = (CHOSEN.prior_margin_spread * mean) ** 2
-    squares_between_pages = np.square(page_margins - mean).sum() + CHOSEN.prior_pages * prior_variance
+    prior_variance = (CHOSEN.prior_lead_spread * mean) ** 2
+    squares_between_pages = np.square(page_leads - mean).sum() + CHOSEN.prior_pages * prior_variance
     total_variance = squares_between_pages / (len(pages) - 1 + CHOSEN.prior_pages)
-    total_variance = max(total_variance, CHOSEN.least_margin_spread**2)
+    total_variance = max(total_variance, CHOSEN.least_lead_spread**2)
 
     squares_within_pages = sum(float(page.characters @ (page.lines - page.page) ** 2) for page in pages)
     if degrees_of_freedom := sum(len(page.lines) - 1 for page in pages):
@@ -67,8 +67,10 @@ def fit_rivalry(pages: list[HeldOutMargins]) -> Rivalry:
     return Rivalry(float(page_variance / (2 * cautious_mean)), float(character_variance / (2 * cautious_mean)))
 
 
-def fit_style_weight(log_votes: np.ndarray, style_votes: np.ndarray, hand: np.ndarray, characters: np.ndarray) -> float:
-    """The say of the line style beside the letters: b / a in the regression softmax(a log_votes + b style_votes).
+def fit_style_weight(
+    log_votes: np.ndarray, style_log_odds: np.ndarray, hand: np.ndarray, characters: np.ndarray
+) -> float:
+    """The say of the line style beside the letters: b / a in the regression softmax(a log_votes + b style_log_odds).
 
     Both are held-out lines x hands. `hand` is who wrote each line, and a line counts by its number of `characters`,
     with every hand counting alike.
@@ -76,7 +78,7 @@ def fit_style_weight(log_votes: np.ndarray, style_votes: np.ndarray, hand: np.nd
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
-    predictors = np.array([log_votes, style_votes])
+    predictors = np.array([log_votes, style_log_odds])
     predictors -= predictors.mean(2, keepdims=True)
     scales = predictors.std((1, 2)) + 1e-9
     predictors /= scales[:, None, None]

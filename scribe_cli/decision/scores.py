@@ -1,11 +1,12 @@
 """The scores of some writing: all that the decision layer knows of it."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..page import Coverage
+from .conventions import CHOSEN
 
 _LINE, _WORD = 0, 1
 _ONE_FOR_EACH_CHARACTER = (
@@ -17,11 +18,18 @@ _ONE_FOR_EACH_CHARACTER = (
     "misfit",
     "line_misfit",
     "boxes",
-    "line_style",
-    "style_votes",
+    "line_similarity",
+    "style_log_odds",
     "log_odds",
     "character_index",
 )
+
+
+class Piece(NamedTuple):
+    """One of several images whose lines are numbered through. Its line 1 is number `lines_before` + 1."""
+
+    name: str
+    lines_before: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,11 @@ class PageStyle:
     similarity: np.ndarray
     mirrored: np.ndarray
     conditions: np.ndarray
+
+    @property
+    def is_mirror_image(self) -> bool:
+        """Whether the writing is clearly more like some hand once it is flipped. With NaN it never is."""
+        return bool(self.mirrored.max() > self.similarity.max() + CHOSEN.mirrored_excess)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +73,16 @@ class Scores:
     line_misfit: np.ndarray | None = None
     """The same, as judged among the characters of one line."""
     boxes: np.ndarray | None = None
-    line_style: np.ndarray | None = None
+    line_similarity: np.ndarray | None = None
     """Characters x enrolled hands: the cosine of the style of the character's line with each hand's."""
-    style_votes: np.ndarray | None = None
+    style_log_odds: np.ndarray | None = None
     """Characters x `hands`: the log odds that the style of the character's line gives each."""
     log_odds: np.ndarray | None = None
     """What `p` was made from. Enrolment fits the temperature on these."""
     character_index: np.ndarray | None = None
     """The character's place among all those of its page, of which some may not have been scored."""
 
-    pixels: str | None = None
+    pixels_sha256: str | None = None
     """The hash of the page's image."""
     label: str | None = None
     style: PageStyle | None = None
@@ -77,6 +90,8 @@ class Scores:
     """The hash of the reference that this page is, or is a copy of."""
     coverage: Coverage | None = None
     """That of the page or, where there are several pieces, of the one that was read worst."""
+    pieces: tuple[Piece, ...] = ()
+    """Where several pieces are scored as one, each in its order."""
 
     def __len__(self) -> int:
         return len(self.p)
@@ -122,5 +137,5 @@ def passage_means(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
     NaN is left out. A passage that has nothing else gets NaN, as one does in which no letter recurs.
     """
-    known = np.add.reduceat(~np.isnan(values), starts, dtype=float)
-    return np.add.reduceat(np.nan_to_num(values), starts, dtype=float) / np.where(known > 0, known, np.nan)
+    present = np.add.reduceat(~np.isnan(values), starts, dtype=float)
+    return np.add.reduceat(np.nan_to_num(values), starts, dtype=float) / np.where(present > 0, present, np.nan)

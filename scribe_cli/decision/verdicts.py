@@ -57,7 +57,8 @@ def open_set_llr(against_unenrolled: np.ndarray, against_enrolled: np.ndarray | 
     """The log10 ratio against all rivals. A claim must beat both kinds.
 
     Ruling out the enrolled ones could double any ratio. It is let do so only as far as the unenrolled are beaten too,
-    so that rivals who fit no better do not rescue a claim that strangers beat.
+    so that rivals who fit no better do not rescue a claim that strangers beat. With u the ratio against the
+    unenrolled and m that against the mixture, both in log10, the result is min(m, u) where u <= 0, and else min(m, 2u).
     """
     if against_enrolled is None:
         return against_unenrolled
@@ -104,21 +105,21 @@ class Decision:
 
     `photograph_loss` is the share of a hand's likeness to itself that the two photographs would cost. It is 1 where
     they differ in kind, which the model may not know the cost of.
-    `score` is for ranking, and is never capped. It is how far the position lies beyond strangers', in spreads.
+    `ranking_score` is never capped. It is how far the position lies beyond strangers', in spreads.
     """
 
     trials: Trials
     log10_lr: np.ndarray
     settings: dict[KnownSetting, RatiosInSetting]
     photograph_loss: np.ndarray
-    score: np.ndarray
+    ranking_score: np.ndarray
 
     @property
     def poor_photographs(self) -> np.ndarray:
         return _poor_photographs(self.trials, self.photograph_loss)
 
-    def standing(self, index: tuple[int, ...]) -> RatiosInSetting:
-        """The setting whose ratio stands in one trial."""
+    def in_deciding_setting(self, index: tuple[int, ...]) -> RatiosInSetting:
+        """The setting whose ratio stands in one trial: the stated one or, if none is, the more cautious."""
         stated = np.broadcast_to(self.trials.setting, self.log10_lr.shape)[index]
         if stated != "unknown":
             return self.settings[stated]
@@ -126,7 +127,7 @@ class Decision:
 
 
 def _share_kept(home: Expectation, elsewhere: Expectation) -> np.ndarray:
-    """The share of a margin's log ratio that holds elsewhere: the change in the mean over that in the variance."""
+    """The share of a lead's log ratio that holds elsewhere: the change in the mean over that in the variance."""
     return elsewhere.gap / home.gap / np.maximum(elsewhere.same_hand_spread / home.same_hand_spread, 1) ** 2
 
 
@@ -135,10 +136,10 @@ def _against_enrolled(
 ) -> np.ndarray:
     """The ratio against enrolled rivals, discounted for another manuscript or another camera.
 
-    Margins were learnt at home: in the references' manuscript, under their camera. Their log ratio goes as their mean
+    Leads were learnt at home: in the references' manuscript, under their camera. Their log ratio goes as their mean
     over their variance: see `rivalry`. Elsewhere the mean is taken to shrink as the gap between a hand and strangers
     does in the shipped model, and the variance to grow as that of a hand's own pages does. It is never taken to fall.
-    The margins of generated colleagues on poorer photographs bear this out.
+    The leads of generated colleagues on poorer photographs bear this out.
     """
     at_home = columns | dict.fromkeys(PHOTOGRAPH_REGRESSORS, 0 * columns["constant"])
     shares = []
@@ -257,7 +258,7 @@ def decide(
         log10_lr=log10_lr,
         settings=ratios,
         photograph_loss=np.broadcast_to(photograph_loss, log10_lr.shape),
-        score=_ranking_score(positions["same"], columns["personal"]),
+        ranking_score=_ranking_score(positions["same"], columns["personal"]),
     )
 
 
@@ -266,8 +267,10 @@ def too_short(characters: np.ndarray, words: np.ndarray) -> np.ndarray:
     return (characters < CHOSEN.fewest_characters) | (words < CHOSEN.fewest_words)
 
 
-def verdict_of(ratio: float) -> Verdict:
-    return "supported" if ratio >= CHOSEN.decisive else "rejected" if ratio <= -CHOSEN.decisive else "inconclusive"
+def verdict_of(log10_lr: float) -> Verdict:
+    if log10_lr >= CHOSEN.decisive:
+        return "supported"
+    return "rejected" if log10_lr <= -CHOSEN.decisive else "inconclusive"
 
 
 def as_printed(ratios: np.ndarray | float) -> np.ndarray:
@@ -276,9 +279,9 @@ def as_printed(ratios: np.ndarray | float) -> np.ndarray:
     return thousandths / 1000 + 0.0  # Adding 0 turns -0.0 into 0.0.
 
 
-def band(ratio: float) -> str:
+def band(log10_lr: float) -> str:
     """The strength of a log10 ratio, in words."""
-    strength = next(words for limit, words in CHOSEN.bands if abs(ratio) < limit)
-    if abs(ratio) < CHOSEN.bands[0][0]:
+    strength = next(words for limit, words in CHOSEN.bands if abs(log10_lr) < limit)
+    if abs(log10_lr) < CHOSEN.bands[0][0]:
         return strength
-    return f"{strength} support {'for' if ratio > 0 else 'against'} the claim"
+    return f"{strength} support {'for' if log10_lr > 0 else 'against'} the claim"

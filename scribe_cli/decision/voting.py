@@ -84,7 +84,7 @@ def log_votes(votes: np.ndarray) -> np.ndarray:
     return np.log(votes + CHOSEN.vote_floor / votes.shape[1])
 
 
-def margins(log_odds: np.ndarray) -> np.ndarray:
+def leads(log_odds: np.ndarray) -> np.ndarray:
     """Passages x hands: each hand's log odds, less those of the best of the others."""
     second_best, best = np.partition(log_odds, -2, axis=1)[:, -2:].T[..., None]
     return log_odds - np.where(log_odds == best, second_best, best)

@@ -25,7 +25,7 @@ _DECIMALS = 4
 class Experiment:
     """What to test, and how.
 
-    With `test` pages, those are held out and the `protocol` plays no part. With `calibrated`, the verdicts are
+    With `test` pages, those are held out and the `protocol` plays no part. With `with_verdicts`, the verdicts are
     tested too. It is repeated with so many `seeds`, from that of the `options` up.
     """
 
@@ -34,7 +34,7 @@ class Experiment:
     recipe: Recipe
     options: TrainingOptions
     protocol: Protocol
-    calibrated: bool
+    with_verdicts: bool
     by_letter: bool
     seeds: int
     setting: Setting
@@ -71,36 +71,38 @@ def _notes_on_protocol(result: Evaluation) -> list[str]:
 
 def run_experiment(experiment: Experiment, reading: ReadingOptions, batch: Batch) -> Evaluation:
     recipe = experiment.recipe
-    known = read_references(experiment.references, recipe, reading, batch, bare_too=not experiment.test)
-    _refuse_empty_hand(known)
-    held_out, failed = known, known.failed
+    training = read_references(experiment.references, recipe, reading, batch, bare_too=not experiment.test)
+    _refuse_empty_hand(training)
+    held_out, failed = training, training.failed
     if experiment.test:
-        held_out = read_references(experiment.test, recipe, reading, batch, bare_too=True, hands=known.hands)
-        failed = known.failed + held_out.failed
-        if in_both := first_also_among(held_out.bare, known.labelled):
+        held_out = read_references(experiment.test, recipe, reading, batch, bare_too=True, hands=training.hands)
+        failed = training.failed + held_out.failed
+        if in_both := first_also_among(held_out.bare, training.labelled):
             raise InputError(f"{in_both.path} is in the test set and among the references.", "bad_table")
 
     def with_seed(seed: int) -> Evaluation:
         if experiment.test:
-            splits = [Split(known.labelled, held_out.bare)]
+            splits = [Split(training.labelled, held_out.bare)]
         else:
-            splits = splits_of(experiment.protocol, known.labelled, known.bare, seed)
+            splits = splits_of(experiment.protocol, training.labelled, training.bare, seed)
         return evaluate_splits(
             recipe,
             splits,
-            known.hands,
+            training.hands,
             replace(experiment.options, seed=seed),
             protocol="test" if experiment.test else experiment.protocol,
-            calibrated=experiment.calibrated,
+            with_verdicts=experiment.with_verdicts,
             by_letter=experiment.by_letter,
             unread_hands=[hand for _, hand in held_out.failed],
-            all_references=known.labelled,
+            all_references=training.labelled,
             setting=experiment.setting,
         ).result
 
     result = _averaged([with_seed(experiment.options.seed + number) for number in range(experiment.seeds)])
     result.errors = [failure for failure, _ in failed]
-    result.notes = placebo_notes(result.hands, result.placebo) + known.warnings
+    result.notes = placebo_notes(result.hands, result.placebo) + training.warnings
+    if experiment.seeds > 1:
+        result.notes.append("The accuracies are means over the seeds. Every other figure is that of the first seed.")
     if not experiment.test:
         result.notes += _notes_on_protocol(result)
     return result

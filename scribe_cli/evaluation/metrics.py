@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score, recall_score, roc_curve
 
 from ..arrays import at_most
 from ..decision.conventions import CHOSEN
-from ..decision.voting import TIE, log_votes, margins, winners
+from ..decision.voting import TIE, leads, log_votes, winners
 from ..results import Level, Rate, Verdicts
 
 NOBODY = -1
@@ -142,7 +142,7 @@ def level(votes: np.ndarray, true_hand: np.ndarray, block: np.ndarray) -> Level:
     guess, hands = guesses(votes), np.unique(true_hand)
     right = guess == true_hand
     sample = at_most(_MOST_TRIALS, votes.size)
-    claims = true_and_false_claims(margins(log_votes(votes[sample])), true_hand[sample])
+    claims = true_and_false_claims(leads(log_votes(votes[sample])), true_hand[sample])
     return Level(
         n=len(true_hand),
         balanced_accuracy=_rounded(recall_score(true_hand, guess, labels=hands, average="macro")),

@@ -29,12 +29,12 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class ScoredPage:
-    """A held-out `reference`, with what judged it. It has no `scores` if it failed.
+    """The held-out page that was `tested`, with what judged it. It has no `scores` if it failed.
 
     It has a `calibration` only if its split was a whole enrolment.
     """
 
-    reference: AttributedPage
+    tested: AttributedPage
     fold: int
     scores: Scores | None
     scorer: Scorer
@@ -76,13 +76,13 @@ def splits_of(protocol: Protocol, labelled: list[AttributedPage], bare: list[Att
 
 
 def score_splits(
-    recipe: Recipe, splits: list[Split], hands: tuple[str, ...], options: TrainingOptions, calibrated: bool
+    recipe: Recipe, splits: list[Split], hands: tuple[str, ...], options: TrainingOptions, with_verdicts: bool
 ) -> Iterator[ScoredSplit]:
-    """With `calibrated`, each split is a whole enrolment, with folds of its own inside its training pages."""
+    """With `with_verdicts`, each split is a whole enrolment, with folds of its own inside its training pages."""
     for fold, split in enumerate(splits):
         fold_options = options.begin_step(f"Fold {fold + 1} of {len(splits)}")
         calibration = None
-        if calibrated:
+        if with_verdicts:
             fitted = enrol(recipe, split.training, hands, fold_options, gallery=False).fitted()
             scorer, calibration = fitted.scorer, fitted.calibration
         else:
@@ -90,7 +90,7 @@ def score_splits(
         pages = []
         for reference in split.test:
             try:
-                scores = scorer.score([reference.features], options.device, votes_only=not calibrated)
+                scores = scorer.score([reference.features], options.device, votes_only=not with_verdicts)
             except InputError:
                 scores = None
             pages.append(ScoredPage(reference, fold, scores, scorer, calibration))

@@ -12,7 +12,7 @@ from ..arrays import at_most
 from ..choices import Setting, Vote
 from ..decision.claims import passages_of, weigh_claims
 from ..decision.scores import WHOLE, Scores
-from ..decision.voting import log_votes, margins, vote_passages, vote_words, winners
+from ..decision.voting import leads, log_votes, vote_passages, vote_words, winners
 from ..errors import InputError
 from ..numerics import softmax
 from ..profiles.controls import controls_of
@@ -56,7 +56,7 @@ def _votes(scores: Scores, level: LevelName, vote: Vote) -> np.ndarray:
 
 def _votes_with_style(page: ScoredPage, scores: Scores, level: LevelName, vote: Vote) -> np.ndarray:
     """The lines, or the page, as `identify` ranks them: by the votes and the line style together."""
-    if page.calibration is None or scores.style_votes is None:
+    if page.calibration is None or scores.style_log_odds is None:
         return _votes(scores, level, vote)
     passages = passages_of(scores, vote, len(page.calibration.hands), _passage_starts(scores, level))
     return softmax(passages.log_odds(page.calibration.style_weight))
@@ -100,7 +100,7 @@ class _Pool:
 
 
 def _pooled(scored: list[ScoredPage], unread_hands: Sequence[int], hand_count: int, vote: Vote) -> _Pool:
-    true_hand = np.array([page.reference.hand for page in scored] + list(unread_hands))
+    true_hand = np.array([page.tested.hand for page in scored] + list(unread_hands))
     after_last_fold = max(page.fold for page in scored) + 1
     fold = np.array([page.fold for page in scored] + [after_last_fold] * len(unread_hands))
     return _Pool(scored, true_hand, block=fold * hand_count + true_hand, hand_count=hand_count, vote=vote)
@@ -131,7 +131,7 @@ def _accuracy_by_letter(pages: list[_OwnScores]) -> dict[str, tuple[int, float]]
 
 def _letter_scores(training: list[_OwnScores], scored: list[ScoredPage]) -> list[LetterScore]:
     in_training = _accuracy_by_letter(training)
-    held_out = _accuracy_by_letter([_OwnScores(page.scores, page.reference.hand) for page in scored if page.scores])
+    held_out = _accuracy_by_letter([_OwnScores(page.scores, page.tested.hand) for page in scored if page.scores])
     letter_scores = []
     for letter, (count, accuracy) in held_out.items():
         if letter in in_training:
@@ -157,7 +157,7 @@ def _cumulative_match(votes: np.ndarray, true_hand: np.ndarray) -> list[float]:
 
 def _error_curve(votes: np.ndarray, true_hand: np.ndarray) -> list[tuple[float, float]]:
     """The corners of the curve of false acceptance against false rejection."""
-    accepted, refused = metrics.error_rates(*metrics.true_and_false_claims(margins(log_votes(votes)), true_hand))
+    accepted, refused = metrics.error_rates(*metrics.true_and_false_claims(leads(log_votes(votes)), true_hand))
     before_steps = np.flatnonzero(np.diff(refused))
     corners = np.unique(np.r_[0, before_steps, before_steps + 1, len(accepted) - 1])
     return [
@@ -169,11 +169,11 @@ def _error_curve(votes: np.ndarray, true_hand: np.ndarray) -> list[tuple[float, 
 def _tested_pages(scored: list[ScoredPage], votes: np.ndarray, hands: tuple[str, ...]) -> list[TestedPage]:
     return [
         TestedPage(
-            path=page.reference.page.path,
-            page=page.reference.page.number,
-            scribe=hands[page.reference.hand],
+            path=page.tested.page.path,
+            page=page.tested.page.number,
+            scribe=hands[page.tested.hand],
             guess=None if guess == metrics.NOBODY else hands[guess],
-            score=round(float(page_votes[page.reference.hand]), _DECIMALS) if page.scores else None,
+            score=round(float(page_votes[page.tested.hand]), _DECIMALS) if page.scores else None,
         )
         for page, page_votes, guess in zip(scored, votes, metrics.guesses(votes), strict=False)
     ]
@@ -193,7 +193,7 @@ def evaluate_splits(
     options: TrainingOptions,
     *,
     protocol: str,
-    calibrated: bool,
+    with_verdicts: bool,
     by_letter: bool = False,
     unread_hands: Sequence[int] = (),
     all_references: list[AttributedPage] | None = None,
@@ -207,7 +207,7 @@ def evaluate_splits(
     scored: list[ScoredPage] = []
     controls: list[Control] = []
     epochs, training_scores = [], []
-    for fold in score_splits(recipe, splits, hands, options, calibrated):
+    for fold in score_splits(recipe, splits, hands, options, with_verdicts):
         model = fold.scorer.letter_model
         scored += fold.pages
         controls = controls or controls_of(model, all_references or fold.split.training, hands)
@@ -222,7 +222,7 @@ def evaluate_splits(
         raise InputError("No held-out page could be scored.", "no_writing")
 
     pool = _pooled(scored, unread_hands, len(hands), recipe.vote)
-    with_style = calibrated and recipe.line_style
+    with_style = with_verdicts and recipe.line_style
     page_votes = np.concatenate(pool.votes_by_page("page", with_style))
     result = Evaluation(
         protocol=protocol,
@@ -233,7 +233,7 @@ def evaluate_splits(
         seeds=1,
         epochs=epochs,
         levels=_levels(pool, recipe.unit, with_style),
-        verdicts=metrics.verdicts(pool.log10_lr(setting), pool.true_hand, pool.block) if calibrated else None,
+        verdicts=metrics.verdicts(pool.log10_lr(setting), pool.true_hand, pool.block) if with_verdicts else None,
         confusion=confusion_matrix(pool.true_hand, metrics.guesses(page_votes), labels=range(len(hands))).tolist(),
         cmc=_cumulative_match(page_votes, pool.true_hand),
         det=_error_curve(page_votes, pool.true_hand),

@@ -136,7 +136,7 @@ def write_crops(page: Page, root: Path, name: str, image: Path) -> CroppedPage:
         "body": f"{round(page.letter_height, 2):g}",
         "direction": page.script.direction,
         "joined": int(page.script.joined),
-        "pixels": page.digest,
+        "pixels": page.pixels_sha256,
         "label": page.label,
         "image": image,
     }
@@ -199,7 +199,7 @@ def _page(rows: list[Row], root: Path) -> Page:
         path=first["path"],
         number=int(first["page"]),
         size=(int(first["width"]), int(first["height"])),
-        digest=first["pixels"],
+        pixels_sha256=first["pixels"],
         script=Script(cast(Direction, first["direction"]), joined=first["joined"] == "1"),
         letter_height=float(first["body"].replace(",", ".")),
         lines=tuple(lines),

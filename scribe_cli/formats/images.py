@@ -78,7 +78,7 @@ def read_image(file: Path, number: int = 1, mode: str = "L") -> np.ndarray:
         return np.asarray(rasters.on_paper(_decode(file, number), mode))
 
 
-def digest(grey: np.ndarray) -> str:
+def pixels_hash(grey: np.ndarray) -> str:
     """A hash of the pixels, which stays the same when the file is renamed or saved again without loss."""
     sha = hashlib.sha256(str(grey.shape).encode())
     sha.update(np.ascontiguousarray(grey).data)

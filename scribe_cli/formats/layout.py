@@ -90,7 +90,7 @@ class CropRecord:
     Attributes:
         source: The path of the original file, from the XML's folder.
         page: The page's number in that file, from 1.
-        pixels: The hash of the page's pixels, as `Page.digest`.
+        pixels: The hash of the page's pixels, as `Page.pixels_sha256`.
         letter_height: The page's letter height, in pixels.
         joined: Whether it was cut as a joined script.
         zones: The zones whose lines the XML lists in full.

@@ -59,7 +59,7 @@ class Source:
         cropped: Its entry in a crop folder.
         from_crops: Whether that entry's crops are read. If not, the image is cut again and only deletions count.
         notes: Warnings of unused files in its folder. Only the folder's first page carries them.
-        known: What other pages have settled about its script and its way up.
+        overrides: What other pages have settled about its script and its way up.
     """
 
     path: str
@@ -76,7 +76,7 @@ class Source:
     cropped: crops.CroppedPage | None = field(default=None, repr=False)
     from_crops: bool = False
     notes: tuple[str, ...] = ()
-    known: ReadingOverrides = ReadingOverrides()
+    overrides: ReadingOverrides = ReadingOverrides()
 
     def files(self) -> list[Path]:
         """Every file that reading this page may draw on, except for single crops."""

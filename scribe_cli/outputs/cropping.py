@@ -100,7 +100,7 @@ def _layout(page: Page, source: Source, reading: ReadingOptions, image: str, roo
     record = CropRecord(
         source=_relative(source.file, root),
         page=page.number,
-        pixels=page.digest,
+        pixels=page.pixels_sha256,
         letter_height=page.letter_height,
         joined=page.script.joined,
         zones=zones,
@@ -152,7 +152,7 @@ def _stage(page: Page, source: _Planned, reading: ReadingOptions, root: Path, st
         image_sha256=file_sha256(source.file),
         page=source.page,
         pages=source.pages,
-        pixels=page.digest,
+        pixels=page.pixels_sha256,
         zone=reading.zone,
         boxes=boxes,
         dropped=list(dict.fromkeys([*source.dropped, *dropped_at_its_source])),

@@ -6,8 +6,10 @@ Otherwise the journal is FILE.partial, and FILE is replaced only by a whole run.
 
 import os
 import stat
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TextIO
 
@@ -118,12 +120,21 @@ class Delivery:
         return render(results, self.form, self.job.result_type, many=self.job.count > 1, on_screen=on_screen)
 
     def to_stream(self, stream: TextIO) -> None:
-        _write_at_once(stream, self._rendered(self._counted(self.job.results()), not _goes_to_a_file(stream)))
+        """If the stream's reader goes away, BrokenPipeError is raised, and `finish_unseen` can do the rest."""
+        _write_at_once(stream, self._rendered(self._pending, not _goes_to_a_file(stream)))
+
+    @cached_property
+    def _pending(self) -> Iterator[Result]:
+        return self._counted(self.job.results())
+
+    def finish_unseen(self) -> None:
+        """Make the results that `to_stream` did not reach, for the sake of the exit code and the report."""
+        deque(self._pending, maxlen=0)
 
     def to_file(self, output: Path, resume: bool, force: bool) -> None:
         """The caller must hold the right to write `output`."""
         if self.job.resumption is None or is_stream(output):
-            self._save(output, self._counted(self.job.results()))
+            self._save_once_made(output)
             return
         partial = output.with_name(f"{output.name}.partial")
         check_replaceable(partial, is_unfinished_results, force)
@@ -155,6 +166,15 @@ class Delivery:
             if self.outcome.usable or resume or not output.exists():
                 self._save(output, stored_results(partial))
             partial.unlink()
+
+    def _save_once_made(self, output: Path) -> None:
+        """For results that cannot be resumed. If none is of any use, they do not replace earlier ones."""
+        if is_stream(output):
+            self._save(output, self._pending)
+            return
+        results = list(self._pending)
+        if self.outcome.usable or not output.exists():
+            self._save(output, results)
 
     def _save(self, file: Path, results: Iterable[Result]) -> None:
         """Replace the file by these results, whole or not at all."""

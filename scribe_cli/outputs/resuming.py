@@ -114,7 +114,7 @@ def which_are_outdated(file: Path, form: Format, resumption: Resumption[Result])
     to_come = chain(resumption.expected(), repeat(None))
     for entry, expected in zip(stored_entries(file, form), to_come, strict=False):
         # A result that does not say what it was made from is redone, whatever it was asked.
-        if entry.error is None and entry.input and (entry.job or entry.provenance.job) != resumption.identity:
+        if entry.error is None and entry.input and (entry.job or entry.provenance.job) != resumption.question_hash:
             raise UsageError(f"{file} was made with another profile, claim or options, so it cannot be resumed.")
         if expected is None or expected.page not in (None, (entry.path, entry.page)):
             raise UsageError(f"{file} holds other pages ({entry.path}), or in another order, so it cannot be resumed.")

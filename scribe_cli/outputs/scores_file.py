@@ -40,8 +40,8 @@ def _measure_cells(scores: Scores, style: PageStyle, profile: Profile) -> list[l
     measured = {
         "misfit": scores.misfit,
         "linemisfit": scores.line_misfit,
-        "linestyle": scores.line_style,
-        "stylevote": scores.style_votes,
+        "linestyle": scores.line_similarity,
+        "stylevote": scores.style_log_odds,
         "style": style.similarity,
         "mirrored": style.mirrored,
     }
@@ -62,7 +62,7 @@ def _rows(scores: Scores, profile: Profile, image: Path) -> Iterator[list[object
             *scores.p[row].tolist(),
             *measures[row],
             *conditions,
-            *(scores.copy_of, *box, scores.text[row], scores.label, scores.pixels, str(image)),
+            *(scores.copy_of, *box, scores.text[row], scores.label, scores.pixels_sha256, str(image)),
         ]
 
 
@@ -119,9 +119,9 @@ def scores_for_verdict(rows: PageScoreRows, profile: Profile) -> Scores:
         misfit=rows.numbers(_columns_of("misfit", profile)),
         line_misfit=rows.numbers(_columns_of("linemisfit", profile)),
         boxes=None if boxes is None else boxes.astype(int),
-        line_style=_complete_numbers(rows, _columns_of("linestyle", profile)),
-        style_votes=_complete_numbers(rows, _columns_of("stylevote", profile)),
-        pixels=pixels,
+        line_similarity=_complete_numbers(rows, _columns_of("linestyle", profile)),
+        style_log_odds=_complete_numbers(rows, _columns_of("stylevote", profile)),
+        pixels_sha256=pixels,
         style=_page_style(rows, profile),
         copy_of=rows.texts("copyof")[0] or (pixels if profile.reference(pixels) else None),
     )

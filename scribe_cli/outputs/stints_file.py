@@ -6,6 +6,7 @@ from pathlib import Path
 from ..formats.checksums import checked_table
 from ..formats.files import write_text
 from ..formats.tables import BOM
+from ..reading.selection import parse_ranges
 from ..results import Place, Survey, SurveyedPage
 
 _COLUMNS = ("path", "scribe", "page", "only", "label")
@@ -38,11 +39,13 @@ def _rows(survey: Survey) -> Iterator[list[object]]:
             top = stint.start.line if index == first else 1
             foot = stint.to.line if index == last else page.lines
             lines = set(range(top, foot + 1))
+            if page.only:
+                lines = set(filter(parse_ranges(page.only), lines))
             for insertion in survey.insertions:
                 if _is_on(insertion.start, page):
                     lines -= set(range(insertion.start.line, insertion.to.line + 1))
             if lines:
-                only = "" if len(lines) == page.lines else _as_ranges(lines)
+                only = "" if len(lines) == page.lines and not page.only else _as_ranges(lines)
                 yield [page.layout or page.image, f"hand {stint.hand}", page.page, only, page.label]
 
 

@@ -24,7 +24,7 @@ def _generated_pages(recipe: Recipe) -> list[AttributedPage]:
             path="background",
             number=number,
             size=(0, 0),
-            digest=f"background {number}",
+            pixels_sha256=f"background {number}",
             script=Script("rtl"),
             letter_height=CROP_LETTER_HEIGHT,
             lines=lines,
@@ -38,4 +38,4 @@ def shipped_background(references: list[AttributedPage], recipe: Recipe) -> list
     if not cohort.serves(recipe):
         return _generated_pages(recipe)
     nearest = cohort.nearest_hands([reference.features for reference in references])
-    return [AttributedPage(features, hand=0, group=features.page.digest) for features in nearest]
+    return [AttributedPage(features, hand=0, group=features.page.pixels_sha256) for features in nearest]

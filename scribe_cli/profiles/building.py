@@ -21,7 +21,7 @@ from .copies import fingerprints_from_arrays, first_also_among
 from .enrolment import enrol
 from .ink import unpack_lines
 from .profile import Profile
-from .references import fit_to_enrol, read_references
+from .references import read_references, usable_references
 
 REST_OF_THE_PAGE = "the rest of the page"
 """The name of the one hand that `--against-rest` enrols."""
@@ -36,8 +36,8 @@ def profile_of_references(
     batch: Batch,
 ) -> Profile:
     """Read the listed pages, and enrol their hands. The scholar's own `background` may be empty."""
-    own = fit_to_enrol(read_references(references, recipe, reading, batch))
-    others = fit_to_enrol(read_references(background, recipe, reading, batch)).labelled if background else []
+    own = usable_references(read_references(references, recipe, reading, batch))
+    others = usable_references(read_references(background, recipe, reading, batch)).labelled if background else []
     if in_both := first_also_among(others, own.labelled):
         raise InputError(f"{in_both.path} is both a reference and one of --others.", "bad_table")
     profile = enrol(recipe, own.labelled, own.hands, options, others)
@@ -55,7 +55,7 @@ def _pages_kept_in(profile: Profile, recipe: Recipe) -> list[AttributedPage]:
             path=stored.name,
             number=stored.page,
             size=(0, 0),
-            digest=stored.pixels,
+            pixels_sha256=stored.pixels,
             script=stored.script,
             letter_height=stored.letter_height,
             lines=lines,
@@ -97,7 +97,7 @@ def _rest_of_page(source: Source, reading: ReadingOptions, chosen: Page) -> Page
 def profile_of_the_rest(source: Source, reading: ReadingOptions, chosen: Page, gallery: bool = False) -> Profile:
     """The rest of a page, enrolled as one hand for the `chosen` writing to be weighed against."""
     # With its own hash, the page would be known for a reference, and the chosen writing would get no verdict.
-    rest = replace(_rest_of_page(source, reading, chosen), digest="rest", fingerprint=None)
+    rest = replace(_rest_of_page(source, reading, chosen), pixels_sha256="rest", fingerprint=None)
     recipe = load_recipe("default")
     reference = AttributedPage(extract_features(rest, recipe.features), hand=0, group="rest")
     return enrol(recipe, [reference], (REST_OF_THE_PAGE,), TrainingOptions(), same_page=True, gallery=gallery)

@@ -44,7 +44,7 @@ def _page_without_ink(name: str, rows: np.ndarray, joined: bool) -> PageFeatures
         path="cohort",
         number=1,
         size=(0, 0),
-        digest=name,
+        pixels_sha256=name,
         script=Script("ltr", joined),
         letter_height=CROP_LETTER_HEIGHT,
         lines=(line,),

@@ -36,7 +36,7 @@ def _overlaps(pages: list[Page]) -> Iterator[tuple[int, int, float]]:
     """Two pages that show some of the same writing, and the share of the first one's that the second shows."""
     of_one_image = defaultdict(list)
     for number, page in enumerate(pages):
-        of_one_image[page.digest].append(number)
+        of_one_image[page.pixels_sha256].append(number)
     # Rows of a list may choose different lines of one image. They repeat each other only if they share a line.
     for numbers in of_one_image.values():
         lines = {number: {line.number for line in pages[number].lines} for number in numbers}
@@ -46,7 +46,7 @@ def _overlaps(pages: list[Page]) -> Iterator[tuple[int, int, float]]:
     index = FingerprintIndex(fingerprints)
     for number, query in enumerate(fingerprints):
         for match in index.copies_of(query):
-            if pages[match.index].digest != pages[number].digest:
+            if pages[match.index].pixels_sha256 != pages[number].pixels_sha256:
                 yield number, match.index, match.query_share
                 yield match.index, number, match.stored_share
 
@@ -114,10 +114,10 @@ def first_also_among(references: list[AttributedPage], others: list[AttributedPa
     """The first page of the `references` that is also among the `others`, as it is or as a copy."""
     if not references:
         return None
-    digests = {other.page.digest for other in others}
+    hashes = {other.page.pixels_sha256 for other in others}
     index = FingerprintIndex([fingerprint(other.page) for other in others])
     pages = (reference.page for reference in references)
-    return next((page for page in pages if page.digest in digests or index.copies_of(fingerprint(page))), None)
+    return next((page for page in pages if page.pixels_sha256 in hashes or index.copies_of(fingerprint(page))), None)
 
 
 def fingerprints_to_arrays(pages: list[Page]) -> Arrays:

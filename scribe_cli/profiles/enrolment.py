@@ -33,7 +33,7 @@ from .copies import fingerprints_to_arrays
 from .fitted import ReferenceTrials, fit_to_arrays
 from .folds import NO_FOLD, FoldedPage, calibration_folds
 from .gallery import build_gallery
-from .held_out import HeldOut, class_reliabilities, fit_margin_model, fit_temperature
+from .held_out import HeldOut, class_reliabilities, fit_lead_model, fit_temperature
 from .ink import pack_ink
 from .listing import stored_pages, unjudged_references, with_judged_references
 from .profile import Profile
@@ -82,7 +82,7 @@ def _fit(recipe: Recipe, references: list[AttributedPage], hands: _Hands, option
     for hand in range(enrolled_count):
         own = [reference.features for reference in references if reference.hand == hand]
         pooled = pooled_conditions(np.array([features.line_style.conditions for features in own]))
-        pooled["pages"] = len({features.page.digest for features in own})  # The parts of one page count as one.
+        pooled["pages"] = len({features.page.pixels_sha256 for features in own})  # The parts of one page count as one.
         conditions.append(pooled)
         labels.append({features.page.label for features in own})
     return _Fit(
@@ -137,8 +137,8 @@ def _calibrated_arrays(fits: _Fits, overall: Scorer, held_out: list[HeldOut], en
     for fold, fit in fits.items():
         outside_fold = [page for page in held_out if page.folded.fold != fold]
         scorer = overall if fold is None else _calibrated(fit.scorer, outside_fold)
-        margin_model = fit_margin_model([page for page in outside_fold if page.hand < enrolled_count], enrolled_count)
-        parts[fit_name(fold)] = fit_to_arrays(scorer, margin_model, fit.conditions)
+        lead_model = fit_lead_model([page for page in outside_fold if page.hand < enrolled_count], enrolled_count)
+        parts[fit_name(fold)] = fit_to_arrays(scorer, lead_model, fit.conditions)
     return parts
 
 

@@ -58,8 +58,8 @@ class ReferenceTrials:
 
 
 @dataclass(frozen=True, eq=False)
-class MarginModel:
-    """How a margin is made and weighed: the line style's say in it, and a Rivalry for each vote."""
+class LeadModel:
+    """How a lead is made and weighed: the line style's say in it, and a Rivalry for each vote."""
 
     style_weight: float
     rivalry: dict[Vote, Rivalry]
@@ -72,7 +72,7 @@ class MarginModel:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "MarginModel":
+    def from_arrays(cls, arrays: Arrays) -> "LeadModel":
         rivalries = [Rivalry(per_page, per_character) for per_page, per_character in arrays["rivalry"].tolist()]
         return cls(float(arrays["style_weight"]), dict(zip(get_args(Vote), rivalries, strict=True)))
 
@@ -85,12 +85,12 @@ class FittedHands:
     calibration: Calibration
 
 
-def fit_to_arrays(scorer: Scorer, margin_model: MarginModel, reference_conditions: np.ndarray) -> Arrays:
+def fit_to_arrays(scorer: Scorer, lead_model: LeadModel, reference_conditions: np.ndarray) -> Arrays:
     assert scorer.styles is not None and scorer.class_weights is not None
     return {
         **scorer.letter_model.to_arrays(),
         **with_prefix("styles", scorer.styles.to_arrays()),
-        **margin_model.to_arrays(),
+        **lead_model.to_arrays(),
         "references": reference_conditions,
         "temperature": np.array(scorer.temperature),
         "kind_weights": scorer.class_weights,
@@ -113,7 +113,7 @@ def fit_from_arrays(
         temperature=float(arrays["temperature"]),
         class_weights=arrays["kind_weights"],
     )
-    margin_model = MarginModel.from_arrays(arrays)
+    lead_model = LeadModel.from_arrays(arrays)
     pages = contents.references_without(fold)
     calibration = Calibration(
         hands=contents.hands,
@@ -121,8 +121,8 @@ def fit_from_arrays(
         labels=[{page.label for page in pages if page.hand == hand} for hand in range(len(contents.hands))],
         experience=trials.experience_without(fold),
         controls=contents.controls[fit_name(fold)],
-        rivalry=margin_model.rivalry if contents.competing_count > 1 else {},
-        style_weight=margin_model.style_weight,
+        rivalry=lead_model.rivalry if contents.competing_count > 1 else {},
+        style_weight=lead_model.style_weight,
         photographs_known=photographs_known,
     )
     return FittedHands(scorer, calibration)

@@ -8,11 +8,11 @@ import numpy as np
 from ..arrays import at_most
 from ..choices import Vote
 from ..decision.claims import Passages, passages_of
-from ..decision.rivalry import HeldOutMargins, Rivalry, fit_rivalry, fit_style_weight
+from ..decision.rivalry import HeldOutLeads, Rivalry, fit_rivalry, fit_style_weight
 from ..decision.scores import Scores
-from ..decision.voting import log_votes, margins, winners
+from ..decision.voting import leads, log_votes, winners
 from ..scoring.letter_model import LetterModel
-from .fitted import MarginModel
+from .fitted import LeadModel
 from .folds import FoldedPage
 from .scorer import Scorer, probabilities
 
@@ -93,34 +93,34 @@ def _lines_of(page: HeldOut, vote: Vote, enrolled_count: int) -> Passages:
 def _style_weight(pages: list[HeldOut], enrolled_count: int) -> float:
     """The line style's say beside the soft vote. It is 0 where the recipe gives it none."""
     by_page = [_lines_of(page, "soft", enrolled_count) for page in pages]
-    style_votes = [lines.style_votes for lines in by_page if lines.style_votes is not None]
-    if not style_votes:
+    style_log_odds = [lines.style_log_odds for lines in by_page if lines.style_log_odds is not None]
+    if not style_log_odds:
         return 0.0
     return fit_style_weight(
         log_votes=log_votes(np.concatenate([lines.votes for lines in by_page])),
-        style_votes=np.concatenate(style_votes),
+        style_log_odds=np.concatenate(style_log_odds),
         hand=np.repeat([page.hand for page in pages], [len(lines.characters) for lines in by_page]),
         characters=np.concatenate([lines.characters for lines in by_page]),
     )
 
 
 def _rivalry(pages: list[HeldOut], vote: Vote, enrolled_count: int, style_weight: float) -> Rivalry:
-    held_out_margins = []
+    held_out_leads = []
     for page in pages:
         whole, lines = passages_of(page.scores, vote, enrolled_count), _lines_of(page, vote, enrolled_count)
-        held_out_margins.append(
-            HeldOutMargins(
-                page=float(margins(whole.log_odds(style_weight))[0, page.hand]),
-                lines=margins(lines.log_odds(style_weight))[:, page.hand],
+        held_out_leads.append(
+            HeldOutLeads(
+                page=float(leads(whole.log_odds(style_weight))[0, page.hand]),
+                lines=leads(lines.log_odds(style_weight))[:, page.hand],
                 characters=lines.characters,
             )
         )
-    return fit_rivalry(held_out_margins)
+    return fit_rivalry(held_out_leads)
 
 
-def fit_margin_model(pages: list[HeldOut], enrolled_count: int) -> MarginModel:
+def fit_lead_model(pages: list[HeldOut], enrolled_count: int) -> LeadModel:
     """From the calibrated pages of the enrolled hands."""
     style_weight = _style_weight(pages, enrolled_count)
-    return MarginModel(
+    return LeadModel(
         style_weight, {vote: _rivalry(pages, vote, enrolled_count, style_weight) for vote in get_args(Vote)}
     )

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import PureWindowsPath
 
 import msgspec
 import numpy as np
@@ -11,6 +10,7 @@ from ..decision.claims import weigh_claims
 from ..decision.conventions import CHOSEN
 from ..decision.scores import Scores
 from ..decision.voting import vote_passages
+from ..page import file_name
 from ..scoring.training_set import AttributedPage
 from .contents import ProfileContents, ReferencePage, StoredPage
 from .folds import FoldedPage
@@ -22,7 +22,7 @@ _DECIMALS = 4
 
 def _file_name(reference: AttributedPage) -> str:
     """Without its folders, since a profile is shared and they are the scholar's own."""
-    return PureWindowsPath(reference.page.path).name
+    return file_name(reference.page.path)
 
 
 def stored_pages(references: list[AttributedPage]) -> list[StoredPage]:
@@ -34,7 +34,7 @@ def stored_pages(references: list[AttributedPage]) -> list[StoredPage]:
             name=_file_name(reference),
             page=reference.page.number,
             hand=reference.hand,
-            pixels=reference.page.digest,
+            pixels=reference.page.pixels_sha256,
             label=reference.page.label,
             group=number_of_group[reference.group],
             letter_height=reference.page.letter_height,
@@ -53,7 +53,7 @@ def unjudged_references(references: list[AttributedPage], folded: list[FoldedPag
             name=_file_name(reference),
             page=reference.page.number,
             hand=reference.hand,
-            pixels=reference.page.digest,
+            pixels=reference.page.pixels_sha256,
             fold=fold_of.get(reference),
             characters=len(reference.page.characters),
             transcribed=sum(character.letter is not None for character in reference.page.characters),
@@ -98,7 +98,7 @@ def with_judged_references(
     """The profile's contents, with each reference judged without its fold, and a warning of any that does not fit."""
     of_image: dict[tuple[str, int], list[HeldOut]] = defaultdict(list)
     for part in held_out:
-        of_image[part.folded.reference.page.digest, part.hand].append(part)
+        of_image[part.folded.reference.page.pixels_sha256, part.hand].append(part)
     contents, judged = profile.contents, []
     for listed, reference in zip(contents.references, references, strict=True):
         parts = of_image[listed.pixels, listed.hand]

@@ -1,7 +1,7 @@
 """Profiles of earlier formats, brought to the present one as they are opened. Their files are never changed.
 
 Formats 1 and 2 have no line styles, no conditions of their photographs, no table of trials and no ink. They do have
-each reference's held-out misfits, and a slope that turns a margin into a ratio. What else is needed is made of those.
+each reference's held-out misfits, and a slope that turns a lead into a ratio. What else is needed is made of those.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from ..decision.rivalry import Rivalry
 from ..results import Record
 from ..scoring.conditions import plain_conditions
 from .contents import TRIALS, ProfileContents, ReferencePage, fit_name
-from .fitted import MarginModel, ReferenceTrials
+from .fitted import LeadModel, ReferenceTrials
 
 PartLoader = Callable[[str], Arrays]
 """A function that gives the arrays of one part of a profile, by its name."""
@@ -69,7 +69,7 @@ def _trials_of_misfits(contents: ProfileContents) -> ReferenceTrials:
 def rivalry_through(sizes: np.ndarray, slopes: np.ndarray) -> Rivalry:
     """The Rivalry that has these `slopes` at the smallest and the largest of these numbers of characters.
 
-    A slope is the natural log ratio for each unit of margin, which is 1 / (per_page + per_character / characters).
+    A slope is the natural log ratio for each unit of lead, which is 1 / (per_page + per_character / characters).
     """
     inverse_slopes = 1 / np.maximum(slopes, 1e-6)
     per_character = 0.0
@@ -83,9 +83,9 @@ def rivalry_through(sizes: np.ndarray, slopes: np.ndarray) -> Rivalry:
 def _migrated_fit(contents: ProfileContents, fold: int | None, arrays: Arrays) -> Arrays:
     slopes_of_each_vote = arrays["calibration/slope"][0]
     rivalries = [rivalry_through(arrays["calibration/sizes"], slopes) for slopes in slopes_of_each_vote]
-    margin_model = MarginModel(style_weight=0.0, rivalry=dict(zip(get_args(Vote), rivalries, strict=True)))
+    lead_model = LeadModel(style_weight=0.0, rivalry=dict(zip(get_args(Vote), rivalries, strict=True)))
     conditions = _conditions_of_amounts(contents.references_without(fold), len(contents.hands))
-    return arrays | margin_model.to_arrays() | {"references": conditions}
+    return arrays | lead_model.to_arrays() | {"references": conditions}
 
 
 def migrated_parts(contents: ProfileContents, load: PartLoader) -> PartLoader:

@@ -4,7 +4,7 @@ import logging
 import os
 from pathlib import Path
 
-from ..batches.jobs import identity, input_hash
+from ..batches.jobs import input_hash, short_hash
 from ..batches.workers import Batch
 from ..choices import ReadingOptions
 from ..errors import InputError, UsageError
@@ -13,7 +13,7 @@ from ..formats.manifest import Reference, check_names, read_hands
 from ..formats.paths import PathLike
 from ..formats.sidecars import why_unusable
 from ..scoring.classifiers.network import require
-from ..scoring.recipes import load_recipe
+from ..scoring.recipes import load_recipe, recipe_files
 from ..scoring.training_set import TrainingOptions
 from ..shipped import model_hash
 from .archive import open_profile, save_profile
@@ -62,8 +62,15 @@ def _cache_file(references: list[Reference], *settings: object) -> Path:
         (reference.scribe, number_of_group[reference.group], reference.source.file.name, reference.source.problem)
         for reference in references
     ]
-    question = identity(settings, rows, [model_hash(name) for name in MODELS])
+    question = short_hash(settings, rows, [model_hash(name) for name in MODELS])
     return cache_folder() / f"{question}{input_hash(reference.source for reference in references)}.scribe"
+
+
+def _is_recipe_of(profile: Profile, recipe: PathLike) -> bool:
+    """A shipped recipe is known by its name, since its keys change between releases. A file must match in every key."""
+    if str(recipe) in recipe_files():
+        return str(recipe) == profile.contents.recipe.name
+    return load_recipe(recipe) == profile.contents.recipe
 
 
 def profile_for(
@@ -80,7 +87,7 @@ def profile_for(
     check_device(device)
     if names_a_profile(hands):
         profile = open_profile(Path(hands))
-        if others is not None or (recipe is not None and load_recipe(recipe).name != profile.contents.recipe.name):
+        if others is not None or (recipe is not None and not _is_recipe_of(profile, recipe)):
             raise UsageError("--recipe and --others are fixed when a profile is made. Give them to scribe enroll.")
         if claim is not None:
             check_claim(claim, profile.contents.hands)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..decision.conventions import CHOSEN
 from ..decision.placebo import placebo_notes
 from ..decision.scores import Scores
 from ..descriptors.fingerprint import FingerprintIndex
@@ -76,7 +77,7 @@ class Profile:
 
     def references_shown(self, page: Page) -> list[ReferencePage]:
         """The references that this page is, or is a copy of, or shows part of."""
-        if reference := self.reference(page.digest):
+        if reference := self.reference(page.pixels_sha256):
             return [reference]
         matches = [] if page.fingerprint is None else self._fingerprints.copies_of(page.fingerprint)
         return [self.contents.references[match.index] for match in matches]
@@ -118,7 +119,7 @@ class Profile:
         controls = self.fitted_for(copy_of).calibration.controls
         controls = [control for control in controls if claim is None or claim in control.hands]
         if claim and not controls and contents.controls[fit_name(None)]:
-            notes = [f"The placebo control is unavailable for {claim}: it needs six pages."]
+            notes = [f"The placebo control is unavailable for {claim}: it needs {CHOSEN.sustained_pages} pages."]
         else:
             notes = placebo_notes(list(contents.hands), controls)
         if contents.has_background and not contents.own_background:

@@ -58,8 +58,8 @@ class Question:
     """With none, the recipe's."""
     sentences: Sentences
     setting: Setting
-    job: str
-    """A hash of the question, which each answer records."""
+    question_hash: str
+    """Each answer records it as its `job`."""
     command_options: tuple[str, ...]
     """The options that ask it again on the command line."""
     reading: ReadingOptions = ReadingOptions()
@@ -73,7 +73,7 @@ class Question:
             profile = open_profile(Path(self.profile_file))
             if (overrides := profile.overrides_for(page)) != ReadingOverrides():
                 _log.debug("%s is read again, to agree with the references: %s", source.path, overrides)
-                source = replace(source, known=overrides)
+                source = replace(source, overrides=overrides)
                 page = read_page(source, self.reading)
         features = extract_features(page, profile.contents.recipe.features)
         scores = self._score(profile, [features])
@@ -152,19 +152,19 @@ class Question:
     def _provenance(self, scores: Scores, profile: Profile, command: list[str], source: Source | None) -> Provenance:
         provenance = Provenance(
             version=__version__,
-            job=self.job,
+            job=self.question_hash,
             recipe=profile.contents.recipe.name,
             profile=profile.path,
             profile_sha256=profile.sha256,
             writing=self.reading,
             sentences=self.sentences,
             command=command,
-            pixels_sha256=scores.pixels,
+            pixels_sha256=scores.pixels_sha256,
         )
         if source:
             provenance.image = str(source.file)
             provenance.layout = str(source.layout) if source.layout else None
-            provenance.known = None if source.known == ReadingOverrides() else source.known
+            provenance.known = None if source.overrides == ReadingOverrides() else source.overrides
             provenance.only = source.only
             provenance.text = source.text
             provenance.passage = listed_passage(source, self.reading)

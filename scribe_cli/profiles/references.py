@@ -172,7 +172,7 @@ def _refuse_empty_hand(references: ReferenceSet) -> None:
     raise InputError(f"No writing was found on any page of {name}.", _BLANK)
 
 
-def fit_to_enrol(references: ReferenceSet) -> ReferenceSet:
+def usable_references(references: ReferenceSet) -> ReferenceSet:
     """The references, with a warning for each blank or badly read leaf. Any other failure is an error.
 
     A profile that silently lacked some of its references would mislead.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..decision.scores import PageStyle, Scores
+from ..decision.scores import PageStyle, Piece, Scores
 from ..errors import InputError
 from ..numerics import softmax
 from ..scoring.conditions import pooled_conditions
@@ -48,21 +48,21 @@ class Scorer:
 
         With `letters`, only those are scored. With `votes_only`, the misfit and the line style are not measured.
         """
-        # A line's style is that of all its letters, so it cannot speak for some of them.
-        styles = None if letters or votes_only else self.styles
-        pieces, standard, letter_classes = [], [], []
+        scored, pieces, standard, letter_classes = [], [], [], []
         lines_before = 0
         for features in pages:
             classified = self.letter_model.classify(features, device)
             scores = self._character_scores(features, classified, lines_before)
-            if styles:
-                scores = _with_line_styles(scores, features, styles)
+            # A line's style is that of all its letters, so it cannot speak for some of them.
+            if self.styles and not letters and not votes_only:
+                scores = _with_line_styles(scores, features, self.styles)
+            pieces.append(Piece(features.page.name, lines_before))
             lines_before = int(scores.line_numbers[-1])
             rows = self._rows_to_score(scores, letters)
-            pieces.append(scores.take(rows))
+            scored.append(scores.take(rows))
             standard.append(classified.standard[rows])
             letter_classes.append(classified.letter_classes[rows])
-        scores = Scores.concatenated(pieces)
+        scores = Scores.concatenated(scored)
         if not len(scores):
             raise InputError("None of the chosen letters was found. They need transcribed references.", NOTHING_SCORED)
         if votes_only:
@@ -74,11 +74,16 @@ class Scorer:
             np.concatenate(standard), np.concatenate(letter_classes), as_one_passage, scores.line_numbers
         )
         coverages = [features.page.coverage for features in pages if features.page.coverage]
+        style = _page_style(pages, self.styles, typicality.hand_count)
+        if letters and not style.is_mirror_image:
+            # Nor can the page's style speak for them. It is kept only to show a mirror image, which gets no verdict.
+            style = _page_style(pages, None, typicality.hand_count)
         return replace(
             scores,
             misfit=misfit,
             line_misfit=line_misfit,
-            style=_page_style(pages, styles, typicality.hand_count),
+            style=style,
+            pieces=tuple(pieces) if len(pieces) > 1 else (),
             coverage=min(coverages, key=lambda coverage: coverage.read, default=None),
         )
 
@@ -104,7 +109,7 @@ class Scorer:
             boxes=np.array([character.box for character in page.characters]),
             log_odds=classified.log_odds,
             character_index=np.arange(len(characters)),
-            pixels=page.digest,
+            pixels_sha256=page.pixels_sha256,
             label=page.label,
         )
 
@@ -121,8 +126,8 @@ def _with_line_styles(scores: Scores, features: PageFeatures, styles: HandStyles
     votes = styles.votes(lines)
     return replace(
         scores,
-        line_style=styles.similarity(lines)[line_of_character],
-        style_votes=None if votes is None else votes[line_of_character],
+        line_similarity=styles.similarity(lines)[line_of_character],
+        style_log_odds=None if votes is None else votes[line_of_character],
     )
 
 

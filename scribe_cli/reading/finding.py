@@ -43,27 +43,31 @@ class FoundWriting:
 
 
 def find_writing(
-    grey: np.ndarray, digest: str, source: Source, reading: ReadingOptions, transcription: list[str] | None
+    grey: np.ndarray, pixels_sha256: str, source: Source, reading: ReadingOptions, transcription: list[str] | None
 ) -> FoundWriting:
     """The chosen writing, cut by the first of these that applies: `--region`, a passage, a layout, or the ink alone.
 
-    `grey` is the image, (rows, columns), and `digest` its hash. The alphabet of the `transcription` shows which way
-    the script runs.
+    `grey` is the image, (rows, columns), and `pixels_sha256` its hash. The alphabet of the `transcription` shows
+    which way the script runs.
     """
-    known = source.known if reading.direction == "auto" else replace(source.known, direction=reading.direction)
+    overrides = (
+        source.overrides if reading.direction == "auto" else replace(source.overrides, direction=reading.direction)
+    )
     warnings = []
     if reading.region:
         if reading.sidecars and (corrections := sidecars.corrections_file(source.file, source.page, source.pages)):
             warnings.append(f"--region is cut afresh, so {corrections.name} was not used.")
-        return FoundWriting(_cut_region(grey, selection.parse_region(reading.region), known), warnings=warnings)
+        return FoundWriting(_cut_region(grey, selection.parse_region(reading.region), overrides), warnings=warnings)
 
     if reading.passage:
-        return _cut_passage(grey, digest, list(layouts_of(source, reading)), reading.passage, known)
+        return _cut_passage(grey, pixels_sha256, list(layouts_of(source, reading)), reading.passage, overrides)
 
     height, width = grey.shape
     for layout in layouts_of(source, reading):
         if speaks_for(layout, reading.zone):
-            writing = _cut_zone(grey, digest, layout.fitted(width, height), reading.zone, known, transcription)
+            writing = _cut_zone(
+                grey, pixels_sha256, layout.fitted(width, height), reading.zone, overrides, transcription
+            )
             return replace(writing, warnings=warnings)
         from_another_program = not (layout.crop_record or sidecars.holds_corrections(layout.file))
         if from_another_program:
@@ -72,7 +76,9 @@ def find_writing(
 
     if not transcription and is_lone_character(grey):
         return FoundWriting(lone_character(grey), warnings=warnings)
-    return FoundWriting(segment(grey, known, reading.zone, _alphabet_direction(transcription or [])), warnings=warnings)
+    return FoundWriting(
+        segment(grey, overrides, reading.zone, _alphabet_direction(transcription or [])), warnings=warnings
+    )
 
 
 def layouts_of(source: Source, reading: ReadingOptions) -> Iterator[Layout]:
@@ -128,42 +134,47 @@ def _alphabet_direction(lines: list[str]) -> Direction | None:
     return "ltr" if left_to_right else None
 
 
-def _cut_region(grey: np.ndarray, outline: np.ndarray, known: ReadingOverrides) -> Segmentation:
+def _cut_region(grey: np.ndarray, outline: np.ndarray, overrides: ReadingOverrides) -> Segmentation:
     """The characters whose middles lie inside an outline. The region is cut by itself, and so at its own scale."""
     view = region_view(grey, outline)
     turn = 0
     # A few letters do not show their script or their way up as surely as their page does, so the page is read first.
     with suppress(InputError):
-        whole_page = segment(grey, known)
+        whole_page = segment(grey, overrides)
         turn = round(whole_page.lines[0].turn)
-        known = ReadingOverrides(direction=whole_page.script.direction, joined=whole_page.script.joined)
+        overrides = ReadingOverrides(direction=whole_page.script.direction, joined=whole_page.script.joined)
     view = view.turned(turn)
-    segmentation = view.carried_back(segment(view.grey, known))
+    segmentation = view.carried_back(segment(view.grey, overrides))
     inside = selection.kept_lines(segmentation.lines, lambda _, __, character: selection.within(outline, character))
     return replace(segmentation, lines=inside)
 
 
 def _cut_zone(
-    grey: np.ndarray, digest: str, layout: Layout, zone: Zone, known: ReadingOverrides, transcription: list[str] | None
+    grey: np.ndarray,
+    pixels_sha256: str,
+    layout: Layout,
+    zone: Zone,
+    overrides: ReadingOverrides,
+    transcription: list[str] | None,
 ) -> FoundWriting:
     """The lines that a layout, which is fitted to the image, lists in one zone."""
     text_direction = _alphabet_direction(transcription or [line.text or "" for line in layout.lines])
-    segmentation, left_out = cut_by_layout(grey, digest, layout, zone, known, text_direction)
+    segmentation, left_out = cut_by_layout(grey, pixels_sha256, layout, zone, overrides, text_direction)
     return FoundWriting(segmentation, left_out)
 
 
 def _cut_passage(
-    grey: np.ndarray, digest: str, layouts: list[Layout], name: str, known: ReadingOverrides
+    grey: np.ndarray, pixels_sha256: str, layouts: list[Layout], name: str, overrides: ReadingOverrides
 ) -> FoundWriting:
     """The region of this name in the first layout that has one: its lines or, if it lists none, its ink."""
     height, width = grey.shape
     for layout in layouts:
         fitted = layout.fitted(width, height)
         if any(name in line.passages for line in fitted.lines):
-            return _cut_lines_of_passage(grey, digest, fitted, name, known)
+            return _cut_lines_of_passage(grey, pixels_sha256, fitted, name, overrides)
         if name in fitted.empty_passages:
             outline = np.rint(fitted.empty_passages[name]).astype(np.int32)
-            return FoundWriting(_cut_region(grey, outline, known))
+            return FoundWriting(_cut_region(grey, outline, overrides))
 
     names = list(dict.fromkeys(other for layout in layouts for other in _passage_names(layout)))
     listed = f"Its regions are: {', '.join(names[:_MOST_NAMES_LISTED])}." if names else "It has no named regions."
@@ -171,12 +182,12 @@ def _cut_passage(
 
 
 def _cut_lines_of_passage(
-    grey: np.ndarray, digest: str, layout: Layout, name: str, known: ReadingOverrides
+    grey: np.ndarray, pixels_sha256: str, layout: Layout, name: str, overrides: ReadingOverrides
 ) -> FoundWriting:
     """The lines of a named region. Each is cut with the rest of its zone, just as if the whole zone had been chosen."""
     listed = [line for line in layout.lines if name in line.passages]
     zones = [zone for zone in get_args(Zone) if any(line.zone == zone for line in listed)]
-    cut_zones = [_cut_zone(grey, digest, layout, zone, known, None).segmentation for zone in zones]
+    cut_zones = [_cut_zone(grey, pixels_sha256, layout, zone, overrides, None).segmentation for zone in zones]
 
     lines = [line for cut_zone in cut_zones for line in cut_zone.lines if name in line.passages]
     if len(zones) > 1:

@@ -8,7 +8,7 @@ from ..choices import ReadingOptions
 from ..errors import InputError
 from ..formats import sidecars
 from ..formats.files import read_text
-from ..formats.images import digest, read_image
+from ..formats.images import pixels_hash, read_image
 from ..formats.sources import Source
 from ..formats.transcription import bare, text_lines
 from ..letters.alignment import align
@@ -43,11 +43,11 @@ def transcription_of(source: Source, reading: ReadingOptions) -> list[str] | Non
 
 def cut_page(grey: np.ndarray, source: Source, reading: ReadingOptions, transcription: list[str] | None) -> Page:
     """The image cut into lines, words and characters. The transcription only guides the cutting, and labels nothing."""
-    image_digest = digest(grey)
+    pixels_sha256 = pixels_hash(grey)
     if _single_letter(source) and not reading.region:
         writing = FoundWriting(lone_character(grey))
     else:
-        writing = find_writing(grey, image_digest, source, reading, transcription)
+        writing = find_writing(grey, pixels_sha256, source, reading, transcription)
 
     warnings = list(writing.warnings)
     if reading.sidecars:
@@ -60,7 +60,7 @@ def cut_page(grey: np.ndarray, source: Source, reading: ReadingOptions, transcri
         path=source.path,
         number=source.page,
         size=(width, height),
-        digest=image_digest,
+        pixels_sha256=pixels_sha256,
         script=segmentation.script,
         letter_height=segmentation.letter_height,
         lines=segmentation.lines,

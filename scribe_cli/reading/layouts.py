@@ -55,17 +55,24 @@ class _Orientation(NamedTuple):
 
 
 def cut_by_layout(
-    grey: np.ndarray, digest: str, layout: Layout, zone: Zone, known: ReadingOverrides, text_direction: Direction | None
+    grey: np.ndarray,
+    pixels_sha256: str,
+    layout: Layout,
+    zone: Zone,
+    overrides: ReadingOverrides,
+    text_direction: Direction | None,
 ) -> tuple[Segmentation, Counter[str]]:
     """The writing of one zone in the layout's order, and a count by cause of the lines that were left out.
 
-    The layout must be fitted to the image `grey`, whose hash is `digest`. `text_direction` is that of the
-    transcription's alphabet. A `known` direction overrules the layout's.
+    The layout must be fitted to the image `grey`, whose hash is `pixels_sha256`. `text_direction` is that of the
+    transcription's alphabet. A `overrides` direction overrules the layout's.
     """
-    listed = [replace(line, direction=known.direction or line.direction) for line in layout.lines if line.zone == zone]
+    listed = [
+        replace(line, direction=overrides.direction or line.direction) for line in layout.lines if line.zone == zone
+    ]
     if not listed:
         raise no_writing_in(zone)
-    segmentation, repeated = _kept_or_followed(grey, digest, layout, listed, text_direction, known.joined)
+    segmentation, repeated = _kept_or_followed(grey, pixels_sha256, layout, listed, text_direction, overrides.joined)
     if not segmentation.lines:
         raise no_writing_in(zone)
     lines = _as_listed(segmentation, listed)
@@ -101,7 +108,7 @@ def _as_listed(segmentation: Segmentation, listed: list[LayoutLine]) -> tuple[Li
 
 def _kept_or_followed(
     grey: np.ndarray,
-    digest: str,
+    pixels_sha256: str,
     layout: Layout,
     listed: list[LayoutLine],
     text_direction: Direction | None,
@@ -111,7 +118,7 @@ def _kept_or_followed(
     record = layout.crop_record
     if record is None:
         return _follow(grey, layout, listed, text_direction, joined)
-    if record.pixels != digest or not any(line.has_glyphs for line in listed):
+    if record.pixels != pixels_sha256 or not any(line.has_glyphs for line in listed):
         return _follow(grey, layout, listed, text_direction, record.joined)
 
     cuts = KeptCuts(grey, record)
@@ -157,9 +164,9 @@ def _follow(
             # A few lines show their script less surely than the largest group does.
             text_direction = cut_groups[0].script.direction
             joined = cut_groups[0].script.joined
-        known = ReadingOverrides(direction=stated_direction(group), joined=joined)
+        overrides = ReadingOverrides(direction=stated_direction(group), joined=joined)
         try:
-            cut_group, repeated_in_group = segment_given_lines(view.grey, group, vertical, known, text_direction)
+            cut_group, repeated_in_group = segment_given_lines(view.grey, group, vertical, overrides, text_direction)
         except InputError as error:
             errors.append(error)
             continue

@@ -104,13 +104,14 @@ def _chosen_part(page: Page, source: Source, reading: ReadingOptions) -> Page:
     page = replace(page, fingerprint=fingerprint(page))
     if source.cropped:
         page = without_boxes(page, source.cropped.dropped())
-    if page.coverage and (source.only or reading.select):
-        # Writing that was missed elsewhere on the page has no bearing on a question about these lines.
-        page = replace(page, coverage=replace(page.coverage, read=1.0, unread=()))
+    characters_read = len(page.characters)
     if source.only:
         page = selection.only(page, source.only)
     if reading.select:
         page = selection.select(page, reading.select)
+    if page.coverage and len(page.characters) < characters_read:
+        # Writing that was missed elsewhere on the page has no bearing on a question about these lines.
+        page = replace(page, coverage=replace(page.coverage, read=1.0, unread=()))
     return page
 
 

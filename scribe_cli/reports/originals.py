@@ -11,41 +11,26 @@ from ..errors import InputError
 from ..formats.images import read_image
 from ..formats.paths import PathLike
 from ..formats.sources import Source, pages_of
-from ..page import Page, ReadingOverrides
+from ..page import Page, ReadingOverrides, file_name
 from ..profiles.opening import profile_for
 from ..profiles.profile import Profile
 from ..reading.pages import read_page
-from ..results import Provenance
-from .publishing import file_name
+from ..results import Origin, Provenance
 
 
-@dataclass(frozen=True)
-class PageSought:
-    """What a result says of its page: its `path` as given, where its files were, its hash, and how it was read."""
-
-    path: str
-    page: int
-    image: str | None = None
-    layout: str | None = None
-    pixels_sha256: str | None = None
-    only: str | None = None
-    text: str | None = None
-    passage: str | None = None
-    known: ReadingOverrides | None = None
-
-    @staticmethod
-    def of(path: str, page: int, provenance: Provenance) -> "PageSought":
-        return PageSought(
-            path=path,
-            page=page,
-            image=provenance.image,
-            layout=provenance.layout,
-            pixels_sha256=provenance.pixels_sha256,
-            only=provenance.only,
-            text=provenance.text,
-            passage=provenance.passage,
-            known=provenance.known,
-        )
+def origin_in(provenance: Provenance, path: str, page: int) -> Origin:
+    """Where the page of a verdict came from."""
+    return Origin(
+        path=path,
+        page=page,
+        image=provenance.image,
+        layout=provenance.layout,
+        pixels_sha256=provenance.pixels_sha256,
+        only=provenance.only,
+        text=provenance.text,
+        passage=provenance.passage,
+        overrides=provenance.known,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +50,7 @@ class Originals:
     hands: PathLike | None = None
     warnings: list[str] = field(default_factory=list)
 
-    def page(self, sought: PageSought, reading: ReadingOptions, transcribed: bool = True) -> PageFound | None:
+    def page(self, sought: Origin, reading: ReadingOptions, transcribed: bool = True) -> PageFound | None:
         """The page where it was, or else where its path now leads, if its pixels are the same."""
         name = file_name(sought.path)
         file = next((place for place in (sought.image, sought.path) if place and os.path.isfile(place)), None)
@@ -78,10 +63,10 @@ class Originals:
         whole_file = Source(sought.path, Path(file), only=sought.only, text=sought.text, passage=sought.passage)
         source = next(pages_of(whole_file, str(sought.page)))
         try:
-            page = read_page(replace(source, known=sought.known or ReadingOverrides()), reading, transcribed)
+            page = read_page(replace(source, overrides=sought.overrides or ReadingOverrides()), reading, transcribed)
         except InputError:
             page = None
-        if page is None or sought.pixels_sha256 not in (None, page.digest):
+        if page is None or sought.pixels_sha256 not in (None, page.pixels_sha256):
             self.warnings.append(
                 f"The image {name} has changed since this result was made, so its pictures are left out."
             )

@@ -74,7 +74,7 @@ def _enlarged(image: np.ndarray) -> np.ndarray:
     return cv2.resize(image, None, fx=_ENLARGEMENT, fy=_ENLARGEMENT, interpolation=cv2.INTER_CUBIC)
 
 
-def strip_of(canvases: list[np.ndarray]) -> np.ndarray:
+def row_of(canvases: list[np.ndarray]) -> np.ndarray:
     """Pictures of characters in a row, dark on white."""
     return _enlarged(255 - np.hstack(canvases))
 

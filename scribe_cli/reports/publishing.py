@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from ..page import file_name
 from ..results import Record, Result, record
 
 R = TypeVar("R", bound=Result)
@@ -30,13 +31,8 @@ _CAUSES = {
     "bad_table": "Its row in the list could not be used.",
     "bad_encoding": "Its text is not in UTF-8.",
     "empty_selection": "The chosen part of this page holds no writing.",
-    "reference": "These pieces are references that no one model is free of.",
+    "reference": "It shows several of the reference pages, and cannot be judged without them all.",
 }
-
-
-def file_name(path: str) -> str:
-    """The last part of a path, whichever system it was written on."""
-    return PureWindowsPath(path).name or path
 
 
 def _paths(value: Any) -> Iterator[str]:

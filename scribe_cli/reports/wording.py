@@ -1,17 +1,24 @@
 """The plain sentences that several results share, the same in the terminal and in print."""
 
+import math
 from collections import Counter
 
 from msgspec import UNSET, UnsetType
 
 from ..choices import Setting
+from ..decision.conventions import CHOSEN
 from ..page import OTHER
-from ..results import Failure, Identification, Verification
+from ..results import Failure, Identification, Verification, present
 
+_HUNDREDTH = 0.01
 _MOST_LISTED = 6
 _MOST_TALLIED = 8
 _CHANCE_OF_A_HIT = 0.016
-"""A calibrated ratio of 10 errs in at most this share of false claims, when the rival is as close as a colleague."""
+"""The share of false claims that reach a ratio of 10, at the worst distance between two hands.
+
+For normal scores of equal spread it is Phi(-sqrt(2 ln 10)): Royall (2000), "On the probability of observing misleading
+statistical evidence", JASA 95, 760-768.
+"""
 
 _TURNS = {90: "a quarter to the right", 180: "the other way up", 270: "a quarter to the left"}
 _SETTINGS = {
@@ -50,6 +57,14 @@ def tally(outcomes: list[str], noun: str) -> str:
     """How often each outcome came, such as "3 pages: supported, 2; rejected, 1."."""
     counts = "; ".join(f"{outcome}, {number}" for outcome, number in Counter(outcomes).most_common(_MOST_TALLIED))
     return f"{count(len(outcomes), noun)}: {counts}."
+
+
+def signed(log10_lr: float | UnsetType) -> str:
+    """A log10 ratio to two decimals, such as "+1.25". One just short of a verdict is not rounded up to it."""
+    value = present(log10_lr)
+    if abs(value) < CHOSEN.decisive:
+        value = math.copysign(min(abs(value), CHOSEN.decisive - _HUNDREDTH), value)
+    return f"{value:+.2f}"
 
 
 def times(log10_lr: float, capped: bool) -> str:
@@ -96,6 +111,6 @@ def chance_hits(comparisons: int) -> str:
     expected = _CHANCE_OF_A_HIT * comparisons
     decimals = 2 if expected < 1 else 1
     return (
-        f"Among {count(comparisons, 'comparison')}, expect up to {expected:.{decimals}f} chance hits "
+        f"Among {count(comparisons, 'comparison')}, expect about {expected:.{decimals}f} chance hits "
         "if all were by close colleagues of the hand in question, and fewer from strangers."
     )

@@ -26,7 +26,7 @@ class Crops:
         self._features: dict[tuple[Descriptor, ...], np.ndarray] = {}
 
     def features(self, descriptors: "tuple[Descriptor, ...]") -> np.ndarray:
-        """Characters x values, in half precision: the weighted descriptors side by side. None means STANDARD."""
+        """Characters x values, in half precision: the weighted descriptors side by side. With none, STANDARD."""
         descriptors = descriptors or STANDARD
         if descriptors not in self._features:
             weighted = [descriptor.features(self) * np.float32(descriptor.weight) for descriptor in descriptors]

@@ -18,7 +18,7 @@ _SHRINKAGE = 0.1
 _MOST_FOR_COVARIANCE = 15_000
 _MOST_PARTNERS = 1500
 """More characters of one class are compared in batches, since the memory grows as their square."""
-_REIMAGING_WEIGHT = 10
+_REIMAGING_WEIGHT_IN_MISFIT = 10
 """How many characters' scatter the shift of a photograph counts as. More forgives a poor image, but a colleague too."""
 _NEGLIGIBLE = 1e-6
 
@@ -125,7 +125,7 @@ def fit_whitening(residuals: np.ndarray, dimensions: int = _DIMENSIONS) -> np.nd
 
 def _discounting_shifts(whitening: np.ndarray, shifts: np.ndarray, class_sizes: np.ndarray) -> np.ndarray:
     """The whitening again, as if the hands' scatter also held the `shifts` that another photograph would cause."""
-    weights = np.sqrt(_REIMAGING_WEIGHT * class_sizes / class_sizes.sum())
+    weights = np.sqrt(_REIMAGING_WEIGHT_IN_MISFIT * class_sizes / class_sizes.sum())
     harmless = np.concatenate(shifts * weights[:, None, None]) @ whitening
     variances, axes = np.linalg.eigh(np.eye(whitening.shape[1]) + harmless.T @ harmless)
     return (whitening @ (axes / np.sqrt(variances))).astype(np.float32)

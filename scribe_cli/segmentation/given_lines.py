@@ -36,7 +36,7 @@ def segment_given_lines(
     grey: np.ndarray,
     given: list[LayoutLine],
     vertical: bool,
-    known: ReadingOverrides,
+    overrides: ReadingOverrides,
     alphabet_direction: Direction | None,
 ) -> tuple[Segmentation, set[int]]:
     """The lines of a layout in which writing was found, and the numbers of those that only repeat another.
@@ -64,8 +64,8 @@ def segment_given_lines(
     # 3. Straighten the lines, judge their script, and cut them.
     letter_height, line_heights = _letter_heights(maps, sheet, curves)
     strips = strips_along_curves(sheet, curves, line_heights)
-    direction = judge_direction(maps, vertical, known, alphabet_direction)
-    script, doubts = judge_script(direction, strips.cutter_outputs, known)
+    direction = judge_direction(maps, vertical, overrides, alphabet_direction)
+    script, doubts = judge_script(direction, strips.cutter_outputs, overrides)
     cut_strips = strips.cut(script.joined)
 
     # 4. Make words, from the layout's own glyphs if they fit the ink, and otherwise from the cuts.

@@ -48,7 +48,7 @@ class PageLines:
 
 
 def find_lines(
-    upright: np.ndarray, orientation: Orientation, known: ReadingOverrides, alphabet_direction: Direction | None
+    upright: np.ndarray, orientation: Orientation, overrides: ReadingOverrides, alphabet_direction: Direction | None
 ) -> PageLines:
     """The lines of a grey page that has been turned as `orientation` says. Raises an InputError if it has none."""
     maps = orientation.maps
@@ -66,7 +66,7 @@ def find_lines(
     if not (maps.sees_writing_plainly or holds_writing(sample_cutter_outputs(sheet, stretches))):
         raise no_writing()
 
-    estimate = judge_direction(maps, orientation.vertical, known, alphabet_direction)
+    estimate = judge_direction(maps, orientation.vertical, overrides, alphabet_direction)
     # The cutter sees letters at over twice the reader's size, and knows worn Hebrew better.
     if estimate.in_doubt and likeliest_script_family(sample_cutter_outputs(sheet, stretches)) == "square":
         estimate = DirectionEstimate("rtl", in_doubt=True)

@@ -57,12 +57,12 @@ def _read_turned(grey: np.ndarray, turn: int, vertical: bool = False, doubt: Dou
     return Orientation(turn, vertical, maps, frozenset([doubt] if doubt else []))
 
 
-def _orient_sideways_page(grey: np.ndarray, maps: ReaderMaps, known: ReadingOverrides) -> Orientation:
+def _orient_sideways_page(grey: np.ndarray, maps: ReaderMaps, overrides: ReadingOverrides) -> Orientation:
     """The orientation of a page whose lines run up or down. If it has no way up, its script runs downwards."""
     quarter_turned = read_maps(turned_view(maps.reduced, 90).grey, READER_LETTER_HEIGHT)
     log_odds = _log_odds_inverted_both_ways(quarter_turned)
     in_doubt = abs(log_odds) < _SURE_OF_WAY_UP
-    if in_doubt and not known.direction:
+    if in_doubt and not overrides.direction:
         return _read_turned(grey, 0, vertical=True, doubt=Doubt.VERTICAL)
     return _read_turned(grey, 270 if log_odds > 0 else 90, doubt=Doubt.WAY_UP if in_doubt else None)
 
@@ -78,11 +78,11 @@ def _orient_level_page(grey: np.ndarray, maps: ReaderMaps) -> Orientation:
     return Orientation(turn=0, vertical=False, maps=maps, doubts=frozenset(doubts))
 
 
-def find_orientation(grey: np.ndarray, known: ReadingOverrides) -> Orientation:
-    """How a page lies: as is `known`, or else as its script shows."""
-    vertical = runs_downwards(known.direction)
-    if vertical or known.turn is not None:
-        return _read_turned(grey, known.turn or 0, vertical)
+def find_orientation(grey: np.ndarray, overrides: ReadingOverrides) -> Orientation:
+    """How a page lies: as is `overrides`, or else as its script shows."""
+    vertical = runs_downwards(overrides.direction)
+    if vertical or overrides.turn is not None:
+        return _read_turned(grey, overrides.turn or 0, vertical)
     maps = read_at_its_size(grey)
     lies_sideways = maps.level.sum() < maps.written.sum() / 2
-    return _orient_sideways_page(grey, maps, known) if lies_sideways else _orient_level_page(grey, maps)
+    return _orient_sideways_page(grey, maps, overrides) if lies_sideways else _orient_level_page(grey, maps)

@@ -25,11 +25,11 @@ class ScriptEstimate(NamedTuple):
 
 
 def judge_direction(
-    maps: ReaderMaps, vertical: bool, known: ReadingOverrides, alphabet_direction: Direction | None
+    maps: ReaderMaps, vertical: bool, overrides: ReadingOverrides, alphabet_direction: Direction | None
 ) -> DirectionEstimate:
     """The direction of the writing, by the surest guide that there is. The page reader's opinion comes last."""
-    if known.direction:
-        return DirectionEstimate(known.direction, in_doubt=False)
+    if overrides.direction:
+        return DirectionEstimate(overrides.direction, in_doubt=False)
     if vertical:
         return DirectionEstimate("ttb-rl", in_doubt=False)
     if alphabet_direction:
@@ -39,7 +39,7 @@ def judge_direction(
 
 
 def judge_script(
-    estimate: DirectionEstimate, cutter_outputs: list[CutterOutput], known: ReadingOverrides
+    estimate: DirectionEstimate, cutter_outputs: list[CutterOutput], overrides: ReadingOverrides
 ) -> ScriptEstimate:
     """The script of a page, from its direction and from what the cutter saw in its lines.
 
@@ -48,8 +48,8 @@ def judge_script(
     ways. A script that runs downwards is always cut into joined pieces, since the cutter never learnt its letters.
     """
     doubts = {Doubt.DIRECTION} if estimate.in_doubt else set()
-    if known.joined is not None:
-        joined = known.joined
+    if overrides.joined is not None:
+        joined = overrides.joined
     elif estimate.direction == "rtl":
         share = share_joined(cutter_outputs)
         joined = share > 0.5

@@ -38,7 +38,7 @@ class _CutLines(NamedTuple):
 
 def segment(
     grey: np.ndarray,
-    known: ReadingOverrides = ReadingOverrides(),
+    overrides: ReadingOverrides = ReadingOverrides(),
     zone: Zone = "main",
     alphabet_direction: Direction | None = None,
 ) -> Segmentation:
@@ -46,7 +46,7 @@ def segment(
 
     Args:
         grey: The image, as rows x columns of uint8. It may be a negative, and may lie any way up.
-        known: What is known of the page from outside its image.
+        overrides: What is known of the page from outside its image.
         zone: Whether to cut the main text, or one of the zones of additions.
         alphabet_direction: The direction of the alphabet in which the page is transcribed, if it is. That is a surer
             guide than the look of the ink.
@@ -55,32 +55,32 @@ def segment(
         InputError: If the zone has no writing, or the writing is too small.
     """
     grey = dark_on_light(grey)
-    may_be_one_word = zone == "main" and not known.turn
+    may_be_one_word = zone == "main" and not overrides.turn
     is_small = grey.size < _SMALL_IMAGE
-    if may_be_one_word and is_small and (word := segment_word(grey, known, alphabet_direction)):
+    if may_be_one_word and is_small and (word := segment_word(grey, overrides, alphabet_direction)):
         return word
 
-    orientation = find_orientation(grey, known)
+    orientation = find_orientation(grey, overrides)
     has_few_letters = orientation.maps.letter_count(orientation.maps.written) < _MOST_LETTERS_IN_A_WORD
     may_be_a_large_word = may_be_one_word and has_few_letters and not is_small and grey.size < _LARGE_IMAGE
-    if may_be_a_large_word and (word := segment_word(grey, known, alphabet_direction)):
+    if may_be_a_large_word and (word := segment_word(grey, overrides, alphabet_direction)):
         return word
 
     upright = turned_view(grey, orientation.turn)
-    segmentation = _segment_page(upright.grey, orientation, known, zone, alphabet_direction)
+    segmentation = _segment_page(upright.grey, orientation, overrides, zone, alphabet_direction)
     return upright.carried_back(segmentation)
 
 
 def _segment_page(
     upright: np.ndarray,
     orientation: Orientation,
-    known: ReadingOverrides,
+    overrides: ReadingOverrides,
     zone: Zone,
     alphabet_direction: Direction | None,
 ) -> Segmentation:
     """The writing of one zone of an upright page, in that page's pixels."""
     # 1. Trace a spine through each line, and sort the lines into columns and zones.
-    page_lines = find_lines(upright, orientation, known, alphabet_direction)
+    page_lines = find_lines(upright, orientation, overrides, alphabet_direction)
     spines = page_lines.in_zone(zone)
 
     # 2. Straighten each line of the zone into a strip, and show the strips to the cutter.
@@ -91,7 +91,7 @@ def _segment_page(
         cutter_outputs = strips.cutter_outputs
     else:
         cutter_outputs = sample_cutter_outputs(page_lines.sheet, page_lines.spines)
-    script, script_doubts = judge_script(page_lines.direction, cutter_outputs, known)
+    script, script_doubts = judge_script(page_lines.direction, cutter_outputs, overrides)
 
     # 4. Cut the strips into characters, and gather those into words.
     lines, cuttings = _cut_lines(strips, spines, script) if strips else _CutLines([], [])

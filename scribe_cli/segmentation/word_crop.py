@@ -32,11 +32,13 @@ _PLAINLY_WRITING = 0.1  # the cutter's probability that at least one cut must re
 
 
 def segment_word(
-    grey: np.ndarray, known: ReadingOverrides, alphabet_direction: Direction | None
+    grey: np.ndarray, overrides: ReadingOverrides, alphabet_direction: Direction | None
 ) -> Segmentation | None:
     """An image with dark ink on a light ground as one short line, or None if it is not one word."""
     image_height, image_width = grey.shape
-    vertical = runs_downwards(known.direction) if known.direction else image_height > _VERTICAL_SHAPE * image_width
+    vertical = (
+        runs_downwards(overrides.direction) if overrides.direction else image_height > _VERTICAL_SHAPE * image_width
+    )
     level = level_image(grey, vertical)
     blot_height = usual_blot_height(level)
     if blot_height is None or not _has_shape_of_word(level, blot_height):
@@ -53,7 +55,7 @@ def segment_word(
     middle = _middle_row(ink_by_row)
     curve = np.array([[-0.5, middle], [sheet.darkness.shape[1] - 0.5, middle]])
     strips = strips_along_curves(sheet, [curve], [letter_height])
-    script, doubts = _judge_script_of_word(strips.cutter_outputs, vertical, known, alphabet_direction)
+    script, doubts = _judge_script_of_word(strips.cutter_outputs, vertical, overrides, alphabet_direction)
     cut_strips = strips.cut(script.joined)
     (cuts,) = cut_strips.cuts
     # The cutter never learnt a script that runs downwards, so there its doubts count for nothing.
@@ -105,13 +107,16 @@ def _letter_height_of(darkness: np.ndarray) -> float:
 
 
 def _judge_script_of_word(
-    cutter_outputs: list[CutterOutput], vertical: bool, known: ReadingOverrides, alphabet_direction: Direction | None
+    cutter_outputs: list[CutterOutput],
+    vertical: bool,
+    overrides: ReadingOverrides,
+    alphabet_direction: Direction | None,
 ) -> ScriptEstimate:
     """The script of one word. So little writing shows nothing surely, so all that is not given is in doubt."""
     family = likeliest_script_family(cutter_outputs)
     direction: Direction
-    if known.direction:
-        direction = known.direction
+    if overrides.direction:
+        direction = overrides.direction
     elif vertical:
         direction = "ttb-rl"
     elif alphabet_direction:
@@ -120,9 +125,9 @@ def _judge_script_of_word(
         direction = "ltr" if family == "minuscule" else "rtl"
 
     doubts = set()
-    if not (known.direction or alphabet_direction):
+    if not (overrides.direction or alphabet_direction):
         doubts.add(Doubt.DIRECTION)
-    joined = known.joined
+    joined = overrides.joined
     if joined is None:
         joined = vertical or (direction == "rtl" and family == "joined")
         doubts.add(Doubt.JOINED)

@@ -8,16 +8,16 @@ from PIL import Image
 from ... import __version__
 from ...decision.conventions import CHOSEN
 from ...page import Box
-from ...profiles.building import REST_OF_THE_PAGE, profile_of_the_rest
+from ...profiles.building import profile_of_the_rest
 from ...profiles.gallery import measure_quartiles
 from ...profiles.profile import Profile
-from ...reading.selection import keep
+from ...reading.selection import keep, parse_letters
 from ...results import Identification, Verification, present
 from ...scoring.features import extract_features
 from .. import pictures, plots, wording
 from ..document import AS_THE_WIDTH_ALLOWS, TO_THE_FOOT, Document
 from ..exhibit import Exhibit, find_characters
-from ..originals import Originals, PageFound, PageSought
+from ..originals import Originals, PageFound, origin_in
 from ..publishing import for_print
 from ..views import identification, verification
 from . import letters
@@ -40,7 +40,7 @@ def _verified_page(result: Verification, originals: Originals) -> PageFound | No
     p, provenance = _p_by_box(result), present(result.provenance)
     if not p:
         return None
-    sought, reading = PageSought.of(result.path, result.page, provenance), provenance.writing
+    sought, reading = origin_in(provenance, result.path, result.page), provenance.writing
     if not reading.select or provenance.version == __version__:
         return originals.page(sought, reading)
     # Another release may have numbered the lines and words differently, so its passage is found by its boxes.
@@ -74,7 +74,7 @@ def _add_sentences(document: Document, result: Verification) -> None:
     rows = [["No.", "Line", "Soft", "Majority", "log10 ratio"]]
     for number, sentence in enumerate(result.sentences, 1):
         votes = f"{sentence.soft:.2f}", f"{sentence.majority:.2f}"
-        rows.append([str(number), str(sentence.words[0].line), *votes, f"{sentence.log10_lr:+.2f}"])
+        rows.append([str(number), str(sentence.words[0].line), *votes, wording.signed(sentence.log10_lr)])
     document.text("Every sentence, judged on its own. One line seldom holds enough for a verdict:")
     document.table(rows, beside=2)
     if len(result.sentences) > 1:
@@ -109,7 +109,7 @@ def _add_validation(document: Document, profile: Profile, name: str, soft_vote: 
     """How the references fared when held out, and where this page's `soft_vote` and `misfit` lie among them."""
     hand = profile.contents.hands.index(name)
     document.text(
-        "Each reference page was judged by a model that had not seen it or its neighbours. "
+        "Each reference page was judged by a model that had seen neither it nor the other pages of its fold. "
         "Finding no error in n pages still allows about 3 in n:"
     )
     document.table(_validation_table(profile, hand))
@@ -149,7 +149,7 @@ def _add_tinted_page(document: Document, result: Verification, exhibit: Exhibit)
 def verification_document(result: Verification, originals: Originals) -> Document:
     provenance = present(result.provenance)
     profile, found, exhibit = originals.profile(provenance), _verified_page(result, originals), None
-    if found and not profile and result.claim == REST_OF_THE_PAGE:
+    if found and not profile and verification.is_against_rest(result):
         profile = profile_of_the_rest(found.source, provenance.writing, found.page, gallery=True)
     if found and profile:
         exhibit = Exhibit.of(
@@ -188,7 +188,8 @@ def _identified_exhibit(result: Identification, found: PageFound, profile: Profi
     """An identification does not keep each character's probability, so the page is scored again."""
     nearest, rival, *_ = [*(hand.scribe for hand in result.ranking), profile.scored_hands[-1]]
     features = extract_features(found.page, profile.contents.recipe.features)
-    scores = profile.score([features])
+    chosen = present(result.provenance).writing.letters
+    scores = profile.score([features], letters=parse_letters(chosen) if chosen else None)
     assert scores.boxes is not None
     p = dict(zip(map(tuple, scores.boxes.tolist()), scores.p[:, scores.hands.index(nearest)], strict=True))
     return Exhibit.of(found, features, profile, nearest, rival, p)
@@ -197,7 +198,7 @@ def _identified_exhibit(result: Identification, found: PageFound, profile: Profi
 def identification_document(result: Identification, originals: Originals) -> Document:
     provenance = present(result.provenance)
     profile = originals.profile(provenance)
-    found = originals.page(PageSought.of(result.path, result.page, provenance), provenance.writing)
+    found = originals.page(origin_in(provenance, result.path, result.page), provenance.writing)
     exhibit = _identified_exhibit(result, found, profile) if found and profile else None
 
     (result,) = for_print([result])
@@ -207,10 +208,10 @@ def identification_document(result: Identification, originals: Originals) -> Doc
     document.lead(identification.conclusion(result))
     document.text(*wording.setting(result.setting), *result.warnings, *originals.warnings)
     document.table(identification.ranking_table(result, _MOST_RANKED))
-    if exhibit:
+    if exhibit and profile:
         picture = pictures.text_area(exhibit.page, exhibit.photograph).picture
         _add_page(document, picture, result.turned or 0, "The questioned writing.")
-        letters.add_letter_table(document, exhibit, even=1 / max(len(result.ranking), 2))
+        letters.add_letter_table(document, exhibit, even=1 / len(profile.scored_hands))
         _add_measurements(document, exhibit)
     document.heading("Validation")
     if profile:

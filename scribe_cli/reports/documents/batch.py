@@ -29,7 +29,7 @@ class _Summary(NamedTuple):
     def cells(self) -> list[str]:
         if self.log10_lr is None:
             return [self.title, self.outcome, "", "", ""]
-        return [self.title, self.outcome, f"{self.log10_lr:+.2f}", f"{self.soft_vote:.3f}", str(self.characters)]
+        return [self.title, self.outcome, wording.signed(self.log10_lr), f"{self.soft_vote:.3f}", str(self.characters)]
 
 
 def _summary(result: PageResult) -> _Summary:
@@ -102,8 +102,9 @@ def batch_document(results: Sequence[PageResult], originals: Originals) -> Docum
         notes.append(f"Weighed against {wording.listing(first.weighed_against)}.")
 
     summaries = [_summary(result) for result in results]
-    document.lead(wording.tally([summary.outcome for summary in summaries], "page"))
-    _add_strip(document, summaries)
+    of_pages = [_summary(result) for result in results if isinstance(result, Failure) or result.together is UNSET]
+    document.lead(wording.tally([summary.outcome for summary in of_pages], "page"))
+    _add_strip(document, of_pages)
     rows = [[str(number), *summary.cells()] for number, summary in enumerate(summaries, 1)]
     document.table([["No.", "Page", "Result", "log10 ratio", "Soft vote", "Characters"], *rows])
     document.text(*_remarks(results))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import UNSET
 
-from ...choices import ReadingOptions
 from ...profiles.gallery import measure_quartiles
 from ...results import Comparison, Failure
 from .. import pictures, plots, wording
 from ..document import Document
-from ..originals import Originals, PageFound, PageSought
+from ..originals import Originals, PageFound
 from ..publishing import for_print
 from ..views.comparison import conclusion, titles
 from .closing import LIMIT_OF_THE_RATIO, close_collection
@@ -29,8 +29,10 @@ def _pages_of_a_single_pair(pairs: list[Comparison], originals: Originals) -> li
     if len(pairs) > 1:
         return []
     (pair,) = pairs
-    sought = PageSought(pair.a, pair.a_page), PageSought(pair.b, pair.b_page)
-    first, second = (originals.page(page, ReadingOptions(), transcribed=False) for page in sought)
+    if pair.origins is UNSET or pair.writing is UNSET:
+        originals.warnings.append("This result does not say which writing was compared, so it is not shown.")
+        return []
+    first, second = (originals.page(origin, pair.writing, transcribed=False) for origin in pair.origins)
     return [first, second] if first and second else []
 
 
@@ -47,7 +49,7 @@ def _add_ranking(document: Document, pairs: list[Comparison], number_of: dict[st
     rows = [["Pages", "Verdict", "log10 ratio", "Score"]]
     for pair in sorted(pairs, key=lambda pair: -pair.score)[:_MOST_PAIRS]:
         numbers = " and ".join(str(number_of[title]) for title in titles(pair))
-        rows.append([numbers, pair.verdict, f"{pair.log10_lr:+.2f}", f"{pair.score:+.2f}"])
+        rows.append([numbers, pair.verdict, wording.signed(pair.log10_lr), f"{pair.score:+.2f}"])
     cut = f" (the first {_MOST_PAIRS})" if len(pairs) > _MOST_PAIRS else ""
     document.text(
         f"The pairs, most alike first{cut}. A score above 0 is more alike than nearly all pages by strangers are:"

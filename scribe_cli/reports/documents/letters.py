@@ -10,7 +10,7 @@ from ...profiles.gallery import TYPICAL_SPECIMENS, typical_first
 from ...results import SentenceScore, Verification, WordScore, present
 from ..document import Cell, Document
 from ..exhibit import Exhibit
-from ..pictures import difference, strip_of
+from ..pictures import difference, row_of
 
 _NO_LEAN = 0.02
 """A letter whose mean probability is this near to even points neither way."""
@@ -56,7 +56,7 @@ def _strip_cell(document: Document, mean: np.ndarray, specimens: np.ndarray, cou
         return "none"
     shown = [*specimens[:TYPICAL_SPECIMENS]]
     shown += [np.zeros_like(mean)] * (TYPICAL_SPECIMENS - len(shown))
-    return document.picture(strip_of([mean, *shown]), _STRIP_HEIGHT, f"{count:,}")
+    return document.picture(row_of([mean, *shown]), _STRIP_HEIGHT, f"{count:,}")
 
 
 def _letter_row(document: Document, exhibit: Exhibit, letter: _LetterOnPage, even: float) -> list[Cell]:
@@ -106,7 +106,7 @@ def _word_row(document: Document, exhibit: Exhibit, word: WordScore, width: int)
     for character in word.characters[:width]:
         number, p = exhibit.character_in.get(present(character.box)), f"{character.p:.2f}"
         cells.append(
-            p if number is None else document.picture(strip_of([exhibit.canvases[number]]), _CHARACTER_HEIGHT, p)
+            p if number is None else document.picture(row_of([exhibit.canvases[number]]), _CHARACTER_HEIGHT, p)
         )
     cells += [""] * (width - len(cells))
     return [f"{word.line}:{word.word}", word.text or "", *cells, f"{word.soft:.2f}", f"{word.majority:.2f}"]

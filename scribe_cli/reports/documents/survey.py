@@ -6,10 +6,10 @@ import numpy as np
 from PIL import Image
 
 from ...page import union
-from ...results import Place, Survey
+from ...results import Origin, Place, Survey
 from .. import pictures, plots, wording
 from ..document import Document
-from ..originals import Originals, PageSought
+from ..originals import Originals
 from ..publishing import for_print
 from ..views.survey import conclusion, insertion_name, place_name, stints_table
 from .closing import close_collection
@@ -29,7 +29,7 @@ _LIMIT_OF_CHANGES = (
 def _lines_at(result: Survey, place: Place, originals: Originals, ending: bool) -> Image.Image | None:
     """A picture of the few lines that begin at a place or, if `ending`, that end there."""
     listed = next(page for page in result.pages if (page.path, page.page) == (place.path, place.page))
-    sought = PageSought(listed.path, listed.page, listed.image, listed.layout, listed.pixels_sha256, listed.only)
+    sought = Origin(listed.path, listed.page, listed.image, listed.layout, listed.pixels_sha256, listed.only)
     found = originals.page(sought, result.writing, transcribed=False)
     if found is None:
         return None

@@ -25,4 +25,7 @@ VIEWS: tuple[View[Any], ...] = (
 
 
 def view_of(result_type: type[Result]) -> View[Any]:
-    return next(view for view in VIEWS if view.result_type is result_type)
+    for view in VIEWS:
+        if view.result_type is result_type:
+            return view
+    raise LookupError(f"{result_type.__name__} has no view: add one to VIEWS in {__name__}.")

@@ -40,7 +40,7 @@ class ComparisonView(View[Comparison]):
         return [" and ".join(titles(result)), *terminal.wrapped([conclusion(result), *wording.setting(result.setting)])]
 
     def line(self, result: Comparison) -> str:
-        return terminal.batch_line(result.verdict, f"{result.log10_lr:+.2f}", "  ".join(titles(result)))
+        return terminal.batch_line(result.verdict, wording.signed(result.log10_lr), "  ".join(titles(result)))
 
     def comparisons(self, result: Comparison) -> int:
         return 1

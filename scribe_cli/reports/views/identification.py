@@ -26,7 +26,7 @@ def conclusion(result: Identification) -> str:
 
 def ranking_table(result: Identification, most: int) -> list[list[str]]:
     rows = [
-        [hand.scribe, f"{hand.soft:.3f}", f"{hand.score:+.2f}", f"{hand.log10_lr:+.2f}", hand.verdict]
+        [hand.scribe, f"{hand.soft:.3f}", f"{hand.score:+.2f}", wording.signed(hand.log10_lr), hand.verdict]
         for hand in result.ranking[:most]
     ]
     return [["Scribe", "Soft vote", "Score", "log10 ratio", "Verdict"], *rows]

@@ -23,10 +23,13 @@ _MOST_SENTENCES = 72
 _BAR_LENGTH = 10
 
 
+def is_against_rest(result: Verification) -> bool:
+    return result.provenance is not UNSET and "--against-rest" in result.provenance.command
+
+
 def claimed_hand(result: Verification) -> str:
     """Whom the claim names, as it fits into a sentence."""
-    against_rest = result.provenance is not UNSET and "--against-rest" in result.provenance.command
-    return f"the hand of {result.claim}" if against_rest else result.claim
+    return f"the hand of {result.claim}" if is_against_rest(result) else result.claim
 
 
 def conclusion(result: Verification) -> str:
@@ -50,7 +53,7 @@ def strength(result: Verification) -> str:
         reach = ", which is as far as the amount of validation bears"
     elif round(low, 2) < round(high, 2):
         reach = f" (90% interval {low:+.2f} to {high:+.2f})"
-    return f"{present(result.band).capitalize()}: log10 ratio {result.log10_lr:+.2f}{reach}."
+    return f"{present(result.band).capitalize()}: log10 ratio {wording.signed(result.log10_lr)}{reach}."
 
 
 def even_vote(result: Verification) -> float:
@@ -115,7 +118,7 @@ class VerificationView(AttributionView[Verification]):
         rest = f"soft {result.soft:.3f}  majority {result.majority:.3f}  {wording.title(result)}"
         if result.verdict is UNSET:
             return terminal.batch_line("", "", rest)
-        return terminal.batch_line(result.verdict, f"{result.log10_lr:+.2f}", rest)
+        return terminal.batch_line(result.verdict, wording.signed(result.log10_lr), rest)
 
     def shared_notes(self, result: Verification) -> list[str]:
         return [f"Weighed against {wording.listing(result.weighed_against)}.", *super().shared_notes(result)]

@@ -20,7 +20,7 @@ from ..training_set import TrainingSet, mostly_joined
 from ..units import Unit
 from .base import Classifier
 
-_REIMAGING_WEIGHT = 20
+_REIMAGING_WEIGHT_IN_VOTES = 20
 """A whole page shares its photograph's shift, so that counts for so many times one character's scatter."""
 _SCALE_WEIGHT = 2000
 """The same for enlargement, where it is added feature by feature. Each has only a small part of the whole shift."""
@@ -89,7 +89,7 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
         for letter_class, scatter in scatters.items():
             covariance = (scatter.matrix + self.pooled_scatter * pooled) / (scatter.characters + self.pooled_scatter)
             covariance += ridge
-            covariance += _REIMAGING_WEIGHT * shifts[letter_class].T @ shifts[letter_class]
+            covariance += _REIMAGING_WEIGHT_IN_VOTES * shifts[letter_class].T @ shifts[letter_class]
             discriminant = LinearDiscriminant.from_moments(means[letter_class], covariance, centres[letter_class])
             weights[letter_class], bias[letter_class] = discriminant.weights, discriminant.bias
         return {"weights": weights, "bias": bias, "joined": np.array(joined)}

@@ -104,10 +104,10 @@ class Network(Classifier, frozen=True):
         """A file named by all that the training depends on, so that only the same training resumes from it."""
         if training.options.checkpoints is None:
             return None
-        digest = hashlib.sha256(repr((self, training.options.seed)).encode())
+        pixels_sha256 = hashlib.sha256(repr((self, training.options.seed)).encode())
         for array in inputs:
-            digest.update(np.ascontiguousarray(array).data)
-        return training.options.checkpoints / f"{digest.hexdigest()[:32]}.pt"
+            pixels_sha256.update(np.ascontiguousarray(array).data)
+        return training.options.checkpoints / f"{pixels_sha256.hexdigest()[:32]}.pt"
 
     def train(self, training: TrainingSet) -> Trained:
         require("torch", "networks")
