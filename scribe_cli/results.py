@@ -167,7 +167,7 @@ class Evidence(Struct, kw_only=True):
 class Verification(Result, kw_only=True):
     """What `verify` and `vote` give for a page. `vote` without a profile has no verdict, nor what goes with one.
 
-    `margin` is the lead of the claim over the `runner_up` in this `vote`. `reference` says that the page is one of the
+    `margin` is the claim's `vote` less that of the `runner_up`. `reference` says that the page is one of the
     profile's own. `odd_parts` are the first and last lines of whatever does not fit the claim while the rest does, and
     `odd_lines` is the first of them.
     """
@@ -221,7 +221,7 @@ class Ranked(Votes, kw_only=True):
 
 
 class Identification(Result, kw_only=True):
-    """What `identify` gives for a page. `margin` is the lead of the first hand over the `runner_up` in this `vote`."""
+    """What `identify` gives for a page. `margin` is the first hand's `vote` less that of the `runner_up`."""
 
     path: str
     page: int

@@ -89,3 +89,13 @@ def test_a_changed_recipe_of_the_same_name_is_refused_with_a_profile(profile, tm
         "fixed when"
         in scribe("verify", QUESTIONED, "--hands", profile, "--claim", "A", "--recipe", recipe, code=2).stderr
     )
+
+
+def test_a_recipe_is_neither_written_over_nor_ignored(profile, tmp_path):
+    recipe, text = tmp_path / "mine.yaml", (ROOT / "models" / "default.yaml").read_text("utf-8")
+    recipe.write_text(text, "utf-8")
+    scribe(
+        "verify", QUESTIONED, "--hands", profile, "--claim", "A", "--recipe", recipe, "-o", recipe, "--force", code=2
+    )
+    assert recipe.read_text("utf-8") == text
+    scribe("verify", QUESTIONED, "--against-rest", "--select", "1-6", "--recipe", recipe, code=2)

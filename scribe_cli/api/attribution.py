@@ -27,6 +27,7 @@ from ..page import Zone
 from ..profiles.building import REST_OF_THE_PAGE
 from ..profiles.opening import names_a_profile, profile_for
 from ..profiles.questions import Answer, Question, command_options
+from ..profiles.references import list_background
 from ..reading import selection
 from ..reading.finding import listed_passage
 from ..results import Failure, Identification, Verification
@@ -186,10 +187,10 @@ def attribution_job(
     warnings = []
 
     if against_rest:
-        if hands or claim or together or not _chooses_a_part(sources, reading):
+        if hands or claim or together or recipe or others or not _chooses_a_part(sources, reading):
             raise UsageError(
                 "--against-rest needs --select, --region, --passage or --zone, "
-                "and takes no --hands, --claim or --together."
+                "and takes no --hands, --claim, --together, --recipe or --others."
             )
         profile, claim, setting = None, REST_OF_THE_PAGE, "same"
         options = ("--against-rest", *command_options(reading, "unknown", vote, sentences))
@@ -201,9 +202,9 @@ def attribution_job(
         options = command_options(
             reading, setting, vote, sentences, hands=os.fspath(hands), claim=claim, recipe=recipe, others=others
         )
-        inputs.append(Path(hands))
+        inputs += [Path(file) for file in (hands, recipe, others) if file is not None]
         if not names_a_profile(hands):
-            inputs += input_files(reference.source for reference in read_hands(Path(hands)))
+            inputs += input_files(reference.source for reference in read_hands(Path(hands)) + list_background(others))
             warnings = profile.contents.warnings  # The user has not seen them from `enroll`.
         if profile.contents.recipe.is_network and device != "cpu" and batch.jobs is None:
             batch = replace(batch, jobs=1)  # Torch spreads one page over the GPU or the cores by itself.

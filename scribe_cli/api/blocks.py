@@ -95,7 +95,7 @@ def score(
     progress: Progress | None = None,
 ) -> list[Written]:
     """Block 3: save each character's probability for each hand, and what else a verdict needs, as a CSV."""
-    protect([Path(folder) / crops.TABLE, hands], output)
+    protect([Path(folder) / crops.TABLE, hands, recipe, others], output)
     chosen_letters = selection.parse_letters(letters) if letters else None
     written: list[Written] = []
 

@@ -140,4 +140,4 @@ def vote(
             recipe=recipe,
             others=others,
         )
-        session.show(results, Verification, inputs=[scores, hands] if hands else [scores])
+        session.show(results, Verification, inputs=[Path(file) for file in (scores, hands, recipe, others) if file])

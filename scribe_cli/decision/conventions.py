@@ -11,7 +11,7 @@ from dataclasses import dataclass
 class Conventions:
     # Verdicts.
     decisive: float = 1.0
-    """A ratio of 10 either way is a verdict. It is the foot of "moderate" on forensic science's verbal scales."""
+    """1, a ratio of 10, either way is a verdict. It is the foot of "moderate" on forensic science's verbal scales."""
     undecided: float = 0.9
     """The most that a ratio keeps when no verdict may be given, so that it still shows which way it leans."""
     fewest_characters: int = 20
@@ -31,7 +31,7 @@ class Conventions:
         (3, "moderately strong"),
         (float("inf"), "strong"),
     )
-    """The words for a ratio below each limit. Under 2 either way it is too near 1 to name a side."""
+    """The words for a log10 ratio below each limit. Under 0.3, a ratio of 2, it is too weak to name a side."""
     interval_errors: float = 1.645
     """Standard errors on either side of a normal estimate, for a range of 90%."""
     vote_floor: float = 0.02

@@ -91,7 +91,7 @@ class Profile:
         return next((reference.pixels for page in pages for reference in self.references_shown(page)), None)
 
     def score(self, pieces: Sequence[PageFeatures], device: str = "cpu", letters: set[str] | None = None) -> Scores:
-        """The scores of one page, or of several pieces of one, by a fit that never saw it."""
+        """The scores of one page, or of several pieces of one, by a fit that never saw it if there is one."""
         pages = [features.page for features in pieces]
         copy_of = self.copy_of(pages)
         if copy_of is not None and self.spans_folds(pages):

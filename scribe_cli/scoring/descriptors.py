@@ -17,6 +17,16 @@ from ..validation import StrictStruct
 
 SmallCount = Annotated[int, Meta(ge=2, le=48)]
 
+_FEWEST_FOR_OPENCV = 17
+"""OpenCV may take a smaller array for a scalar, and add it in another way."""
+
+
+def in_precision(features: np.ndarray, precision: type[np.float16 | np.float32]) -> np.ndarray:
+    """Adding 0 in OpenCV converts between half and single precision in hardware, which numpy does not."""
+    if features.size < _FEWEST_FOR_OPENCV:
+        return features.astype(precision)
+    return cv2.add(features, 0.0, dtype=cv2.CV_16F if precision is np.float16 else cv2.CV_32F)
+
 
 class Crops:
     """The inks of some characters, with the work that several descriptors share done once."""
@@ -30,8 +40,7 @@ class Crops:
         descriptors = descriptors or STANDARD
         if descriptors not in self._features:
             weighted = [descriptor.features(self) * np.float32(descriptor.weight) for descriptor in descriptors]
-            # Adding 0 in OpenCV converts the precision in hardware, which numpy does not.
-            self._features[descriptors] = cv2.add(np.hstack(weighted), 0.0, dtype=cv2.CV_16F)
+            self._features[descriptors] = in_precision(np.hstack(weighted), np.float16)
         return self._features[descriptors]
 
     @cached_property

@@ -4,17 +4,13 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-import cv2
 import numpy as np
 
 from ..page import Page
-from .descriptors import STANDARD, Crops, Descriptor
+from .descriptors import STANDARD, Crops, Descriptor, in_precision
 from .style import LineStyle, line_style
 
 T = TypeVar("T")
-
-_FEWEST_FOR_OPENCV = 17
-"""OpenCV may take a smaller array for a scalar, and add it in another way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +61,5 @@ def extract_features(page: Page, descriptors: tuple[Descriptor, ...] = ()) -> Pa
 
 
 def as_float32(features: np.ndarray) -> np.ndarray:
-    """Half-precision features in single precision. Adding 0 in OpenCV converts in hardware, which numpy does not."""
-    if features.size < _FEWEST_FOR_OPENCV:
-        return features.astype(np.float32)
-    return cv2.add(features, 0.0, dtype=cv2.CV_32F)
+    """Half-precision features in single precision."""
+    return in_precision(features, np.float32)

@@ -23,8 +23,9 @@ def letter_damping() -> Damping:
 
 
 def undamped_letters(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """From each shape's summed departures (shapes x values) and its number of characters, a vector of length 1."""
-    return unit_length((sums / (counts[:, None] + _PRIOR_CHARACTERS)).ravel().astype(np.float32))
+    """From each shape's summed departures (... x shapes x values) and its number of characters, vectors of length 1."""
+    means = sums / (counts[..., None] + _PRIOR_CHARACTERS)
+    return unit_length(means.reshape(*counts.shape[:-1], -1).astype(np.float32, copy=False))
 
 
 def letter_style(sums: np.ndarray, counts: np.ndarray, damping: Damping) -> np.ndarray:
