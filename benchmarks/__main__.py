@@ -13,9 +13,12 @@ PARTS = (
     "pairs",
     "photographs",
     "divisions",
+    "sorting",
+    "audits",
     "recipes",
     "speed",
     "scale",
+    "library",
 )
 
 if __name__ == "__main__":

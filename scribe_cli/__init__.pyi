@@ -1,9 +1,13 @@
 from . import results as results
 from .api.attribution import identify as identify
 from .api.attribution import verify as verify
+from .api.auditing import audit as audit
 from .api.blocks import features as features
 from .api.blocks import score as score
 from .api.blocks import vote as vote
+from .api.collections import group as group
+from .api.collections import index as index
+from .api.collections import search as search
 from .api.comparing import compare as compare
 from .api.cropping import crop as crop
 from .api.demo import demo as demo

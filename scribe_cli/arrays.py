@@ -1,7 +1,11 @@
 """Fitted models as plain named arrays, which is the only form in which a profile stores them."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 import numpy as np
 
+T = TypeVar("T")
 Arrays = dict[str, np.ndarray]
 
 
@@ -24,3 +28,10 @@ def rows_by_class(classes: np.ndarray) -> list[tuple[int, np.ndarray]]:
 def at_most(most: int, count: int) -> slice:
     """A slice that takes an even spread of `count` rows, and no more than `most` of them."""
     return slice(None, None, 1 + count // most)
+
+
+def spread_out(items: Sequence[T], count: int) -> list[T]:
+    """So many of the `items`, at even steps from the first to the last. If there are no more than that, all."""
+    if len(items) <= count:
+        return list(items)
+    return [items[step * (len(items) - 1) // max(count - 1, 1)] for step in range(count)]

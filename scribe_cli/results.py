@@ -12,6 +12,7 @@ from .page import Box, Coverage, ReadingOverrides
 T = TypeVar("T")
 Verdict = Literal["supported", "rejected", "inconclusive"]
 PairVerdict = Literal["same", "different", "inconclusive"]
+AuditStatus = Literal["fits", "doubtful", "unreadable"]
 Record = dict[str, Any]
 
 
@@ -326,6 +327,146 @@ class Survey(Result, kw_only=True):
 
     def is_usable(self) -> bool:
         return self.hands > 0
+
+
+class IndexInfo(Result, kw_only=True):
+    """What `index` gives, and `info` for an index.
+
+    Of the `indexed` pages, so many are `outdated`: other shipped models described them. `failed` are all the pages
+    that the index could not use, and `errors` those among this run's. `changes` counts what this run did.
+    """
+
+    path: str
+    indexed: int
+    manuscripts: int
+    outdated: int
+    changes: dict[str, int] = {}
+    failed: list[Failure]
+    errors: list[Failure] = []
+    warnings: list[str] = []
+
+    def failures(self) -> list[Failure]:
+        return self.errors
+
+    def is_usable(self) -> bool:
+        return self.indexed > 0 or not self.errors
+
+
+class Match(Struct, kw_only=True):
+    """`log10_lr` allows for the number of pages searched, and `log10_lr_as_a_pair` is what `compare` would give."""
+
+    path: str
+    page: int
+    label: str | None
+    manuscript: str
+    score: float
+    log10_lr: float
+    verdict: PairVerdict
+    reason: str | None
+    capped: bool
+    log10_lr_as_a_pair: float
+    setting: Setting
+    origin: Origin
+    writing: ReadingOptions
+
+
+class Search(Result, kw_only=True):
+    """What `search` gives for a page: its best `matches` among the pages `searched`.
+
+    For several pieces `together`, the `origin` is that of the first.
+    """
+
+    path: str
+    page: int
+    label: str | None = None
+    matches: list[Match]
+    searched: int
+    by_manuscript: bool
+    n_characters: int
+    turned: int
+    together: list[str] | UnsetType = UNSET
+    warnings: list[str] = []
+    origin: Origin
+    writing: ReadingOptions
+    input: str | UnsetType = UNSET
+    job: str
+
+
+class GroupedPage(Struct, kw_only=True):
+    """A doubtful page may be like another group, the `nearest`. `map_row` is its row in the `likeness`, if any."""
+
+    path: str
+    page: int
+    label: str | None
+    doubtful: bool
+    reason: str | None
+    nearest: int | None
+    map_row: int | None
+    origin: Origin
+    writing: ReadingOptions
+
+
+class Group(Struct):
+    hand: int
+    pages: list[GroupedPage]
+
+
+class Grouping(Result, kw_only=True):
+    """What `group` gives. `likeness` has the cosines between the line styles of some pages, for the report's map."""
+
+    groups: list[Group]
+    errors: list[Failure]
+    likeness: list[list[float]] = []
+    warnings: list[str] = []
+
+    def failures(self) -> list[Failure]:
+        return self.errors
+
+    def is_usable(self) -> bool:
+        return bool(self.groups)
+
+
+class AuditedPage(Struct, kw_only=True):
+    """`nearest` is the hand that it is most like, its own included. `score` is its own hand's lead over the rest."""
+
+    path: str
+    page: int
+    label: str | None
+    section: str | None
+    scribe: str
+    status: AuditStatus
+    nearest: str | None
+    reason: str | None
+    log10_lr: float | None = None
+    score: float | None = None
+    origin: Origin
+
+
+class Division(Struct):
+    """Whether two hands are shown to be `distinct`, and by which `test`: docs/collections.md has the four."""
+
+    hands: tuple[str, str]
+    distinct: bool
+    test: Literal["mixed", "drift", "pages", "none"]
+    reason: str
+    section: str | None = None
+
+
+class Audit(Result, kw_only=True):
+    """What `audit` gives. With a `control` column, two hands have a division for each section that they share."""
+
+    pages: list[AuditedPage]
+    pairs: list[Division]
+    errors: list[Failure]
+    control: str | None = None
+    writing: ReadingOptions
+    warnings: list[str] = []
+
+    def failures(self) -> list[Failure]:
+        return self.errors
+
+    def is_usable(self) -> bool:
+        return len(self.pages) > len(self.errors)
 
 
 class Rate(Struct):

@@ -1,23 +1,19 @@
 """`verify` and `identify`. `profiles.questions` has the path from a page to its answer."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import cast
 
 from ..batches.jobs import (
-    Expected,
     Job,
     NamedPages,
-    Resumption,
     input_files,
-    input_hash,
     short_hash,
-    stamped,
 )
-from ..batches.workers import Batch, each_page
+from ..batches.resumable import all_together, one_by_one
+from ..batches.workers import Batch
 from ..choices import Device, DirectionChoice, Progress, ReadingOptions, Sentences, Setting, Vote, check_choice
 from ..errors import UsageError
 from ..formats.manifest import read_hands, scribe_name
@@ -136,31 +132,6 @@ def _chooses_a_part(sources: list[Source], reading: ReadingOptions) -> bool:
     return all(listed_passage(source, reading) for source in sources)
 
 
-def _one_by_one(question: Question, sources: list[Source], batch: Batch) -> Resumption[Answer | Failure]:
-    def results_numbered(numbers: Sequence[int]) -> Iterator[Answer | Failure]:
-        return each_page(question.answer_or_failure, [sources[number] for number in numbers], batch, "Scoring")
-
-    return Resumption(
-        question_hash=question.question_hash,
-        expected=lambda: (Expected((source.path, source.page), input_hash([source])) for source in sources),
-        results_after=lambda done: results_numbered(range(done, len(sources))),
-        results_numbered=results_numbered,
-    )
-
-
-def _together(question: Question, sources: list[Source], batch: Batch) -> Resumption[Answer | Failure]:
-    """Every result rests on all the pieces, and the last needs them all read again."""
-
-    def expected() -> list[Expected]:
-        made_from = input_hash(sources)
-        return [*(Expected((source.path, source.page), made_from) for source in sources), Expected(None, made_from)]
-
-    def results_after(done: int) -> Iterator[Answer | Failure]:
-        return islice(stamped(question.ask_together(sources, batch), input_hash(sources)), done, None)
-
-    return Resumption(question.question_hash, expected, results_after)
-
-
 def attribution_job(
     pages: PathLike | Iterable[PathLike],
     hands: PathLike | None,
@@ -220,7 +191,10 @@ def attribution_job(
         reading=reading,
         device=device,
     )
-    resumption = (_together if together else _one_by_one)(question, sources, batch)
+    if together:
+        resumption = all_together(question.question_hash, lambda: question.ask_together(sources, batch), sources)
+    else:
+        resumption = one_by_one(question.question_hash, question.answer_for, sources, batch, "Scoring")
     return Job(
         result_type=Identification if claim is None else Verification,
         results=lambda: resumption.results_after(0),

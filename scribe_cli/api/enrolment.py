@@ -5,7 +5,9 @@ from pathlib import Path
 from ..batches.jobs import input_files
 from ..batches.workers import Batch
 from ..choices import Device, DirectionChoice, Progress, ReadingOptions
+from ..collections.indexing import index_info
 from ..errors import UsageError
+from ..formats.index_file import names_an_index, open_index
 from ..formats.manifest import read_hands
 from ..formats.paths import PathLike
 from ..outputs.guards import protect, right_to_write
@@ -15,7 +17,7 @@ from ..profiles.archive import open_profile, save_profile
 from ..profiles.building import profile_of_references, profile_of_stored_ink
 from ..profiles.opening import names_a_profile, training_options
 from ..profiles.references import list_background
-from ..results import ProfileInfo, RecipeInfo
+from ..results import IndexInfo, ProfileInfo, RecipeInfo
 from ..scoring.recipes import load_recipe, recipe_files
 
 
@@ -53,11 +55,14 @@ def enroll(
         else:
             profile = profile_of_references(references, background, loaded_recipe, reading, options, batch)
         save_profile(profile, Path(output))
-        return info(output)
+        return open_profile(Path(output)).info(str(output))
 
 
-def info(profile: PathLike) -> ProfileInfo:
-    """What is in a profile, and how its hands fared when they were held out."""
+def info(profile: PathLike) -> ProfileInfo | IndexInfo:
+    """What is in a profile, and how its hands fared when they were held out. Or what is in an index."""
+    if names_an_index(profile):
+        with open_index(Path(profile)) as index:
+            return index_info(index, str(profile))
     return open_profile(Path(profile)).info(str(profile))
 
 

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from ..choices import ReadingOptions
 from ..formats.sources import Source
-from ..page import Page, ReadingOverrides
+from ..page import ReadingOverrides
 from ..reading.pages import named_cautions, read_page
 from ..results import Failure, Origin
 from ..scoring.agreement import HowRead, overrides_for_agreement
@@ -55,14 +55,14 @@ def each_page_in_agreement(
     return [outcome if isinstance(outcome, Failure) else outcome.made for outcome in outcomes]
 
 
-def origin_of(source: Source, page: Page) -> Origin:
+def origin_of(source: Source, pixels_sha256: str | None) -> Origin:
     """What a result must record to find this page again, and read it in the same way."""
     return Origin(
         path=source.path,
         page=source.page,
         image=str(source.file),
         layout=str(source.layout) if source.layout else None,
-        pixels_sha256=page.pixels_sha256,
+        pixels_sha256=pixels_sha256,
         only=source.only,
         text=source.text,
         passage=source.passage,
@@ -86,7 +86,9 @@ def _read(
 ) -> Provisional[tuple[T, Origin, list[str]]]:
     # A transcription would cut one page's letters better than another's, which is no sign of a hand.
     page = read_page(source, reading, transcribed=False)
-    return Provisional((keep(extract_features(page)), origin_of(source, page), named_cautions(page)), HowRead.of(page))
+    return Provisional(
+        (keep(extract_features(page)), origin_of(source, page.pixels_sha256), named_cautions(page)), HowRead.of(page)
+    )
 
 
 def read_collection(

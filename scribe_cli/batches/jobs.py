@@ -13,10 +13,10 @@ from ..formats.files import file_sha256
 from ..formats.ledger import file_checksum
 from ..formats.paths import PathLike, locate
 from ..formats.sources import Source, sources_of
-from ..results import Comparison, Failure, Identification, Result, Verification
+from ..results import Comparison, Failure, Identification, Result, Search, Verification
 
 R = TypeVar("R", bound=Result, covariant=True)
-Stamped = TypeVar("Stamped", bound=Verification | Identification | Comparison | Failure)
+Stamped = TypeVar("Stamped", bound=Verification | Identification | Comparison | Search | Failure)
 
 _HASH_DIGITS = 16
 
@@ -56,6 +56,8 @@ class Job(Generic[R]):
     outputs: list[Path] = field(default_factory=list)
     """The files that it writes by itself, beside its results."""
     warnings: list[str] = field(default_factory=list)
+    errors: list[Failure] = field(default_factory=list)
+    """Pages that it was to draw on and cannot, which have no place among its results."""
     resumption: Resumption[R] | None = None
 
 

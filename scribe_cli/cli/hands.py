@@ -114,16 +114,17 @@ def evaluate(
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe info isaiah.scribe")
 def info(
-    profile: Annotated[Path, typer.Argument(metavar="FILE.scribe")],
+    profile: Annotated[Path, typer.Argument(metavar="FILE.scribe|FILE.index")],
     form: o.Format = None,
     output: o.Output = None,
     force: o.Force = False,
     quiet: o.Quiet = False,
     verbose: o.Verbose = False,
 ) -> None:
-    """What is in a profile."""
+    """What is in a profile, or in an index."""
     with Session(form=form, output=output, force=force, quiet=quiet) as session:
-        session.show([scribe_cli.info(profile)], ProfileInfo, inputs=[profile])
+        contents = scribe_cli.info(profile)
+        session.show([contents], type(contents), inputs=[profile])
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe recipes --format json")

@@ -10,7 +10,7 @@ import typer
 from .. import __version__
 from ..console import LOG
 from ..errors import ExitCode, ScribeError
-from . import blocks, files, hands, options, questions
+from . import blocks, collections, files, hands, options, questions
 from .session import discard_standard_output, say
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (questions, hands, blocks, files):
+for group in (questions, collections, hands, blocks, files):
     app.add_typer(group.app)
 
 

@@ -113,6 +113,8 @@ class Session:
 
         protect(job.inputs, self.output, self.report, *job.outputs)
         self._warn(job.warnings)
+        for failure in job.errors:
+            self._announce(failure)
         if job.resumption is None:
             # It is finished before anything is written, so that an error leaves no half-written output.
             results = list(job.results())
@@ -123,6 +125,7 @@ class Session:
 
         form = self.form or _FORMAT_OF_SUFFIX.get(self.output.suffix.lower() if self.output else "", "text")
         delivery = Delivery(job, form, self._announce, keep=bool(self.report or self.figures))
+        delivery.outcome.count_errors(job.errors)
         try:
             if self.output:
                 delivery.to_file(self.output, self.resume, self.force)

@@ -5,9 +5,20 @@ import numpy as np
 from ..choices import Setting
 from ..decision.conventions import CHOSEN
 from ..decision.distances import comparable, distance
+from ..decision.reasons import of_conditions
 from ..decision.trials import Trials
-from ..decision.verdicts import Decision, decide, too_short
+from ..decision.verdicts import Decision, decide, too_short, verdict_of
+from ..results import PairVerdict, Verdict
 from .signatures import Signature
+
+SCORE_DECIMALS = 4
+
+_UNCLEAR = "They differ as one hand may, and as two colleagues may."
+_PAIR_VERDICTS: dict[Verdict, PairVerdict] = {
+    "supported": "same",
+    "rejected": "different",
+    "inconclusive": "inconclusive",
+}
 
 
 def _shapes_stream(one: Signature, others: Signature) -> np.ndarray:
@@ -18,7 +29,7 @@ def _shapes_stream(one: Signature, others: Signature) -> np.ndarray:
 
 
 def pair_trials(one: Signature, others: Signature, setting: np.ndarray | Setting = "unknown") -> Trials:
-    """`one` set against another signature, or against each of a stack of `others`."""
+    """`one` set against another signature, or against each of a stack of `others`. Two stacks go row by row."""
     style = np.vecdot(others.style, one.style)
     style_in_mirror = (np.vecdot(others.style, one.mirrored) + np.vecdot(others.mirrored, one.style)) / 2
     return Trials(
@@ -37,3 +48,11 @@ def pair_trials(one: Signature, others: Signature, setting: np.ndarray | Setting
 
 def decide_pairs(one: Signature, others: Signature, setting: np.ndarray | Setting = "unknown") -> Decision:
     return decide(pair_trials(one, others, setting))
+
+
+def pair_verdict(log10_lr: float) -> PairVerdict:
+    return _PAIR_VERDICTS[verdict_of(log10_lr)]
+
+
+def why_undecided(decision: Decision, pair: int) -> str:
+    return of_conditions(decision, (pair,), enrolled=False) or _UNCLEAR

@@ -67,6 +67,19 @@ class Signature:
         }
         return Signature(DepartureSums.stack([signature.departure_sums for signature in signatures]), **arrays)
 
+    def _arrays(self) -> list[np.ndarray]:
+        sums = self.departure_sums
+        return [sums.sums, sums.counts, *(getattr(self, field.name) for field in fields(self)[1:])]
+
+    def empty_stack(self, count: int) -> "Signature":
+        """Room for so many signatures like those of this stack, to be filled in by slices."""
+        sums, counts, *rest = (np.empty((count, *array.shape[1:]), array.dtype) for array in self._arrays())
+        return Signature(DepartureSums(sums, counts), *rest)
+
+    def __setitem__(self, index: slice, stack: "Signature") -> None:
+        for own, given in zip(self._arrays(), stack._arrays(), strict=True):
+            own[index] = given
+
     def __getitem__(self, index: int | slice | np.ndarray) -> "Signature":
         return Signature(**{field.name: getattr(self, field.name)[index] for field in fields(self)})
 

@@ -179,6 +179,17 @@ class Conventions:
     least_drift: float = 0.002
     """About the sampling error of the distance between two halves, below which drift cannot be measured."""
 
+    # Sorting pages into hands, and auditing an attribution.
+    joining_ratio: float = 0.1
+    """The mean ratio for one hand above which two clusters may be joined. At 0, too many of the training hands were
+    joined when they were turned about to stand for unfamiliar scripts."""
+    joining_score: float = 0.6
+    """The mean `score` that they must pass too. Below it, personal training hands that look alike were joined."""
+    confused_share: float = 1 / 3
+    """Two hands are not told apart if this share of their pages goes with the wrong one. Chance would give half."""
+    misfiled_lead: float = 0.5
+    """A page is plainly misfiled if another hand leads by this share of what it does on its own pages."""
+
     # The drift of one hand, in the log of the letter-by-letter distance, before the pages show their own.
     neighbour_distance: float = 0.04
     """The usual distance between neighbouring pages."""

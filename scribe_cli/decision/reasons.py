@@ -42,7 +42,7 @@ def unlike_in(one: np.ndarray, other: np.ndarray) -> tuple[str, bool]:
     return "more blurred or worn", bool(one["blur"] + one["softness"] / 2 > other["blur"] + other["softness"] / 2)
 
 
-def _of_photographs(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
+def of_photographs(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
     if not decision.poor_photographs[index]:
         return None
     trials = decision.trials
@@ -86,15 +86,20 @@ def _of_setting(decision: Decision, index: tuple[int, ...], enrolled: bool) -> s
     return None
 
 
-def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
-    """The reason, where it is the amount of text, the photographs or the setting. `enrolled` is for a claim."""
+def of_writing_itself(decision: Decision, index: tuple[int, ...]) -> str | None:
+    """The reason, where the writing is too little, too small or a mirror image."""
     if _at(decision.trials.too_short, decision, index):
         return TOO_SHORT
     if _at(decision.trials.too_small, decision, index):
         return TOO_SMALL
-    if _at(decision.trials.mirrored, decision, index):
-        return MIRRORED
-    if causes := [text for cause in (_of_photographs, _of_setting) if (text := cause(decision, index, enrolled))]:
+    return MIRRORED if _at(decision.trials.mirrored, decision, index) else None
+
+
+def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
+    """The reason, where it is the writing itself, the photographs or the setting. `enrolled` is for a claim."""
+    if hindrance := of_writing_itself(decision, index):
+        return hindrance
+    if causes := [text for cause in (of_photographs, _of_setting) if (text := cause(decision, index, enrolled))]:
         return " ".join(causes)
     if decision.in_deciding_setting(index).at_bound[index]:
         return "Too little writing of this kind was validated to bear a verdict."

@@ -98,6 +98,7 @@ class Trials:
     `streams` are as measured, with NaN where one is missing. `questioned` and `reference` are CONDITIONS.
     `setting` holds a Setting for each trial. `too_short` and `mirrored` mark those that allow no verdict.
     Where the streams are means over several `lines`, `questioned` has the amount of writing in one of them.
+    `searched` is the number of pages among which each reference was picked for its likeness.
     """
 
     streams: dict[Stream, np.ndarray]
@@ -107,6 +108,7 @@ class Trials:
     too_short: np.ndarray | bool = False
     mirrored: np.ndarray | bool = False
     lines: np.ndarray | int = 1
+    searched: int = 1
 
     @property
     def too_small(self) -> np.ndarray:

@@ -40,17 +40,27 @@ def mixed_llr(first: np.ndarray, second: np.ndarray, share_of_second: np.ndarray
     return -np.logaddexp(np.log1p(-share_of_second) - first * ln10, np.log(share_of_second) - second * ln10) / ln10
 
 
-def unenrolled_llr(positions: Positions, colleague_share: np.ndarray, errors: float = 0) -> np.ndarray:
+def unenrolled_llr(
+    positions: Positions, colleague_share: np.ndarray, errors: float = 0, searched: int = 1
+) -> np.ndarray:
     """Against strangers and colleagues, if the hand's mean is so many standard `errors` higher than was found.
 
     Each of the two ratios rests on the sum of streams that suits its rival best. Mixing them is exact where each
     sum holds all that the streams say against that rival, and an approximation otherwise.
+
+    The best of n strangers reaches a ratio about n times as often as one does, so the ratio against strangers is
+    divided by the pages `searched` (Stockmarr, 1999). That takes support away, and is no evidence against.
     """
     ratios = []
     for fused in (positions.against_strangers(), positions.against_colleagues()):
         mean = np.maximum(1 + errors * fused.mean_error, CHOSEN.least_gap)
         ratios.append(position_llr(fused.position / mean, fused.same_hand_spread / mean, fused.rival_spread / mean))
-    return mixed_llr(ratios[0], ratios[1], colleague_share)
+    against_strangers, against_colleagues = ratios
+    as_one_trial = mixed_llr(against_strangers, against_colleagues, colleague_share)
+    if searched == 1:
+        return as_one_trial
+    among_all = mixed_llr(against_strangers - np.log10(searched), against_colleagues, colleague_share)
+    return np.minimum(as_one_trial, np.maximum(among_all, 0))
 
 
 def open_set_llr(against_unenrolled: np.ndarray, against_enrolled: np.ndarray | None) -> np.ndarray:
@@ -199,11 +209,14 @@ def _ratios_in(
     columns: Regressors,
     model: EvidenceModel,
     experience: Experience,
+    searched: int,
 ) -> RatiosInSetting:
     """Steps 2 to 4 of this module's docstring."""
     # Each ratio is worked out three times: as estimated, and with the hand's mean at each end of its range.
     errors = (0, -CHOSEN.interval_errors, CHOSEN.interval_errors)
-    against_unenrolled = [unenrolled_llr(positions, _colleague_share(columns, setting), error) for error in errors]
+    against_unenrolled = [
+        unenrolled_llr(positions, _colleague_share(columns, setting), error, searched) for error in errors
+    ]
     against_enrolled = None if rival_llr is None else _against_enrolled(rival_llr, columns, setting, model)
     unbounded = [open_set_llr(llr, against_enrolled) for llr in against_unenrolled]
 
@@ -249,7 +262,9 @@ def decide(
 
     positions = {setting: positions_of(trials, columns, setting, model, experience) for setting in SETTINGS}
     ratios = {
-        setting: _ratios_in(setting, positions[setting], rival_llr, allowed, columns, model, experience)
+        setting: _ratios_in(
+            setting, positions[setting], rival_llr, allowed, columns, model, experience, trials.searched
+        )
         for setting in SETTINGS
     }
     log10_lr = for_setting(trials.setting, ratios["same"].log10_lr, ratios["other"].log10_lr)

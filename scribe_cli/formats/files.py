@@ -53,6 +53,13 @@ def _sha256(file: Path, _version: tuple[int, ...]) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def cache_folder() -> Path:
+    """Where what was enrolled or indexed on the spot is kept. It is safe to empty."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("SCRIBE_CACHE") or user_cache_path("scribe"))
+
+
 def is_stream(file: Path) -> bool:
     """Whether this is a device or a pipe, such as /dev/stdout, which holds nothing that could be lost."""
     return file.exists() and not file.is_file() and not file.is_dir()

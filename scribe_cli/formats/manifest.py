@@ -14,7 +14,7 @@ from .letter_names import named_letter
 from .paths import visible
 from .sidecars import why_unusable
 from .sources import Source, images_in, pages_of, row_pages
-from .tables import read_table
+from .tables import Row, read_table
 
 # Names of fewer characters than this, such as "A" and "B", differ by one letter without any slip.
 _SHORTEST_SUSPECT_NAME = 5
@@ -28,11 +28,13 @@ class Reference:
         source: Where the page is.
         scribe: The name of its hand.
         group: References of one group are never split between learning and testing. By default it is the page's file.
+        section: Its value in the column that an audit controls for, such as its quire.
     """
 
     source: Source
     scribe: str
     group: str
+    section: str | None = None
 
 
 class _HandFile(NamedTuple):
@@ -48,11 +50,13 @@ class _HandFile(NamedTuple):
     position: float
 
 
-def read_hands(hands: Path) -> list[Reference]:
+def read_hands(hands: Path, section_column: str | None = None) -> list[Reference]:
     """The references in a list with the columns `path` and `scribe`, or in a folder with one folder for each scribe."""
     if hands.is_file() and (cause := why_unusable(hands)):
         raise InputError(f"{hands} {cause}", "unsupported")
-    references = list(_from_folders(hands) if hands.is_dir() else _from_table(hands))
+    if section_column is not None and hands.is_dir():
+        raise UsageError(f"--control names a column of a list, and {hands} is a folder.")
+    references = list(_from_folders(hands) if hands.is_dir() else _from_table(hands, section_column))
     if not references:
         wanted = "one folder of images for each scribe" if hands.is_dir() else "a row for each page"
         raise InputError(f"{hands} lists no pages. It needs {wanted}.", "bad_table")
@@ -81,12 +85,23 @@ def check_names(names: list[str]) -> list[str]:
     ]
 
 
-def _from_table(file: Path) -> Iterator[Reference]:
+def _from_table(file: Path, section_column: str | None) -> Iterator[Reference]:
     for line, row in read_table(file, ["path", "scribe"]):
         if not row["path"] or not row["scribe"]:
             raise InputError(f"{file}, line {line}: both path and scribe must be filled in.", "bad_table")
+        section = None if section_column is None else _section(row, section_column, file, line)
         for source in row_pages(row, file):
-            yield Reference(source, scribe_name(row["scribe"]), group=row.get("group") or str(source.file))
+            yield Reference(source, scribe_name(row["scribe"]), row.get("group") or str(source.file), section)
+
+
+def _section(row: Row, column: str, file: Path, line: int) -> str:
+    cells = {heading.casefold(): cell for heading, cell in row.items()}
+    section = cells.get(unicodedata.normalize("NFC", column).strip().casefold())
+    if section is None:
+        raise UsageError(f'{file} has no column "{column}". It has {", ".join(filter(None, row))}.')
+    if not section:
+        raise InputError(f"{file}, line {line}: {column} must be filled in, to control for it.", "bad_table")
+    return unicodedata.normalize("NFC", section)
 
 
 def _from_folders(root: Path) -> Iterator[Reference]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..page import ReadingOverrides
-from . import crops, ledger, sidecars, tables
+from . import crops, index_file, ledger, sidecars, tables
 from .images import SUFFIXES as IMAGE_SUFFIXES
 from .images import count_pages
 from .layout_files import is_other_xml
@@ -85,7 +85,7 @@ class Source:
 
 
 def sources_of(given: PathLike | Iterable[PathLike]) -> list[Source]:
-    """The pages named by images, PDFs, layouts, folders, lists, or `-` for paths on standard input."""
+    """The pages named by images, PDFs, layouts, folders, lists, indexes, or `-` for paths on standard input."""
     paths = [given] if isinstance(given, str | os.PathLike) else given
     names = [os.fspath(path) for path in paths]
     if "-" in names:
@@ -97,6 +97,9 @@ def sources_of(given: PathLike | Iterable[PathLike]) -> list[Source]:
         try:
             if os.path.isdir(file):
                 sources += folder_pages(name)
+            elif index_file.names_an_index(file):
+                with index_file.open_index(file) as index:
+                    sources += [replace(source_of_entry(entry), listed_in=name) for _, entry in index.entries()]
             elif file.suffix.lower() in tables.SUFFIXES and _cropped_pages(file.absolute()) is None:
                 sources += [page for _, row in tables.read_table(file, ["path"]) for page in row_pages(row, file)]
             else:
@@ -140,6 +143,17 @@ def row_pages(row: tables.Row, table: Path) -> Iterator[Source]:
         listed_in=os.fspath(table),
     )
     return pages_of(source, row.get("page", ""))
+
+
+def source_of_entry(entry: index_file.Entry) -> Source:
+    """A page of an index, to be read again from its image."""
+    origin = entry.origin
+    file = Path(origin.layout or origin.image or origin.path)
+    whole_file = Source(
+        origin.path, file, label=entry.label, only=origin.only, text=origin.text, passage=origin.passage
+    )
+    source = next(pages_of(whole_file, str(origin.page)), whole_file)
+    return replace(source, page=origin.page)
 
 
 def pages_of(source: Source, only_page: str = "") -> Iterator[Source]:

@@ -19,7 +19,8 @@ from ..errors import ExitCode, InputError, UsageError
 from ..formats.checksums import with_closing_line
 from ..formats.files import is_stream, replacing
 from ..reports.rendering import render
-from ..results import Result, Verification
+from ..reports.views import view_of
+from ..results import Failure, Result, Verification
 from .guards import check_replaceable
 from .own_files import is_unfinished_results
 from .resuming import Entry, stored_entries, stored_results, take_up, which_are_outdated
@@ -40,9 +41,12 @@ class Outcome:
         else:
             self.failed += 1
 
-    def count(self, result: Result) -> None:
-        for failure in result.failures():
+    def count_errors(self, failures: list[Failure]) -> None:
+        for failure in failures:
             self._count_error(failure.error.code)
+
+    def count(self, result: Result) -> None:
+        self.count_errors(result.failures())
         self.usable += result.is_usable()
         self.unsupported += isinstance(result, Verification) and result.verdict != "supported"
 
@@ -138,7 +142,8 @@ class Delivery:
             return
         partial = output.with_name(f"{output.name}.partial")
         check_replaceable(partial, is_unfinished_results, force)
-        in_place = self.form in ("jsonl", "csv") and not partial.exists() and (resume or not output.exists())
+        has_a_line_each = self.form == "jsonl" or (self.form == "csv" and view_of(self.job.result_type).has_one_row)
+        in_place = has_a_line_each and not partial.exists() and (resume or not output.exists())
         journal = _Journal(output, self.form) if in_place else _Journal(partial, "jsonl")
 
         done = 0
@@ -189,7 +194,7 @@ class Delivery:
         if not journal.file.exists():
             if self.form != "json":
                 raise UsageError(
-                    f"{output} is finished text, which cannot be resumed. Leave out --resume to replace it."
+                    f"{output} is finished, and in this format cannot be resumed. Leave out --resume to replace it."
                 )
             which_are_outdated(output, "json", resumption)  # It refuses another job's results before they are copied.
             _append(journal.file, render(stored_results(output), "jsonl", self.job.result_type))

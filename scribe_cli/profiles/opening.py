@@ -1,7 +1,6 @@
 """From `--hands` to a profile: the file that it names, or references that are enrolled on the spot and cached."""
 
 import logging
-import os
 from pathlib import Path
 
 from ..batches.jobs import input_hash, short_hash
@@ -9,6 +8,7 @@ from ..batches.workers import Batch
 from ..choices import ReadingOptions
 from ..errors import InputError, UsageError
 from ..formats import tables
+from ..formats.files import cache_folder
 from ..formats.manifest import Reference, check_names, read_hands
 from ..formats.paths import PathLike
 from ..formats.sidecars import why_unusable
@@ -23,12 +23,6 @@ from .profile import Profile, check_claim
 from .references import hand_names, list_background
 
 _log = logging.getLogger(__name__)
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("SCRIBE_CACHE") or user_cache_path("scribe"))
 
 
 def check_device(device: str) -> None:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from msgspec import UNSET
 
 from .. import __version__
-from ..batches.jobs import input_hash
-from ..batches.workers import Batch, each_page, failure, guarded
+from ..batches.workers import Batch, each_page, failure
 from ..choices import ReadingOptions, Sentences, Setting, Vote
 from ..decision.attribution import Grounds, identification, verification
 from ..decision.scores import Scores
@@ -23,10 +22,10 @@ from ..reading import selection
 from ..reading.finding import listed_passage
 from ..reading.pages import read_page
 from ..results import Failure, Identification, Provenance, Verification
+from ..scoring.copies import without_repeats
 from ..scoring.features import PageFeatures, extract_features
 from .archive import damaged_on_error, open_profile
 from .building import profile_of_the_rest
-from .copies import without_repeats
 from .profile import Profile
 
 _log = logging.getLogger(__name__)
@@ -82,13 +81,8 @@ class Question:
         answer.turned = page.turned
         return _Answered(answer, features)
 
-    def answer_or_failure(self, source: Source) -> Answer | Failure:
-        """The result for one page, with the hash of what it was made from."""
-        made_from = input_hash([source])  # It is taken first, so that a file replaced meanwhile does not pass as read.
-        outcome = guarded(self.ask, source)
-        result = outcome if isinstance(outcome, Failure) else outcome.answer
-        result.input = made_from
-        return result
+    def answer_for(self, source: Source) -> Answer:
+        return self.ask(source).answer
 
     def ask_together(self, sources: list[Source], batch: Batch) -> Iterator[Answer | Failure]:
         """A result for each piece of a fragment, and then one for them all as one piece of writing."""

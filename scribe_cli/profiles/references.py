@@ -25,7 +25,7 @@ from ..scoring.recipes import Recipe
 from ..scoring.training_set import AttributedPage
 from .copies import counted_once
 
-_BADLY_READ = "badly_read"
+BADLY_READ = "badly_read"
 _BLANK = "no_writing"
 _MOST_PAGES_NAMED = 3
 _MOST_FAILURES_NAMED = 5
@@ -42,6 +42,8 @@ class ReferenceSet:
 
     `labelled` are as their transcriptions cut and labelled them. `bare` are the same pages as their ink alone cuts
     them, if that was asked for, which is how `evaluate` tests them. A page's hand is a number into `hands`.
+    `rows` has the place of each of those pages among the references as they were listed, and `failed_rows` that of
+    each that `failed`.
     """
 
     hands: tuple[str, ...]
@@ -49,6 +51,8 @@ class ReferenceSet:
     bare: list[AttributedPage]
     failed: list[FailedReference]
     warnings: list[str]
+    rows: list[int]
+    failed_rows: list[int]
 
     def first_empty_hand(self) -> int | None:
         """A hand of which no page could be used, if there is one."""
@@ -133,14 +137,15 @@ def read_references(
         "Reading the references",
         hands=[reference.scribe for reference in references],
     )
-    labelled, bare, failed = [], [], []
-    for reference, outcome in zip(references, outcomes, strict=True):
+    labelled, bare, failed, rows = [], [], [], []
+    for row, (reference, outcome) in enumerate(zip(references, outcomes, strict=True)):
         hand = hands.index(reference.scribe)
         if isinstance(outcome, Failure):
             failed.append(FailedReference(outcome, hand))
         elif (coverage := outcome.labelled.page.coverage) and coverage.read < CHOSEN.least_read:
-            failed.append(FailedReference(failure(reference.source, _BADLY_READ, f"Only {coverage.in_words()}"), hand))
+            failed.append(FailedReference(failure(reference.source, BADLY_READ, f"Only {coverage.in_words()}"), hand))
         else:
+            rows.append(row)
             labelled.append(AttributedPage(outcome.labelled, hand, reference.group))
             bare.append(AttributedPage(outcome.bare, hand, reference.group))
     groups, warnings_of_copies = counted_once(labelled, hands)
@@ -150,11 +155,13 @@ def read_references(
         bare=[replace(bare[number], group=group) for number, group in groups.items()],
         failed=failed,
         warnings=warnings + _reading_warnings([reference.page for reference in labelled]) + warnings_of_copies,
+        rows=[rows[number] for number in groups],
+        failed_rows=sorted(set(range(len(references))) - set(rows)),
     )
 
 
 def _refuse_unreadable(references: ReferenceSet) -> None:
-    broken = [failure for failure, _ in references.failed if failure.error.code not in (_BLANK, _BADLY_READ)]
+    broken = [failure for failure, _ in references.failed if failure.error.code not in (_BLANK, BADLY_READ)]
     if broken:
         first, *rest = broken
         names = ", ".join(failure.path for failure in rest[:_MOST_FAILURES_NAMED])
@@ -167,8 +174,8 @@ def _refuse_empty_hand(references: ReferenceSet) -> None:
         return
     name = references.hands[empty]
     for failed, hand in references.failed:
-        if hand == empty and failed.error.code == _BADLY_READ:
-            raise InputError(f"No page of {name} was read well. {failed.path}: {failed.error.message}", _BADLY_READ)
+        if hand == empty and failed.error.code == BADLY_READ:
+            raise InputError(f"No page of {name} was read well. {failed.path}: {failed.error.message}", BADLY_READ)
     raise InputError(f"No writing was found on any page of {name}.", _BLANK)
 
 

@@ -18,6 +18,7 @@ _HANDS = ("#0b5cad", "#e69500", "#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#d5
 _HATCHES = ("", "///", "...", "xxx", "\\\\\\")
 
 
+_MARKERS = "os^Dv"
 _WIDTH = 6.5
 """Inches, as are the heights of the charts."""
 _MOST_CELLS_NUMBERED = 12
@@ -30,6 +31,16 @@ class Band(NamedTuple):
     start: float
     end: float
     hand: int | None
+
+
+class Dot(NamedTuple):
+    """A page on a map of hands, which are numbered from 1."""
+
+    x: float
+    y: float
+    hand: int
+    alone: bool
+    doubtful: bool
 
 
 def _chart(height: float, across: str, up: str = "") -> tuple[Figure, Axes]:
@@ -99,6 +110,38 @@ def manuscript_strip(hands: Sequence[int | None], ratios: Sequence[float]) -> Fi
     for level in (-1, 1):
         axes.axhline(level, color="black", lw=0.6, ls=":")
     _whole_numbers_across(axes)
+    return figure
+
+
+def leads_along_pages(hands: Sequence[int], leads: Sequence[float], doubtful: Sequence[bool]) -> Figure:
+    """Each page's lead for the hand that it is given to, under that hand, which is a number from 0."""
+    figure = Figure((_WIDTH, 2.2), layout="constrained")
+    strip, axes = figure.subplots(2, sharex=True, height_ratios=(1, 5))
+    numbers = np.arange(1, len(hands) + 1)
+    _bands(strip, [Band(page - 0.5, page + 0.5, hand) for page, hand in zip(numbers, hands, strict=True)])
+    _labelled(axes, "Page, in the order of the table", "Fits its own hand better")
+    axes.bar(numbers, leads, color=[AGAINST if doubt else FOR for doubt in doubtful])
+    axes.plot(numbers[list(doubtful)], np.zeros(sum(doubtful)), "v", color="black", ms=4)
+    axes.axhline(0, color="black", lw=0.6)
+    _whole_numbers_across(axes)
+    return figure
+
+
+def map_of_hands(dots: list[Dot]) -> Figure:
+    figure, axes = _chart(4.4, "")
+    for hand in dict.fromkeys(dot.hand for dot in dots):
+        own = [dot for dot in dots if dot.hand == hand]
+        across, up = [dot.x for dot in own], [dot.y for dot in own]
+        if own[0].alone:
+            axes.plot(across, up, "x", color=NEUTRAL, ms=4)
+            continue
+        marker = _MARKERS[(hand - 1) % len(_MARKERS)]
+        axes.plot(across, up, marker, color=_HANDS[(hand - 1) % len(_HANDS)], mec="black", mew=0.3, ms=4.5)
+        beside = max(across), float(np.median(up))
+        axes.annotate(str(hand), beside, (6, 0), textcoords="offset points", va="center", fontsize=8, weight="bold")
+    doubtful = [dot for dot in dots if dot.doubtful]
+    axes.plot([dot.x for dot in doubtful], [dot.y for dot in doubtful], "o", mfc="none", mec="black", mew=0.6, ms=9)
+    axes.set_axis_off()
     return figure
 
 

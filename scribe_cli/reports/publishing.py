@@ -37,11 +37,9 @@ _CAUSES = {
 
 def _paths(value: Any) -> Iterator[str]:
     """The path of each page that some records are about."""
-    if isinstance(value, dict) and "together" in value:
-        yield from value["together"]
-    elif isinstance(value, dict):
-        yield from (value[key] for key in _PATH_KEYS if key in value)
-        for key in ("pages", "errors"):
+    if isinstance(value, dict):
+        yield from value["together"] if "together" in value else (value[key] for key in _PATH_KEYS if key in value)
+        for key in ("pages", "errors", "matches", "groups"):
             yield from _paths(value.get(key))
     elif isinstance(value, list):
         yield from (path for item in value for path in _paths(item))

@@ -8,7 +8,7 @@ from msgspec import UNSET, UnsetType
 from ..choices import Setting
 from ..decision.conventions import CHOSEN
 from ..page import OTHER
-from ..results import Failure, Identification, Verification, present
+from ..results import Failure, Identification, Search, Verification, present
 
 _HUNDREDTH = 0.01
 _MOST_LISTED = 6
@@ -34,7 +34,7 @@ def page_name(path: str, page: int = 1, label: str | None = None) -> str:
     return f"{path}{number} ({label})" if label else f"{path}{number}"
 
 
-def title(result: Verification | Identification | Failure) -> str:
+def title(result: Verification | Identification | Search | Failure) -> str:
     """The name of the page that a result is about."""
     return page_name(result.path, result.page, result.label)
 

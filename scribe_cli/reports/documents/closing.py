@@ -9,6 +9,10 @@ LIMIT_OF_THE_RATIO = (
     "The ratio weighs the writing alone. It is not the probability that the claim is true, which also depends on "
     "what else is known of the manuscript. A ratio of 10 or more is called supported, and 1/10 or less rejected."
 )
+LIMIT_OF_PAIRS = (
+    "With no references, the ratio rests on pages of known hands, nearly all in Latin script. "
+    "Close colleagues may be called the same. Enrolling the hands tests that on your own material."
+)
 _LIMIT_OF_THE_REFERENCES = (
     "The references' attributions are taken on trust. A hand changes with pen, surface, age and haste, and a colleague "
     "of the same training can come very close. How far a hand varies between manuscripts was measured on "

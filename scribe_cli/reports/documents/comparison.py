@@ -12,16 +12,12 @@ from ..document import Document
 from ..originals import Originals, PageFound
 from ..publishing import for_print
 from ..views.comparison import conclusion, titles
-from .closing import LIMIT_OF_THE_RATIO, close_collection
+from .closing import LIMIT_OF_PAIRS, LIMIT_OF_THE_RATIO, close_collection
 from .letters import add_measurements
 
 _MOST_PAIRS = 300
 _PAGES_HEIGHT = 330
 """Points."""
-_LIMIT_OF_PAIRS = (
-    "With no references, the ratio rests on pages of known hands, nearly all in Latin script. "
-    "Close colleagues may be called the same. Enrolling the hands tests that on your own material."
-)
 
 
 def _pages_of_a_single_pair(pairs: list[Comparison], originals: Originals) -> list[PageFound]:
@@ -85,5 +81,5 @@ def comparison_document(results: Sequence[Comparison | Failure], originals: Orig
     _add_ranking(document, pairs, number_of)
     if pages:
         _add_pages(document, pages)
-    close_collection(document, _LIMIT_OF_PAIRS, wording.chance_hits(len(pairs)), LIMIT_OF_THE_RATIO)
+    close_collection(document, LIMIT_OF_PAIRS, wording.chance_hits(len(pairs)), LIMIT_OF_THE_RATIO)
     return document

@@ -3,11 +3,14 @@
 from typing import Any
 
 from ...results import Result
+from .audit import AuditView
 from .base import View
 from .comparison import ComparisonView
 from .evaluation import EvaluationView
+from .grouping import GroupingView
 from .identification import IdentificationView
 from .listings import FailureView, ProfileView, RecipeView, WrittenView
+from .search import IndexView, SearchView
 from .survey import SurveyView
 from .verification import VerificationView
 
@@ -16,6 +19,10 @@ VIEWS: tuple[View[Any], ...] = (
     IdentificationView(),
     ComparisonView(),
     SurveyView(),
+    IndexView(),
+    SearchView(),
+    GroupingView(),
+    AuditView(),
     EvaluationView(),
     ProfileView(),
     RecipeView(),

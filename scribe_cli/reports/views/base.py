@@ -35,6 +35,8 @@ class View(Generic[R]):
     result_type: ClassVar[type[Result]]
     columns: ClassVar[tuple[str, ...]]
     """Of its CSV."""
+    has_one_row: ClassVar[bool] = True
+    """Whether a result that can be resumed takes one row of a CSV, so that the rows can be counted."""
 
     def line(self, result: R) -> str:
         """The result as one line among many."""

@@ -1,0 +1,238 @@
+"""`search`: the pages of an index that are most like some writing.
+
+1. The sketches of all the pages give the few hundred whose line style is nearest.
+2. Those are unpacked and go through `decide`, as a pair does in `compare`.
+3. Each ratio allows for the number of pages that were searched.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..batches.collection import origin_of
+from ..batches.workers import Batch, each_page
+from ..choices import ReadingOptions, Setting
+from ..decision.trials import setting_between
+from ..decision.verdicts import as_printed, decide
+from ..errors import InputError
+from ..formats.files import FileVersion, file_version
+from ..formats.index_file import Entry
+from ..formats.sources import Source
+from ..page import Page, ReadingOverrides, file_name
+from ..reading.pages import read_page
+from ..results import Failure, Match, Search
+from ..scoring.agreement import HowRead, UsualScript, overrides_for
+from ..scoring.copies import without_repeats
+from ..scoring.features import extract_features
+from .indexing import manuscript_of
+from .packing import differing_signs, sketch, sketch_table
+from .pairs import SCORE_DECIMALS, pair_trials, pair_verdict, why_undecided
+from .signatures import ComparablePage, Signature, WritingSums
+from .stored import models_hash, outdated_warnings, reading_index, signatures_of
+
+_FEWEST_CANDIDATES = 300
+_CANDIDATES_FOR_EACH_MATCH = 3
+_CANDIDATES_IN_A_MANUSCRIPT = 5
+"""When manuscripts are listed, so that one long book does not take every place."""
+_PAGES_THAT_SETTLE_DOUBTS = 10
+_CHANCE_AMONG_MANY = "As a pair they would be called the same, but among so many pages a stranger may come as close."
+
+
+@dataclass(frozen=True, eq=False)
+class Catalogue:
+    """What the first pass needs of every usable page of an index. Each array has a row for each."""
+
+    ids: np.ndarray
+    manuscripts: tuple[str, ...]
+    pixels_sha256: tuple[str, ...]
+    sketches: np.ndarray
+    warnings: list[str]
+
+    def checksum(self) -> int:
+        """It changes when a page of the index does."""
+        return zlib.crc32(self.sketches.data, zlib.crc32("\n".join(self.manuscripts).encode(errors="replace")))
+
+    def rows_showing(self, pages: list[Page]) -> list[int]:
+        hashes = {page.pixels_sha256 for page in pages}
+        return [row for row, pixels_sha256 in enumerate(self.pixels_sha256) if pixels_sha256 in hashes]
+
+    def nearest_first(self, style: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+        """The rows that are `allowed`, in the order of their sketches' likeness to a line style."""
+        order = differing_signs(self.sketches, sketch(style)).argsort(kind="stable")
+        return order[allowed[order]]
+
+
+def catalogue_of(file: Path) -> Catalogue:
+    """A process reads it once, for as long as the index stays as it is."""
+    return _catalogue(file, file_version(file) if file.is_file() else None)
+
+
+@lru_cache(maxsize=1)
+def _catalogue(file: Path, _version: FileVersion | None) -> Catalogue:
+    with reading_index(file) as index:
+        stored = index.sketches(models_hash())
+        warnings = outdated_warnings(file, len(stored.ids), index.described_count())
+        if not stored.ids:
+            raise InputError("No page of the collection could be used, so there is nothing to search.", "no_writing")
+        sketches = sketch_table(stored.sketches)
+        return Catalogue(np.array(stored.ids), stored.manuscripts, stored.pixels_sha256, sketches, warnings)
+
+
+class _Piece(NamedTuple):
+    """One image of the questioned writing."""
+
+    source: Source
+    page: Page
+    sums: WritingSums
+
+
+@dataclass(frozen=True)
+class Query:
+    """What is asked of every page. It is sent to the workers, so it names its index and does not hold it."""
+
+    index_file: Path
+    top: int
+    by_manuscript: bool
+    leave_out_own: bool
+    setting: Setting
+    reading: ReadingOptions
+    question_hash: str
+
+    def _stored(self, catalogue: Catalogue, rows: list[int]) -> tuple[list[Entry], Signature]:
+        with reading_index(self.index_file) as index:
+            return signatures_of(index, catalogue.ids[rows].tolist())
+
+    def _overrides(self, page: Page, catalogue: Catalogue) -> ReadingOverrides:
+        """What the nearest pages settle of this one's way up and script, as references do in `verify`."""
+        how, others = HowRead.of(page), np.ones(len(catalogue.ids), bool)
+        others[catalogue.rows_showing([page])] = False
+        if how.styles is None or not how.doubts or not others.any():
+            return ReadingOverrides()
+        as_read, turned = (
+            catalogue.nearest_first(style, others)[:_PAGES_THAT_SETTLE_DOUBTS].tolist()
+            for style in (how.styles.as_read, how.styles.upside_down)
+        )
+        _, nearest = self._stored(catalogue, as_read + turned)
+        upside_down = how.looks_upside_down(nearest.style)
+        joined = nearest.conditions["joined"][slice(len(as_read), None) if upside_down else slice(len(as_read))]
+        return overrides_for(how, UsualScript.of([], (joined > 0).tolist()), upside_down)
+
+    def _piece(self, source: Source) -> _Piece:
+        page = read_page(source, self.reading, transcribed=False)
+        if (overrides := self._overrides(page, catalogue_of(self.index_file))) != ReadingOverrides():
+            source = replace(source, overrides=overrides)
+            page = read_page(source, self.reading, transcribed=False)
+        return _Piece(source, page, ComparablePage.of(extract_features(page)).sums())
+
+    def _allowed(self, pieces: list[_Piece], catalogue: Catalogue) -> np.ndarray:
+        """True for each page that may be a match. The questioned images themselves never are."""
+        themselves = catalogue.rows_showing([piece.page for piece in pieces])
+        allowed = np.ones(len(catalogue.ids), bool)
+        if self.leave_out_own:
+            own = {manuscript_of(piece.source) for piece in pieces} | {catalogue.manuscripts[row] for row in themselves}
+            allowed = np.array([manuscript not in own for manuscript in catalogue.manuscripts])
+        allowed[themselves] = False
+        return allowed
+
+    def _candidates(self, style: np.ndarray, allowed: np.ndarray, catalogue: Catalogue) -> list[int]:
+        """Step 1."""
+        wanted = max(_FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH_MATCH * self.top)
+        order = catalogue.nearest_first(style, allowed)
+        if not self.by_manuscript or len(order) <= wanted:
+            return list(order[:wanted].tolist())
+        rows, taken = [], Counter[str]()
+        for row in order.tolist():
+            taken[catalogue.manuscripts[row]] += 1
+            if taken[catalogue.manuscripts[row]] <= _CANDIDATES_IN_A_MANUSCRIPT:
+                rows.append(row)
+            if len(rows) >= wanted and len(taken) >= self.top:
+                break
+        return rows
+
+    def _listed(self, scores: np.ndarray, entries: list[Entry]) -> list[int]:
+        """The candidates to list, best first: the `top` pages, or the best page of each of the `top` manuscripts."""
+        order = np.argsort(-scores, kind="stable").tolist()
+        if self.by_manuscript:
+            best: dict[str, int] = {}
+            for number in order:
+                best.setdefault(entries[number].manuscript, number)
+            order = list(best.values())
+        return list(order[: self.top])
+
+    def _matches(self, signature: Signature, label: str | None, rows: list[int], searched: int) -> list[Match]:
+        """Steps 2 and 3."""
+        entries, candidates = self._stored(catalogue_of(self.index_file), rows)
+        settings = [setting_between(label, {entry.label}, self.setting) for entry in entries]
+        trials = pair_trials(signature, candidates, np.array(settings))
+        as_pairs, among_all = decide(trials), decide(replace(trials, searched=searched))
+        ratios, pair_ratios = as_printed(among_all.log10_lr).tolist(), as_printed(as_pairs.log10_lr).tolist()
+        matches = []
+        for number in self._listed(as_pairs.ranking_score, entries):
+            entry, verdict, reason = entries[number], pair_verdict(ratios[number]), None
+            if verdict == "inconclusive":
+                same_as_a_pair = pair_verdict(pair_ratios[number]) == "same"
+                reason = _CHANCE_AMONG_MANY if same_as_a_pair else why_undecided(among_all, number)
+            matches.append(
+                Match(
+                    path=entry.origin.path,
+                    page=entry.origin.page,
+                    label=entry.label,
+                    manuscript=entry.label or file_name(entry.manuscript),
+                    score=round(float(as_pairs.ranking_score[number]), SCORE_DECIMALS),
+                    log10_lr=ratios[number],
+                    verdict=verdict,
+                    reason=reason,
+                    capped=reason is None and bool(among_all.in_deciding_setting((number,)).at_bound[number]),
+                    log10_lr_as_a_pair=pair_ratios[number],
+                    setting=settings[number],
+                    origin=entry.origin,
+                    writing=entry.writing,
+                )
+            )
+        return matches
+
+    def _search(self, pieces: list[_Piece], all_pieces: list[_Piece]) -> Search:
+        """For `pieces` as one writing. None of `all_pieces` is a match."""
+        catalogue, first = catalogue_of(self.index_file), pieces[0]
+        signature = WritingSums.pooled([piece.sums for piece in pieces]).signature()
+        signature.conditions["pages"] = 1  # The pieces of one page show no more of a hand's range than that page would.
+        labels = {piece.source.label for piece in pieces}
+        label = labels.pop() if len(labels) == 1 else None
+        allowed = self._allowed(all_pieces, catalogue)
+        rows, searched = self._candidates(signature.style, allowed, catalogue), int(allowed.sum())
+        return Search(
+            path=" + ".join(piece.source.path for piece in pieces),
+            page=first.source.page,
+            label=label,
+            matches=self._matches(signature, label, rows, searched) if rows else [],
+            searched=searched,
+            by_manuscript=self.by_manuscript,
+            n_characters=int(signature.characters),
+            turned=first.page.turned,
+            warnings=first.page.cautions() if len(pieces) == 1 else [],
+            origin=origin_of(first.source, first.page.pixels_sha256),
+            writing=self.reading,
+            job=self.question_hash,
+        )
+
+    def ask(self, source: Source) -> Search:
+        piece = self._piece(source)
+        return self._search([piece], [piece])
+
+    def ask_together(self, sources: list[Source], batch: Batch) -> Iterator[Search | Failure]:
+        """A result for each piece, and then one for them all as one piece of writing."""
+        outcomes = list(each_page(self._piece, sources, batch, "Reading"))
+        pieces = [outcome for outcome in outcomes if not isinstance(outcome, Failure)]
+        for outcome in outcomes:
+            yield outcome if isinstance(outcome, Failure) else self._search([outcome], pieces)
+        # The same piece twice is no more evidence than once.
+        if distinct := [pieces[number] for number in without_repeats([piece.page for piece in pieces])]:
+            pooled = self._search(distinct, pieces)
+            pooled.together, pooled.warnings = [piece.source.path for piece in distinct], []
+            yield pooled

@@ -1,0 +1,92 @@
+"""The report of `audit`."""
+
+from ...results import Audit, AuditedPage
+from .. import plots, wording
+from ..document import Document
+from ..originals import Originals
+from ..publishing import for_print
+from ..sample_lines import in_a_row, sample_lines
+from ..views.audit import conclusion, findings_on_hands, findings_on_pages, name_of
+from .closing import close_collection
+
+_MOST_DOUBTS_PICTURED = 10
+_LIMIT_OF_AN_AUDIT = (
+    "Each page was judged without itself and its neighbours. A doubtful page is one to look at, and is not shown to be "
+    "wrongly attributed. Most pages of each hand must be right, or the wrong ones are learnt as the hand. "
+    "Hands are distinct by their writing as it was photographed, so a change of pen or camera can part them too."
+)
+
+
+def _clearest_page(result: Audit, hand: str | None, beside: AuditedPage) -> int | None:
+    """The number of the page that fits a hand best, in the same section as `beside`."""
+    scores = {
+        number: page.score or 0
+        for number, page in enumerate(result.pages)
+        if (page.scribe, page.status, page.section) == (hand, "fits", beside.section)
+    }
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _add_doubtful_page(document: Document, result: Audit, printed: Audit, number: int, originals: Originals) -> None:
+    """The page beside one of the hand that it is given to, and beside one of the hand that it is more like."""
+    page = result.pages[number]
+    sample = sample_lines(originals, page.origin, result.writing)
+    for hand in dict.fromkeys([page.scribe, page.nearest]):
+        other = _clearest_page(result, hand, page)
+        if (
+            sample
+            and other is not None
+            and (beside := sample_lines(originals, result.pages[other].origin, result.writing))
+        ):
+            caption = (
+                f"Left: {name_of(printed.pages[number])}, given to {page.scribe}, from line {sample.first_line}. "
+                f"Right: {hand}, in {name_of(printed.pages[other])}, from line {beside.first_line}."
+            )
+            document.figure(f"doubtful-{len(document.figures)}", in_a_row([sample, beside]), caption)
+
+
+def _add_chart(document: Document, result: Audit) -> None:
+    hands = list(dict.fromkeys(page.scribe for page in result.pages))
+    key = "; ".join(f"{number} is {name}" for number, name in enumerate(hands, 1))
+    chart = plots.leads_along_pages(
+        [hands.index(page.scribe) for page in result.pages],
+        [page.score or 0 for page in result.pages],
+        [page.status == "doubtful" for page in result.pages],
+    )
+    caption = (
+        f"How much better each page fits its own hand than the next best. Doubtful pages are marked. Above, {key}."
+    )
+    document.figure("pages", chart, caption)
+
+
+def audit_document(result: Audit, originals: Originals) -> Document:
+    (printed,) = for_print([result])
+    document = Document("Does this attribution hold?")
+    document.lead(conclusion(printed))
+    if printed.control:
+        document.text(f"Pages were compared only with those of the same {printed.control}.")
+    document.text(*findings_on_hands(printed))
+    _add_chart(document, printed)
+    if findings := findings_on_pages(printed):
+        document.heading("Pages to look at")
+        document.text(*findings)
+    doubtful = [number for number, page in enumerate(result.pages) if page.status == "doubtful"]
+    for number in doubtful[:_MOST_DOUBTS_PICTURED]:
+        _add_doubtful_page(document, result, printed, number, originals)
+
+    document.heading("The pages")
+    rows = [
+        [
+            str(number),
+            name_of(page),
+            page.scribe,
+            page.status,
+            page.nearest or "",
+            "" if page.log10_lr is None else wording.signed(page.log10_lr),
+        ]
+        for number, page in enumerate(printed.pages, 1)
+    ]
+    document.table([["No.", "Page", "Given to", "Finding", "Most like", "log10 ratio"], *rows])
+    document.text(*printed.warnings, *dict.fromkeys(originals.warnings))
+    close_collection(document, _LIMIT_OF_AN_AUDIT)
+    return document
