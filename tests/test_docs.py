@@ -23,7 +23,7 @@ def examples(page, language):
 @pytest.mark.skipif(not (shutil.which("bash") and shutil.which("jq")), reason="needs bash and jq")
 def test_the_documented_commands_run(tmp_path):
     path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
-    pages = ("docs/tutorial.md", "README.md", "docs/batches.md", "docs/recipes.md")
+    pages = ("docs/tutorial.md", "README.md", "docs/batches.md", "docs/collections.md", "docs/recipes.md")
     script = "\n".join(examples(page, "sh") for page in pages) + '\npython -c "$0"'
     command = ["bash", "-euo", "pipefail", "-c", script, examples("docs/commands.md", "python")]
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | path, capture_output=True, encoding="utf-8")
@@ -42,6 +42,10 @@ def test_records_follow_the_published_schema(profile, tmp_path):
         scribe_cli.survey(references(1, 2)),
         scribe_cli.evaluate(manifest(tmp_path / "h.csv", A=references(1, 2), B=references(9, 10))),
         scribe_cli.info(profile),
+        scribe_cli.index(references(1, 2), index := tmp_path / "pages.index"),
+        *scribe_cli.search(QUESTIONED, index),
+        scribe_cli.group(index),
+        scribe_cli.audit(tmp_path / "h.csv"),
     ]
     for result in results:
         own = {"$ref": f"#/$defs/{type(result).__name__}", "$defs": published["$defs"]}

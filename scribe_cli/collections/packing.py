@@ -14,10 +14,10 @@ from ..scoring.conditions import CONDITION_NAMES, conditions_from
 from ..scoring.letter_style import letter_damping, letter_style
 from .signatures import Signature
 
-_STEP = 0.3
-"""In root mean squares. It takes under four bits a value, and adds 0.75% to a vector's variance."""
-_MIRRORED_STEP = 1.5
-"""The mirror image's style only has to show a mirror image, for which two bits a value are enough."""
+_STEP = 0.35
+"""In root mean squares. It takes under four bits a value, and adds 1% to a vector's variance."""
+_MIRRORED_STEP = 2.0
+"""The mirror image's style only has to show a mirror image, for which under two bits a value are enough."""
 
 _STYLE_WIDTH = 5120
 _SHAPES, _DIMENSIONS = 84, 96
@@ -93,5 +93,5 @@ def differing_signs(sketches: np.ndarray, one: bytes) -> np.ndarray:
 
 
 def sketch_table(sketches: tuple[bytes, ...]) -> np.ndarray:
-    """Pages x words of 64 signs. Anything but sketches is a ValueError."""
+    """Pages x words of 64 signs. Anything but sketches is a ValueError or a TypeError."""
     return np.frombuffer(b"".join(sketches), np.uint64).reshape(len(sketches), SKETCH_BYTES // 8)

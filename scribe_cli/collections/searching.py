@@ -171,13 +171,16 @@ class Query:
         settings = [setting_between(label, {entry.label}, self.setting) for entry in entries]
         trials = pair_trials(signature, candidates, np.array(settings))
         as_pairs, among_all = decide(trials), decide(replace(trials, searched=searched))
-        ratios, pair_ratios = as_printed(among_all.log10_lr).tolist(), as_printed(as_pairs.log10_lr).tolist()
+        pair_ratios = as_printed(as_pairs.log10_lr).tolist()
+        # The size of the collection takes support away, and is no evidence against.
+        ratios = as_printed(np.minimum(as_pairs.log10_lr, among_all.log10_lr.clip(0))).tolist()
         matches = []
         for number in self._listed(as_pairs.ranking_score, entries):
             entry, verdict, reason = entries[number], pair_verdict(ratios[number]), None
             if verdict == "inconclusive":
                 same_as_a_pair = pair_verdict(pair_ratios[number]) == "same"
-                reason = _CHANCE_AMONG_MANY if same_as_a_pair else why_undecided(among_all, number)
+                reason = _CHANCE_AMONG_MANY if same_as_a_pair else why_undecided(as_pairs, number)
+            decision = among_all if verdict == "same" else as_pairs
             matches.append(
                 Match(
                     path=entry.origin.path,
@@ -188,7 +191,7 @@ class Query:
                     log10_lr=ratios[number],
                     verdict=verdict,
                     reason=reason,
-                    capped=reason is None and bool(among_all.in_deciding_setting((number,)).at_bound[number]),
+                    capped=reason is None and bool(decision.in_deciding_setting((number,)).at_bound[number]),
                     log10_lr_as_a_pair=pair_ratios[number],
                     setting=settings[number],
                     origin=entry.origin,

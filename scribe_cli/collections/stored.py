@@ -48,7 +48,7 @@ def reading_index(file: Path) -> Iterator[IndexFile]:
     with open_index(file) as index:
         try:
             yield index
-        except ValueError as error:
+        except (ValueError, TypeError) as error:
             raise damaged(file, error) from error
 
 

@@ -98,7 +98,8 @@ class Trials:
     `streams` are as measured, with NaN where one is missing. `questioned` and `reference` are CONDITIONS.
     `setting` holds a Setting for each trial. `too_short` and `mirrored` mark those that allow no verdict.
     Where the streams are means over several `lines`, `questioned` has the amount of writing in one of them.
-    `searched` is the number of pages among which each reference was picked for its likeness.
+    `searched` is the number of pages among which each reference was picked for its likeness. Above 1, the
+    ratios can show support, but not rejection.
     """
 
     streams: dict[Stream, np.ndarray]

@@ -49,18 +49,14 @@ def unenrolled_llr(
     sum holds all that the streams say against that rival, and an approximation otherwise.
 
     The best of n strangers reaches a ratio about n times as often as one does, so the ratio against strangers is
-    divided by the pages `searched` (Stockmarr, 1999). That takes support away, and is no evidence against.
+    divided by the pages `searched` (Stockmarr, 1999).
     """
     ratios = []
     for fused in (positions.against_strangers(), positions.against_colleagues()):
         mean = np.maximum(1 + errors * fused.mean_error, CHOSEN.least_gap)
         ratios.append(position_llr(fused.position / mean, fused.same_hand_spread / mean, fused.rival_spread / mean))
     against_strangers, against_colleagues = ratios
-    as_one_trial = mixed_llr(against_strangers, against_colleagues, colleague_share)
-    if searched == 1:
-        return as_one_trial
-    among_all = mixed_llr(against_strangers - np.log10(searched), against_colleagues, colleague_share)
-    return np.minimum(as_one_trial, np.maximum(among_all, 0))
+    return mixed_llr(against_strangers - np.log10(searched), against_colleagues, colleague_share)
 
 
 def open_set_llr(against_unenrolled: np.ndarray, against_enrolled: np.ndarray | None) -> np.ndarray:
@@ -195,10 +191,15 @@ def _photograph_loss(trials: Trials, columns: Regressors, model: EvidenceModel) 
     return np.where(unlike_in_kind, 1, model.streams["style"].lost_to_photographs(columns))
 
 
-def _colleague_share(columns: Regressors, setting: KnownSetting) -> np.ndarray:
-    """The share of the unenrolled rivals who are taken to be colleagues, from a schooled hand's to a personal one's."""
+def _colleague_share(columns: Regressors, setting: KnownSetting, searched: int) -> np.ndarray:
+    """The share of the unenrolled rivals who are taken to be colleagues, from a schooled hand's to a personal one's.
+
+    A personal hand has only lookalikes. But the more pages are `searched`, the likelier one is among them, until it
+    counts for as much as a colleague.
+    """
     of_a_schooled_hand = CHOSEN.colleague_share if setting == "same" else CHOSEN.colleague_share_elsewhere
-    return np.interp(columns["personal"], [0, 1], [of_a_schooled_hand, CHOSEN.lookalike_share])
+    of_a_personal_hand = min(CHOSEN.lookalike_share * searched, of_a_schooled_hand)
+    return np.interp(columns["personal"], [0, 1], [of_a_schooled_hand, of_a_personal_hand])
 
 
 def _ratios_in(
@@ -214,9 +215,8 @@ def _ratios_in(
     """Steps 2 to 4 of this module's docstring."""
     # Each ratio is worked out three times: as estimated, and with the hand's mean at each end of its range.
     errors = (0, -CHOSEN.interval_errors, CHOSEN.interval_errors)
-    against_unenrolled = [
-        unenrolled_llr(positions, _colleague_share(columns, setting), error, searched) for error in errors
-    ]
+    colleague_share = _colleague_share(columns, setting, searched)
+    against_unenrolled = [unenrolled_llr(positions, colleague_share, error, searched) for error in errors]
     against_enrolled = None if rival_llr is None else _against_enrolled(rival_llr, columns, setting, model)
     unbounded = [open_set_llr(llr, against_enrolled) for llr in against_unenrolled]
 

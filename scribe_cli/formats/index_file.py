@@ -28,6 +28,8 @@ _TABLES = (
     "CREATE TABLE pages (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, signature BLOB)",
     "CREATE TABLE sketches (id INTEGER PRIMARY KEY, models TEXT, manuscript TEXT, pixels TEXT, sketch BLOB)",
 )
+_BLOCK_BYTES = 2048
+"""Half of SQLite's usual, so that less is wasted at the end of each row."""
 _BUSY_SECONDS = 60
 """How long a reader waits for a page to be written, and a writer for a search to finish reading."""
 
@@ -168,7 +170,8 @@ def create_index(file: Path) -> None:
     with replacing(file) as scratch:
         scratch.touch()
         with closing(_connect(scratch)) as connection:
-            pragmas = f"PRAGMA application_id = {_APPLICATION_ID}", f"PRAGMA user_version = {FORMAT}"
+            settings = {"page_size": _BLOCK_BYTES, "application_id": _APPLICATION_ID, "user_version": FORMAT}
+            pragmas = [f"PRAGMA {name} = {value}" for name, value in settings.items()]
             connection.executescript(";".join([*pragmas, *_TABLES]))
 
 
