@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import spread_out
 from ..decision.conventions import CHOSEN
+from ..decision.trials import regressors
 from .pairs import decide_pairs
 from .signatures import Signature
 
@@ -41,9 +42,12 @@ class Affinities:
             some = pairs[start : start + _PAIRS_AT_ONCE]
             first, second = np.array(some).T
             decision = decide_pairs(self._signatures[first], self._signatures[second], "same")
+            unfamiliar = regressors(decision.trials.questioned, decision.trials.reference)["unfamiliar"]
+            needed = np.where(
+                unfamiliar > CHOSEN.unfamiliar_material, CHOSEN.unfamiliar_joining_ratio, CHOSEN.joining_ratio
+            )
             affinity = np.minimum(
-                decision.ranking_score - CHOSEN.joining_score,
-                decision.settings["same"].unbounded - CHOSEN.joining_ratio,
+                decision.ranking_score - CHOSEN.joining_score, decision.settings["same"].unbounded - needed
             )
             affinity = np.where(decision.trials.mirrored, np.minimum(affinity, 0), affinity)
             self._of_pair.update(zip(some, affinity.tolist(), strict=True))

@@ -46,10 +46,14 @@ class PageKey(NamedTuple):
         return PageKey(os.path.normpath(origin.image or origin.path), origin.page, origin.only, origin.passage)
 
 
-def manuscript_of(source: Source) -> str:
-    """A page's label. Without one, it is its file if that has several pages, and else its folder."""
+def _place_of(source: Source) -> str:
+    """A page's file if that has several pages, and else its folder."""
     place = os.path.normpath(source.file if source.pages > 1 else source.file.parent)
-    return source.label or place.encode(errors="replace").decode()
+    return place.encode(errors="replace").decode()  # A database takes only valid Unicode.
+
+
+def manuscript_of(source: Source) -> str:
+    return source.label or _place_of(source)
 
 
 def _made_from(source: Source, reading: ReadingOptions) -> str:
@@ -79,7 +83,7 @@ def _described(reading: ReadingOptions, source: Source) -> tuple[Row, HowRead]:
 
 
 class _Unsettled(NamedTuple):
-    """A page that is stored, but whose way up or script the pages of its manuscript may still overrule."""
+    """A page that is stored, but whose way up or script the pages of its folder may still overrule."""
 
     source: Source
     row: Row
@@ -164,12 +168,12 @@ class Update:
             self._put(Row(entry))
 
     def _settle(self, pages: list[_Unsettled]) -> list[Source]:
-        """The pages that must be read again, to agree with the others of their manuscript. The rest now stand."""
-        by_manuscript = defaultdict(list)
+        """The pages that must be read again, to agree with the others of their folder. The rest now stand."""
+        by_place = defaultdict(list)
         for page in pages:
-            by_manuscript[page.row.entry.manuscript].append(page)
+            by_place[_place_of(page.source)].append(page)
         overruled = []
-        for together in by_manuscript.values():
+        for together in by_place.values():
             for page, overrides in zip(together, overrides_for_agreement([page.how for page in together]), strict=True):
                 if overrides != ReadingOverrides():
                     overruled.append(replace(page.source, overrides=overrides))

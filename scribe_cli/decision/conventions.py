@@ -181,8 +181,10 @@ class Conventions:
 
     # Sorting pages into hands, and auditing an attribution.
     joining_ratio: float = 0.1
-    """The mean ratio for one hand above which two clusters may be joined. At 0, too many of the training hands were
-    joined when they were turned about to stand for unfamiliar scripts."""
+    """The mean ratio for one hand above which two clusters may be joined. It leaves a little room for chance."""
+    unfamiliar_joining_ratio: float = 0.25
+    """That ratio in an unfamiliar script, where all hands look more alike. It kept 98% of pages with their own hand
+    when the training books were turned about to stand for such scripts, even with few pages of each."""
     joining_score: float = 0.6
     """The mean `score` that they must pass too. Below it, personal training hands that look alike were joined."""
     confused_share: float = 1 / 3

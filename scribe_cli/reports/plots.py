@@ -137,7 +137,7 @@ def map_of_hands(dots: list[Dot]) -> Figure:
             continue
         marker = _MARKERS[(hand - 1) % len(_MARKERS)]
         axes.plot(across, up, marker, color=_HANDS[(hand - 1) % len(_HANDS)], mec="black", mew=0.3, ms=4.5)
-        beside = max(across), float(np.median(up))
+        beside = max(zip(across, up, strict=True))
         axes.annotate(str(hand), beside, (6, 0), textcoords="offset points", va="center", fontsize=8, weight="bold")
     doubtful = [dot for dot in dots if dot.doubtful]
     axes.plot([dot.x for dot in doubtful], [dot.y for dot in doubtful], "o", mfc="none", mec="black", mew=0.6, ms=9)

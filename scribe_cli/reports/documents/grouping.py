@@ -74,7 +74,8 @@ def _add_samples(
 
 def _typical(group: Group, printed: Group) -> list[tuple[GroupedPage, GroupedPage]]:
     pages = list(zip(group.pages, printed.pages, strict=True))
-    return spread_out([both for both in pages if not both[0].doubtful] or pages, 2)
+    sure = [both for both in pages if not both[0].doubtful]
+    return spread_out(sure if len(sure) > 1 else pages, 2)
 
 
 def grouping_document(result: Grouping, originals: Originals) -> Document:
