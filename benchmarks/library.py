@@ -16,7 +16,7 @@ import numpy as np
 import scribe_cli
 from scribe_cli.collections.packing import packed, sketch
 from scribe_cli.collections.signatures import Signature
-from scribe_cli.collections.stored import models_hash, signatures_of
+from scribe_cli.collections.stored import signatures_of
 from scribe_cli.decision.distances import DepartureSums
 from scribe_cli.formats.index_file import IndexFile, Row, create_index, open_index
 from scribe_cli.numerics import unit_length
@@ -44,7 +44,7 @@ def _noisy(signature: Signature, rng: np.random.Generator) -> Signature:
 
 def _repeated(real: Path, file: Path, count: int) -> Path:
     with open_index(real) as index:
-        entries, signatures = signatures_of(index, index.sketches(models_hash()).ids)
+        entries, signatures = signatures_of(index, index.cards()["id"].tolist())
     create_index(file)
     rng = np.random.default_rng(0)
     with closing(sqlite3.connect(file)) as connection:

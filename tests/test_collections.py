@@ -20,10 +20,11 @@ from PIL import Image
 
 import scribe_cli
 from scribe_cli.arrays import spread_out
-from scribe_cli.collections import searching
+from scribe_cli.collections import indexing, searching
 from scribe_cli.collections.pairs import pair_trials
 from scribe_cli.collections.stored import load_collection
 from scribe_cli.decision.verdicts import decide
+from scribe_cli.formats.index_file import create_index, open_index
 
 ALL = references(*range(1, 17))
 STRANGER = SAMPLES / "unenrolled.jpg"
@@ -109,10 +110,10 @@ def test_shards_merge_into_the_whole_and_can_be_moved(tmp_path):
     assert scribe_cli.index(moved / "box", moved / "all.index").changes == {"unchanged": 4}
 
 
-def test_an_index_of_other_models_says_so_and_is_refreshed(tmp_path):
-    scribe_cli.index(ALL[:2], tmp_path / "new.index")
-    script = "UPDATE sketches SET models = 'old'; UPDATE pages SET entry = json_set(entry, '$.models', 'old')"
-    old = edited(tmp_path / "new.index", tmp_path / "old.index", script)
+def test_an_index_of_other_models_says_so_and_is_refreshed(tmp_path, monkeypatch):
+    with monkeypatch.context() as other_release:
+        other_release.setattr(indexing, "models_hash", lambda: "other")
+        scribe_cli.index(ALL[:2], old := tmp_path / "old.index")
     assert "scribe index old.index -o old.index" in scribe("search", QUESTIONED, "--in", old, code=3).stderr
     assert "Another release" in scribe("index", old, "-o", old).stderr
     assert len(scribe_cli.search(QUESTIONED, old)[0].matches) == 2
@@ -125,7 +126,7 @@ def test_an_index_of_other_models_says_so_and_is_refreshed(tmp_path):
         ("CREATE VIEW mine AS SELECT 1", "not an index"),
         ("UPDATE pages SET signature = x'0102'", "damaged"),
         ("UPDATE pages SET entry = '[]'", "damaged"),
-        ("UPDATE sketches SET sketch = NULL", "damaged"),
+        ("UPDATE drawers SET cards = x'01'", "damaged"),
     ],
 )
 def test_a_spoilt_index_gets_a_plain_error(library, tmp_path, script, message):
@@ -144,6 +145,18 @@ def test_the_first_format_of_an_index_opens():
     index = ROOT / "tests" / "release-1.2" / "pages.index"
     assert scribe_cli.info(index).indexed == 3
     assert [numbers(group.pages) for group in scribe_cli.group(index).groups] == [[1, 2], [9]]
+
+
+def test_cards_keep_their_pages_across_drawers(library, tmp_path):
+    with open_index(library) as index:
+        rows = [index.row(page_id) for page_id in (1, 9)]
+    create_index(tmp_path / "long.index")
+    with open_index(tmp_path / "long.index") as index:
+        page_ids = [index.put(rows[number % 2]) for number in range(130)]
+        index.put(rows[1], page_id=65)
+        index.remove([64])
+        assert index.cards()["id"].tolist() == [page_id for page_id in page_ids if page_id != 64]
+        assert [index.row(page_id).sketch for page_id in (63, 65, 129)] == [rows[n].sketch for n in (0, 1, 0)]
 
 
 def test_a_page_takes_under_10_kb(library):

@@ -19,6 +19,9 @@ _STEP = 0.35
 _MIRRORED_STEP = 2.0
 """The mirror image's style only has to show a mirror image, for which under two bits a value are enough."""
 
+_SKETCHES_AT_ONCE = 1000
+"""So many stay in the processor's cache."""
+
 _STYLE_WIDTH = 5120
 _SHAPES, _DIMENSIONS = 84, 96
 _EMBEDDING_WIDTH = 128
@@ -33,8 +36,6 @@ _EXACT = np.dtype(
 )
 _STEPS = np.dtype([("departures", "i1", (_SHAPES, _DIMENSIONS)), ("style", "i1", _STYLE_WIDTH)])
 _WHOLE = np.dtype([("exact", _EXACT), ("steps", _STEPS), ("mirrored", "i1", _STYLE_WIDTH)])
-
-SKETCH_BYTES = _STYLE_WIDTH // 8
 
 
 def _in_steps(vectors: np.ndarray, step: float) -> np.ndarray:
@@ -88,10 +89,7 @@ def sketch(style: np.ndarray) -> bytes:
 
 
 def differing_signs(sketches: np.ndarray, one: bytes) -> np.ndarray:
-    """For each row of `sketches`, as `sketch_table` gives them, the number of signs that are not those of `one`."""
-    return np.bitwise_count(sketches ^ np.frombuffer(one, np.uint64)).sum(1, dtype=np.uint16)
-
-
-def sketch_table(sketches: tuple[bytes, ...]) -> np.ndarray:
-    """Pages x words of 64 signs. Anything but sketches is a ValueError or a TypeError."""
-    return np.frombuffer(b"".join(sketches), np.uint64).reshape(len(sketches), SKETCH_BYTES // 8)
+    """For each row of `sketches`, in words of 64 signs, the number of signs that are not those of `one`."""
+    words = np.frombuffer(one, "<u8")
+    parts = np.array_split(sketches, 1 + len(sketches) // _SKETCHES_AT_ONCE)
+    return np.concatenate([np.bitwise_count(part ^ words).sum(1, dtype=np.uint16) for part in parts])

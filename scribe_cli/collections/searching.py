@@ -22,7 +22,7 @@ from ..decision.trials import setting_between
 from ..decision.verdicts import as_printed, decide
 from ..errors import InputError
 from ..formats.files import FileVersion, file_version
-from ..formats.index_file import Entry
+from ..formats.index_file import Entry, key_of
 from ..formats.sources import Source
 from ..page import Page, ReadingOverrides, file_name
 from ..reading.pages import read_page
@@ -31,10 +31,10 @@ from ..scoring.agreement import HowRead, UsualScript, overrides_for
 from ..scoring.copies import without_repeats
 from ..scoring.features import extract_features
 from .indexing import manuscript_of
-from .packing import differing_signs, sketch, sketch_table
+from .packing import differing_signs, sketch
 from .pairs import SCORE_DECIMALS, pair_trials, pair_verdict, why_undecided
 from .signatures import ComparablePage, Signature, WritingSums
-from .stored import models_hash, outdated_warnings, reading_index, signatures_of
+from .stored import reading_index, signatures_of, usable_cards
 
 _FEWEST_CANDIDATES = 300
 _CANDIDATES_FOR_EACH_MATCH = 3
@@ -46,25 +46,22 @@ _CHANCE_AMONG_MANY = "As a pair they would be called the same, but among so many
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    """What the first pass needs of every usable page of an index. Each array has a row for each."""
+    """The `cards` of every usable page of an index. The first pass knows a page by its row among them."""
 
-    ids: np.ndarray
-    manuscripts: tuple[str, ...]
-    pixels_sha256: tuple[str, ...]
-    sketches: np.ndarray
+    cards: np.ndarray
     warnings: list[str]
 
     def checksum(self) -> int:
         """It changes when a page of the index does."""
-        return zlib.crc32(self.sketches.data, zlib.crc32("\n".join(self.manuscripts).encode(errors="replace")))
+        return zlib.crc32(self.cards.view(np.uint8).data)
 
-    def rows_showing(self, pages: list[Page]) -> list[int]:
-        hashes = {page.pixels_sha256 for page in pages}
-        return [row for row, pixels_sha256 in enumerate(self.pixels_sha256) if pixels_sha256 in hashes]
+    def shows(self, pages: list[Page]) -> np.ndarray:
+        """True for each row whose image is one of these pages'."""
+        return np.isin(self.cards["pixels"], np.array([key_of(page.pixels_sha256) for page in pages], np.uint64))
 
     def nearest_first(self, style: np.ndarray, allowed: np.ndarray) -> np.ndarray:
         """The rows that are `allowed`, in the order of their sketches' likeness to a line style."""
-        order = differing_signs(self.sketches, sketch(style)).argsort(kind="stable")
+        order = differing_signs(self.cards["sketch"], sketch(style)).argsort(kind="stable")
         return order[allowed[order]]
 
 
@@ -76,12 +73,10 @@ def catalogue_of(file: Path) -> Catalogue:
 @lru_cache(maxsize=1)
 def _catalogue(file: Path, _version: FileVersion | None) -> Catalogue:
     with reading_index(file) as index:
-        stored = index.sketches(models_hash())
-        warnings = outdated_warnings(file, len(stored.ids), index.described_count())
-        if not stored.ids:
-            raise InputError("No page of the collection could be used, so there is nothing to search.", "no_writing")
-        sketches = sketch_table(stored.sketches)
-        return Catalogue(np.array(stored.ids), stored.manuscripts, stored.pixels_sha256, sketches, warnings)
+        cards, warnings = usable_cards(index)
+    if not len(cards):
+        raise InputError("No page of the collection could be used, so there is nothing to search.", "no_writing")
+    return Catalogue(cards, warnings)
 
 
 class _Piece(NamedTuple):
@@ -106,12 +101,11 @@ class Query:
 
     def _stored(self, catalogue: Catalogue, rows: list[int]) -> tuple[list[Entry], Signature]:
         with reading_index(self.index_file) as index:
-            return signatures_of(index, catalogue.ids[rows].tolist())
+            return signatures_of(index, catalogue.cards["id"][rows].tolist())
 
     def _overrides(self, page: Page, catalogue: Catalogue) -> ReadingOverrides:
         """What the nearest pages settle of this one's way up and script, as references do in `verify`."""
-        how, others = HowRead.of(page), np.ones(len(catalogue.ids), bool)
-        others[catalogue.rows_showing([page])] = False
+        how, others = HowRead.of(page), ~catalogue.shows([page])
         if how.styles is None or not how.doubts or not others.any():
             return ReadingOverrides()
         as_read, turned = (
@@ -132,13 +126,12 @@ class Query:
 
     def _allowed(self, pieces: list[_Piece], catalogue: Catalogue) -> np.ndarray:
         """True for each page that may be a match. The questioned images themselves never are."""
-        themselves = catalogue.rows_showing([piece.page for piece in pieces])
-        allowed = np.ones(len(catalogue.ids), bool)
-        if self.leave_out_own:
-            own = {manuscript_of(piece.source) for piece in pieces} | {catalogue.manuscripts[row] for row in themselves}
-            allowed = np.array([manuscript not in own for manuscript in catalogue.manuscripts])
-        allowed[themselves] = False
-        return allowed
+        themselves = catalogue.shows([piece.page for piece in pieces])
+        if not self.leave_out_own:
+            return ~themselves
+        manuscripts = catalogue.cards["manuscript"]
+        named = np.array([key_of(manuscript_of(piece.source)) for piece in pieces], np.uint64)
+        return ~np.isin(manuscripts, np.r_[named, manuscripts[themselves]])
 
     def _candidates(self, style: np.ndarray, allowed: np.ndarray, catalogue: Catalogue) -> list[int]:
         """Step 1."""
@@ -146,10 +139,10 @@ class Query:
         order = catalogue.nearest_first(style, allowed)
         if not self.by_manuscript or len(order) <= wanted:
             return list(order[:wanted].tolist())
-        rows, taken = [], Counter[str]()
-        for row in order.tolist():
-            taken[catalogue.manuscripts[row]] += 1
-            if taken[catalogue.manuscripts[row]] <= _CANDIDATES_IN_A_MANUSCRIPT:
+        rows, taken = [], Counter[int]()
+        for row, manuscript in zip(order.tolist(), catalogue.cards["manuscript"][order].tolist(), strict=True):
+            taken[manuscript] += 1
+            if taken[manuscript] <= _CANDIDATES_IN_A_MANUSCRIPT:
                 rows.append(row)
             if len(rows) >= wanted and len(taken) >= self.top:
                 break

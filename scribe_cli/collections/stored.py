@@ -7,10 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from ..batches.jobs import short_hash
 from ..choices import ReadingOptions
 from ..errors import InputError
-from ..formats.index_file import Entry, IndexFile, damaged, open_index
+from ..formats.index_file import Entry, IndexFile, damaged, key_of, open_index
 from ..results import Failure, Origin
 from ..shipped import model_hash
 from .packing import unpacked
@@ -32,14 +34,21 @@ def failure_of(entry: Entry) -> Failure:
     return Failure(entry.origin.path, entry.origin.page, entry.error, entry.label)
 
 
-def outdated_warnings(file: Path, usable: int, described: int) -> list[str]:
-    """What to say of the pages that other models described. If that leaves none, it is an InputError."""
+def usable_cards(index: IndexFile) -> tuple[np.ndarray, list[str]]:
+    """The cards of the pages that this release's models described, and a warning of any others.
+
+    If there are only others, it is an InputError.
+    """
+    cards, file = index.cards(), index.file
+    is_usable = cards["models"] == key_of(models_hash())
+    usable, described = int(is_usable.sum()), len(cards)
     if usable == described:
-        return []
+        return cards, []
     advice = f"To refresh it, run: scribe index {file.name} -o {file.name}"
     if not usable:
         raise InputError(f"{file} was made with the models of another release of scribe. {advice}", "outdated_index")
-    return [f"{described - usable} pages of {file.name} were described by another release, and are left out. {advice}"]
+    left_out = f"{described - usable} page(s) of {file.name} were described by another release, and are left out."
+    return cards[is_usable], [f"{left_out} {advice}"]
 
 
 @contextmanager
@@ -82,8 +91,8 @@ class DescribedPages:
 def load_collection(file: Path, most_pages: int) -> DescribedPages:
     """Each page takes about 105 kB of memory, so an index of more than `most_pages` is refused."""
     with reading_index(file) as index:
-        page_ids = index.sketches(models_hash()).ids
-        warnings = outdated_warnings(file, len(page_ids), index.described_count())
+        cards, warnings = usable_cards(index)
+        page_ids = cards["id"].tolist()
         check_size(len(page_ids), most_pages)
         failures = [failure_of(entry) for _, entry in index.entries() if entry.error]
         entries, signatures = signatures_of(index, page_ids) if page_ids else ([], None)

@@ -3,6 +3,7 @@
 Each page is written in a transaction of its own, so a run that is killed loses only the page in hand.
 """
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from ..choices import ReadingOptions
@@ -23,11 +25,20 @@ SUFFIX = ".index"
 FORMAT = 1
 
 _APPLICATION_ID = int.from_bytes(b"Scrb")
-# What a search reads of every page has a table to itself, so that it lies close together in the file.
 _TABLES = (
     "CREATE TABLE pages (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, signature BLOB)",
-    "CREATE TABLE sketches (id INTEGER PRIMARY KEY, models TEXT, manuscript TEXT, pixels TEXT, sketch BLOB)",
+    "CREATE TABLE drawers (number INTEGER PRIMARY KEY, cards BLOB NOT NULL)",
 )
+
+SKETCH_WORDS = 80
+CARD = np.dtype(
+    [("id", "<u8"), ("models", "<u8"), ("manuscript", "<u8"), ("pixels", "<u8"), ("sketch", "<u8", SKETCH_WORDS)]
+)
+"""All that a search reads of every page: its id, the `key_of` three things about it, and its sketch.
+
+A page that failed has a card of zeros. Cards are stored in drawers, by id, so that they take few reads of the disk.
+"""
+_CARDS_IN_A_DRAWER = 64
 _BLOCK_BYTES = 2048
 """Half of SQLite's usual, so that less is wasted at the end of each row."""
 _BUSY_SECONDS = 60
@@ -61,13 +72,16 @@ class Row(NamedTuple):
     sketch: bytes | None = None
 
 
-class Sketches(NamedTuple):
-    """A column for each of these, over all the pages that some models described."""
+def key_of(text: str | None) -> int:
+    """A hash of 64 bits, which stands for this text on a card."""
+    return int.from_bytes(hashlib.blake2b(repr(text).encode(), digest_size=8).digest())
 
-    ids: tuple[int, ...]
-    manuscripts: tuple[str, ...]
-    pixels_sha256: tuple[str, ...]
-    sketches: tuple[bytes, ...]
+
+def _card(page_id: int, row: Row) -> bytes:
+    if row.sketch is None:
+        return bytes(CARD.itemsize)
+    keys = map(key_of, (row.entry.models, row.entry.manuscript, row.entry.origin.pixels_sha256))
+    return np.array((page_id, *keys, np.frombuffer(row.sketch, "<u8")), CARD).tobytes()
 
 
 def names_an_index(path: str | os.PathLike[str]) -> bool:
@@ -95,7 +109,10 @@ class IndexFile:
         return moved if os.path.exists(moved) else path
 
     def _entry(self, stored: str) -> Entry:
-        entry = msgspec.convert(json.loads(stored), Entry)
+        try:
+            entry = msgspec.convert(json.loads(stored), Entry)
+        except (ValueError, msgspec.ValidationError, RecursionError) as error:
+            raise damaged(self.file, error) from error
         if entry.folder != self._folder:
             origin = entry.origin
             origin.path = self._followed(origin.path, entry.folder) or origin.path
@@ -107,40 +124,54 @@ class IndexFile:
         for page_id, stored in self._connection.execute("SELECT id, entry FROM pages ORDER BY id").fetchall():
             yield page_id, self._entry(stored)
 
+    def _drawer(self, number: int) -> bytes:
+        stored = self._connection.execute("SELECT cards FROM drawers WHERE number = ?", [number]).fetchone()
+        return b"" if stored is None else bytes(stored[0])
+
     def row(self, page_id: int) -> Row:
-        query = "SELECT entry, signature, sketch FROM pages LEFT JOIN sketches USING (id) WHERE id = ?"
-        entry, signature, sketch = self._connection.execute(query, [page_id]).fetchone()
-        return Row(self._entry(entry), signature, sketch)
+        query = "SELECT entry, signature FROM pages WHERE id = ?"
+        entry, signature = self._connection.execute(query, [page_id]).fetchone()
+        if signature is None:
+            return Row(self._entry(entry))
+        drawer, place = divmod(page_id - 1, _CARDS_IN_A_DRAWER)
+        card = np.frombuffer(self._drawer(drawer), CARD, count=1, offset=place * CARD.itemsize)
+        return Row(self._entry(entry), signature, card["sketch"].tobytes())
 
-    def sketches(self, models: str) -> Sketches:
-        query = "SELECT id, manuscript, pixels, sketch FROM sketches WHERE models = ? ORDER BY id"
-        rows = self._connection.execute(query, [models]).fetchall()
-        return Sketches(*zip(*rows, strict=True)) if rows else Sketches((), (), (), ())
+    def cards(self) -> np.ndarray:
+        """The CARD of each page that did not fail, in the order of their ids."""
+        stored = bytearray()
+        for (drawer,) in self._connection.execute("SELECT cards FROM drawers ORDER BY number"):
+            stored += drawer
+        cards = np.frombuffer(stored, CARD)
+        filled = np.flatnonzero(cards["id"])
+        # Mostly only the end of the last drawer is empty, and then nothing need be copied.
+        return cards[: len(filled)] if cards["id"][: len(filled)].all() else cards[filled]
 
-    def described_count(self) -> int:
-        """The number of pages that any models have described."""
-        (count,) = self._connection.execute("SELECT count(*) FROM sketches").fetchone()
-        return int(count)
+    def _file_card(self, page_id: int, card: bytes) -> None:
+        number, place = divmod(page_id - 1, _CARDS_IN_A_DRAWER)
+        # A drawer is made at its full size, so that it lies in one piece. The first grows, to keep a small index small.
+        room = _CARDS_IN_A_DRAWER if number else place + 1
+        cards = bytearray(self._drawer(number).ljust(room * CARD.itemsize, b"\0"))
+        cards[place * CARD.itemsize : (place + 1) * CARD.itemsize] = card
+        query = "INSERT INTO drawers VALUES (?, ?) ON CONFLICT (number) DO UPDATE SET cards = excluded.cards"
+        self._connection.execute(query, [number, cards])
 
     def put(self, row: Row, page_id: int | None = None) -> int:
         """Store a page, in place of the one with this id or else after all the others. Returns its id."""
-        entry = msgspec.structs.replace(row.entry, folder=self._folder)
+        entry = _encoded(msgspec.structs.replace(row.entry, folder=self._folder))
         with self._connection as connection:
-            stored = connection.execute(
-                "REPLACE INTO pages VALUES (?, ?, ?)", [page_id, _encoded(entry), row.signature]
-            )
-            page_id = stored.lastrowid
-            connection.execute("DELETE FROM sketches WHERE id = ?", [page_id])
-            if row.sketch is not None:
-                values = [page_id, entry.models, entry.manuscript, entry.origin.pixels_sha256, row.sketch]
-                connection.execute("INSERT INTO sketches VALUES (?, ?, ?, ?, ?)", values)
-        assert page_id is not None
+            page_id = connection.execute(
+                "REPLACE INTO pages VALUES (?, ?, ?)", [page_id, entry, row.signature]
+            ).lastrowid
+            assert page_id is not None
+            self._file_card(page_id, _card(page_id, row))
         return page_id
 
     def remove(self, page_ids: list[int]) -> None:
         with self._connection as connection:
-            for table in ("pages", "sketches"):
-                connection.executemany(f"DELETE FROM {table} WHERE id = ?", [[page_id] for page_id in page_ids])
+            for page_id in page_ids:
+                connection.execute("DELETE FROM pages WHERE id = ?", [page_id])
+                self._file_card(page_id, bytes(CARD.itemsize))
 
 
 def _connect(file: Path) -> sqlite3.Connection:
@@ -198,7 +229,7 @@ def open_index(file: Path) -> Iterator[IndexFile]:
         with closing(_connect(file)) as connection:
             _check_format(file, connection)
             yield IndexFile(file, connection)
-    except (sqlite3.Error, msgspec.ValidationError, json.JSONDecodeError) as error:
+    except sqlite3.Error as error:
         raise damaged(file, error) from error
 
 
