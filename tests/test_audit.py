@@ -1,10 +1,13 @@
 """`audit`, on the sample columns: 1 to 8 are by A, and 9 to 16 by B."""
 
+from dataclasses import replace
+
 import numpy as np
 from helpers import SAMPLES, manifest, records, references, saved, scribe
 from PIL import Image, ImageOps
 
 import scribe_cli
+from scribe_cli.decision import placebo
 
 
 def findings(result):
@@ -46,3 +49,10 @@ def test_a_control_compares_only_within_a_section(tmp_path):
     ]
     assert [page.nearest for page in result.pages] == list("AABBCC")
     assert 'no column "gathering"' in scribe("audit", hands, "--control", "gathering", code=2).stderr
+
+
+def test_a_plainly_wrong_label_is_doubted_though_the_hands_may_be_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(placebo, "CHOSEN", replace(placebo.CHOSEN, beyond_drift=np.inf, named_step=np.inf))
+    hands = manifest(tmp_path / "h.csv", A=references(1, 2, 3, 12, 4, 5, 6), B=references(9, 10, 11, 13, 14, 15))
+    result = scribe_cli.audit(hands)
+    assert (result.pairs[0].distinct, findings(result)) == (False, [("12", "doubtful", "B")])

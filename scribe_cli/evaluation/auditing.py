@@ -143,7 +143,7 @@ def _division(judged: list[_Judged], hands: tuple[str, ...], one: int, other: in
 
 
 def _status(page: _Judged, hands: tuple[str, ...], may_be_one: set[frozenset[str]]) -> tuple[AuditStatus, str | None]:
-    """A page's status, and the reason for any but "fits"."""
+    """A page's status, and the reason for any but "fits". No page is doubted between two hands that `may_be_one`."""
     name, nearest = hands[page.hand], hands[page.nearest]
     if page.hindrance:
         return "unreadable", page.hindrance
@@ -227,8 +227,11 @@ class Auditor:
             division.section = references[0].section
         audit.pairs += divisions
 
-        for reference, page, verdicts in zip(usable, pages, judged, strict=True):
-            listed = self._listed(reference, *_status(verdicts, hands, may_be_one), page.page.pixels_sha256)
+        misfiled = _plainly_misfiled(judged)
+        for number, (reference, page, verdicts) in enumerate(zip(usable, pages, judged, strict=True)):
+            # A page that plainly goes with the other hand is doubted even if the two may be one that drifts.
+            status, reason = _status(verdicts, hands, set() if number in misfiled else may_be_one)
+            listed = self._listed(reference, status, reason, page.page.pixels_sha256)
             if verdicts.is_tested:
                 listed.nearest = hands[verdicts.nearest]
                 listed.score = round(float(verdicts.leads[verdicts.hand]), _DECIMALS)
