@@ -8,7 +8,7 @@ demo: .venv/.installed
 
 test: .venv/.dev
 	$(BIN)/python -m compileall -q scribe_cli  # or each command in the tests may compile it afresh
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

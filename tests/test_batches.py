@@ -99,7 +99,7 @@ def test_csv_opens_in_excel_and_names_stay_text(tmp_path):
     assert (text[0], row["claim"], row["runner_up"]) == ("\ufeff", "'=1+1", "עזרא")
 
 
-def test_a_cluster_gives_the_same_though_a_worker_is_killed(profile, whole):
+def test_a_cluster_gives_the_same_though_a_worker_is_killed(profile, whole, tmp_path):
     from distributed import Client, LocalCluster
 
     with (
@@ -122,3 +122,5 @@ def test_a_cluster_gives_the_same_though_a_worker_is_killed(profile, whole):
         ]
         mixed = SAMPLES / "change-of-hand.jpg"
         assert scribe_cli.survey(mixed, cluster=cluster.scheduler_address) == scribe_cli.survey(mixed)
+        scribe_cli.index(PAGES[:2], index := tmp_path / "pages.index", cluster=cluster.scheduler_address)
+        assert scribe_cli.search(mixed, index, cluster=cluster.scheduler_address) == scribe_cli.search(mixed, index)

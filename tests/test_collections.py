@@ -170,6 +170,11 @@ def test_search_finds_the_hand_and_not_the_query(library):
     assert "same" not in [match.verdict for match in own.matches[7:] + stranger.matches]
 
 
+def test_search_says_which_pages_it_could_not_search(tmp_path):
+    (result,) = scribe_cli.search(QUESTIONED, [ALL[0], tmp_path / "missing.jpg"])
+    assert (result.searched, ["Not searched" in warning for warning in result.warnings]) == (1, [True])
+
+
 def test_search_and_compare_give_the_same_evidence(library):
     (found,) = scribe_cli.search(QUESTIONED, library, top=16)
     matches = [found.matches[0], found.matches[-1]]

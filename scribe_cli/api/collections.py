@@ -84,7 +84,8 @@ def search(
 ) -> list[Search | Failure]:
     """Which pages of the `collection` are in the same hand as each of these?
 
-    The collection is an index, or pages to index on the spot. The keywords are the options of `scribe search`.
+    The collection is an index, or pages to index on the spot. Each result warns of any of its pages that could not be
+    searched. The keywords are the options of `scribe search`.
     """
     job = search_job(
         pages,
@@ -97,7 +98,12 @@ def search(
         together=together,
         setting=setting,
     )
-    return list(job.results())
+    results = list(job.results())
+    left_out = [f"{failure.path}: Not searched. {failure.error.message}" for failure in job.errors]
+    for result in results:
+        if isinstance(result, Search):
+            result.warnings += job.warnings + left_out
+    return results
 
 
 def search_job(
