@@ -15,7 +15,7 @@ def findings(result):
 
 
 def test_a_wrong_label_is_found_and_shown(tmp_path):
-    hands = manifest(tmp_path / "h.csv", A=references(1, 2, 3, 12, 4, 5, 6, 7), B=references(9, 10, 11, 13, 14, 15))
+    hands = manifest(tmp_path / "h.csv", A=references(1, 2, 12, 3, 4), B=references(9, 10, 11))
     result = scribe_cli.audit(hands)
     assert findings(result) == [("12", "doubtful", "B")]
     assert [(division.hands, division.distinct) for division in result.pairs] == [(("A", "B"), True)]

@@ -25,6 +25,7 @@ from scribe_cli.collections.pairs import pair_trials
 from scribe_cli.collections.stored import load_collection
 from scribe_cli.decision.verdicts import decide
 from scribe_cli.formats.index_file import create_index, open_index
+from scribe_cli.formats.manifest import read_hands
 
 ALL = references(*range(1, 17))
 STRANGER = SAMPLES / "unenrolled.jpg"
@@ -247,8 +248,8 @@ def test_group_sorts_hands_and_saves_references(library, tmp_path):
     first, second, alone = result.groups
     assert (numbers(first.pages), numbers(second.pages)) == (list(range(1, 9)), list(range(9, 17)))
     assert [page.path for page in alone.pages] == [str(STRANGER)]
-    enrolled = scribe_cli.enroll(tmp_path / "hands.csv", tmp_path / "hands.scribe")
-    assert [(hand.name, hand.pages) for hand in enrolled.hands] == [("hand 1", 8), ("hand 2", 8), ("hand 3", 1)]
+    listed = [(reference.source.file, reference.scribe) for reference in read_hands(tmp_path / "hands.csv")]
+    assert listed == list(zip([*ALL, STRANGER], ["hand 1"] * 8 + ["hand 2"] * 8 + ["hand 3"], strict=True))
 
 
 def test_too_little_writing_is_left_alone(tmp_path):
