@@ -158,12 +158,14 @@ class Query:
             order = list(best.values())
         return list(order[: self.top])
 
-    def _matches(self, signature: Signature, label: str | None, rows: list[int], searched: int) -> list[Match]:
-        """Steps 2 and 3."""
-        entries, candidates = self._stored(catalogue_of(self.index_file), rows)
+    def _matches(
+        self, signature: Signature, label: str | None, allowed: np.ndarray, catalogue: Catalogue
+    ) -> list[Match]:
+        """All three steps. At least one page must be `allowed`."""
+        entries, candidates = self._stored(catalogue, self._candidates(signature.style, allowed, catalogue))
         settings = [setting_between(label, {entry.label}, self.setting) for entry in entries]
         trials = pair_trials(signature, candidates, np.array(settings))
-        as_pairs, among_all = decide(trials), decide(replace(trials, searched=searched))
+        as_pairs, among_all = decide(trials), decide(replace(trials, searched=int(allowed.sum())))
         pair_ratios = as_printed(as_pairs.log10_lr).tolist()
         # The size of the collection takes support away, and is no evidence against.
         ratios = as_printed(np.minimum(as_pairs.log10_lr, among_all.log10_lr.clip(0))).tolist()
@@ -201,13 +203,12 @@ class Query:
         labels = {piece.source.label for piece in pieces}
         label = labels.pop() if len(labels) == 1 else None
         allowed = self._allowed(all_pieces, catalogue)
-        rows, searched = self._candidates(signature.style, allowed, catalogue), int(allowed.sum())
         return Search(
             path=" + ".join(piece.source.path for piece in pieces),
             page=first.source.page,
             label=label,
-            matches=self._matches(signature, label, rows, searched) if rows else [],
-            searched=searched,
+            matches=self._matches(signature, label, allowed, catalogue) if allowed.any() else [],
+            searched=int(allowed.sum()),
             by_manuscript=self.by_manuscript,
             n_characters=int(signature.characters),
             turned=first.page.turned,

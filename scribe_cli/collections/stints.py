@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import spread_out
 from ..choices import Setting
 from ..decision.changes import PageSequence, Step
 from ..decision.conventions import CHOSEN
@@ -46,8 +47,7 @@ def _hand_of_each_stint(parts: list[PagePart], edges: list[int]) -> list[int]:
     hands: list[int] = []
     of_each_hand: list[Signature] = []
     for start, end in pairwise(edges):
-        spread_out = np.unique(np.linspace(start, end - 1, CHOSEN.pooled_pages).astype(int))
-        signature = signature_of([parts[number] for number in spread_out])
+        signature = signature_of(spread_out(parts[start:end], CHOSEN.pooled_pages))
         if len(of_each_hand) > 1:
             decision = decide_pairs(signature, Signature.stack(of_each_hand), "same")
             nearest = int(decision.ranking_score.argmax())

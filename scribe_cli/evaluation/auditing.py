@@ -149,16 +149,17 @@ def _status(page: _Judged, hands: tuple[str, ...], may_be_one: set[frozenset[str
         return "unreadable", page.hindrance
     if page.is_alone:
         return "doubtful", _ALONE
+    fits_none = f"It does not fit {name}, nor any other of these hands."
     if page.nearest != page.hand and frozenset((name, nearest)) not in may_be_one:
         if page.poor_photograph and page.log10_lrs[page.nearest] <= 0:
             return "unreadable", page.poor_photograph
         if page.log10_lrs[page.nearest] <= -CHOSEN.decisive:
-            return "doubtful", f"It does not fit {name}, nor any other of these hands."
+            return "doubtful", fits_none
         return "doubtful", f"It is more like the pages of {nearest} than those of {name}."
     if page.in_two_hands:
         return "doubtful", page.in_two_hands
     if page.log10_lrs[page.hand] <= -CHOSEN.decisive:
-        return "doubtful", f"It does not fit {name}, nor any other of these hands."
+        return "doubtful", fits_none
     return "fits", None
 
 

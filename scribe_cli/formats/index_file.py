@@ -30,9 +30,9 @@ _TABLES = (
     "CREATE TABLE drawers (number INTEGER PRIMARY KEY, cards BLOB NOT NULL)",
 )
 
-SKETCH_WORDS = 80
+_SKETCH_WORDS = 80
 CARD = np.dtype(
-    [("id", "<u8"), ("models", "<u8"), ("manuscript", "<u8"), ("pixels", "<u8"), ("sketch", "<u8", SKETCH_WORDS)]
+    [("id", "<u8"), ("models", "<u8"), ("manuscript", "<u8"), ("pixels", "<u8"), ("sketch", "<u8", _SKETCH_WORDS)]
 )
 """All that a search reads of every page: its id, the `key_of` three things about it, and its sketch.
 
