@@ -70,6 +70,8 @@ def test_an_index_adds_refreshes_and_prunes(tmp_path):
     (box / "col01.jpg").rename(box / "renamed.jpg")
     (box / "col03.jpg").unlink()
     assert scribe_cli.index(box, index).indexed == 3
+    scribe("index", tmp_path / "bxo", "-o", index, "--prune", code=3)
+    assert scribe_cli.info(index).indexed == 3
     assert scribe_cli.index(box, index, prune=True).changes == {"unchanged": 2, "removed": 1}
 
 

@@ -11,7 +11,7 @@ from ..collections.grouping import group_pages
 from ..collections.indexing import update_index
 from ..collections.searching import Query, catalogue_of
 from ..collections.stored import check_size
-from ..errors import UsageError
+from ..errors import InputError, UsageError
 from ..formats import index_file
 from ..formats.paths import PathLike
 from ..limits import MATCHES, PAGES_IN_MEMORY
@@ -53,6 +53,10 @@ def index(
     named = NamedCollection.of(pages)
     if shard and (named.indexes or prune):
         raise UsageError("--shard divides pages, and goes with neither --prune nor other indexes.")
+    for source in named.pages.sources if prune else []:
+        if source.problem and source.problem.code == "not_found":
+            # A slip of typing, or a drive that is not plugged in, would otherwise empty the index.
+            raise InputError(f"{source.problem.message} With --prune, all that is named must be there.", "not_found")
     for other in named.indexes:
         index_file.check_index(other)
     protect(named.pages.inputs, file)
