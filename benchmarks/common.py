@@ -41,9 +41,13 @@ def column(reference: AttributedPage) -> int:
     return int(Path(reference.page.path).stem[-2:])
 
 
+def isaiah_fold(path: str) -> int:
+    return int(np.searchsorted(_LAST_COLUMNS, int(Path(path).stem[-2:]))) % 4
+
+
 def isaiah_splits(recipe: str = "default", transcribed: bool = True) -> list[Split]:
     isaiah = reference_set("isaiah", recipe)
-    folds = (np.searchsorted(_LAST_COLUMNS, [column(reference) for reference in isaiah.bare]) % 4).tolist()
+    folds = [isaiah_fold(reference.page.path) for reference in isaiah.bare]
     return splits_by_fold(isaiah.labelled if transcribed else isaiah.bare, isaiah.bare, folds)
 
 

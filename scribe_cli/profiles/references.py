@@ -23,6 +23,7 @@ from ..scoring.agreement import HowRead
 from ..scoring.features import PageFeatures, extract_features
 from ..scoring.recipes import Recipe
 from ..scoring.training_set import AttributedPage
+from ..scoring.units import check_unit
 from .copies import counted_once
 
 BADLY_READ = "badly_read"
@@ -148,6 +149,7 @@ def read_references(
             rows.append(row)
             labelled.append(AttributedPage(outcome.labelled, hand, reference.group))
             bare.append(AttributedPage(outcome.bare, hand, reference.group))
+    check_unit(recipe.name, recipe.unit, [reference.page for reference in labelled])
     groups, warnings_of_copies = counted_once(labelled, hands)
     return ReferenceSet(
         hands=hands,

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..descriptors.canvas import compose
+from ..errors import UsageError
 from ..page import Page, Script
 
 Unit = Literal["character", "word", "line", "page"]
@@ -27,6 +28,39 @@ def stacked_lines(lines: list[np.ndarray], script: Script) -> np.ndarray:
         return np.pad(line, ((0, 0), (missing, 0) if script.right_to_left else (0, missing)))
 
     return np.vstack([padded(line) for line in lines])
+
+
+class _Least(NamedTuple):
+    """The `number` of `parts` that an image must usually hold to be one unit, and what to use `instead` if not."""
+
+    number: int
+    parts: str
+    instead: str
+
+
+_LEAST: dict[Unit, _Least] = {
+    "word": _Least(2, "characters", "default or char-cnn"),
+    "line": _Least(3, "words", "texture or mwinet-12"),
+    "page": _Least(2, "lines", "default, or for single words texture"),
+}
+
+
+def check_unit(recipe_name: str, unit: Unit, references: list[Page]) -> None:
+    """Refuse references that are mostly smaller than the unit. Each would be blown up to it, slowly and in vain."""
+    if unit not in _LEAST or not references:
+        return
+    least = _LEAST[unit]
+    counts = [
+        {"word": len(page.characters), "line": sum(len(line.words) for line in page.lines), "page": len(page.lines)}[
+            unit
+        ]
+        for page in references
+    ]
+    if np.median(counts) < least.number:
+        raise UsageError(
+            f"The recipe {recipe_name} looks at a whole {unit} at a time, but most of these references have fewer "
+            f"than {least.number} {least.parts}. Use --recipe {least.instead}."
+        )
 
 
 def unit_inks(page: Page, unit: Unit) -> UnitInks:
