@@ -25,7 +25,7 @@ from .common import DATA, isaiah_splits, reference_set, share, show
 def enrolled(references: list[AttributedPage]) -> Profile:
     hands = list(dict.fromkeys(reference.hand for reference in references))
     renumbered = [replace(reference, hand=hands.index(reference.hand)) for reference in references]
-    return enrol(load_recipe("default"), renumbered, tuple(map(str, hands)), TrainingOptions(), gallery=False)
+    return enrol(load_recipe("default"), renumbered, tuple(map(str, hands)), TrainingOptions())
 
 
 def ratios(profile: Profile, pages: list[PageFeatures]) -> np.ndarray:

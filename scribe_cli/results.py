@@ -98,12 +98,13 @@ class Provenance(Struct, kw_only=True):
     text: str | None = None
     passage: str | None = None
     known: ReadingOverrides | None = None
+    credit: str | None = None
 
 
 class Origin(Struct, omit_defaults=True):
     """All that is needed to read some writing again: its `path` as given, where its files were, and its hash.
 
-    `only`, `text` and `passage` are from its row in a list. `overrides` is what other pages settled about it.
+    `only`, `text`, `passage` and `credit` are from its row in a list. `overrides` is what other pages settled about it.
     """
 
     path: str
@@ -115,6 +116,7 @@ class Origin(Struct, omit_defaults=True):
     text: str | None = None
     passage: str | None = None
     overrides: ReadingOverrides | None = None
+    credit: str | None = None
 
 
 class CharacterScore(Struct, kw_only=True):
@@ -307,6 +309,7 @@ class SurveyedPage(Struct):
     step: float | None
     only: str | None = None
     layout: str | None = None
+    credit: str | None = None
 
 
 class Survey(Result, kw_only=True):

@@ -67,6 +67,7 @@ def origin_of(source: Source, pixels_sha256: str | None) -> Origin:
         text=source.text,
         passage=source.passage,
         overrides=None if source.overrides == ReadingOverrides() else source.overrides,
+        credit=source.credit,
     )
 
 

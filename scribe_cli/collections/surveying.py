@@ -47,6 +47,7 @@ def _listed_page(source: Source, page: PageToSurvey, step: float | None) -> Surv
         step=None if step is None else _times_drift(step),
         only=source.only,
         layout=str(source.layout) if source.layout else None,
+        credit=source.credit,
     )
 
 

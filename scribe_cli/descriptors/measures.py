@@ -38,10 +38,30 @@ def measure(page: Page) -> dict[str, list[float]]:
             values["letter_spacing"].append(float(np.median(steps)) / crop_letter_height)
         if gaps := _word_gaps(line):
             values["word_spacing"].append(float(np.median(gaps)) / crop_letter_height)
-    for line, following in pairwise(page.lines):
-        if following.block == line.block and following.number == line.number + 1:
-            values["line_spacing"].append(_line_distance(line, following, page.script.vertical) / page.letter_height)
+    values["line_spacing"] = line_distances(page)
     return values
+
+
+def line_distances(page: Page) -> list[float]:
+    """From each line to the next in its column, in letter heights."""
+    return [
+        _line_distance(line, following, page.script.vertical) / page.letter_height
+        for line, following in pairwise(page.lines)
+        if following.block == line.block and following.number == line.number + 1
+    ]
+
+
+def body_height(page: Page) -> float:
+    """The height of the page's ordinary letters, in the pixels of its crops.
+
+    The page reader's letter height may be a tenth out, so where letters are cut singly their median is taken.
+    """
+    if page.script.joined:
+        return CROP_LETTER_HEIGHT * page.script.crop_scale
+    heights = np.sort([character.ink.shape[0] for character in page.characters])
+    # The mean of the middle third moves smoothly, where a median of whole pixels would jump by a twentieth.
+    middle = heights[len(heights) // 3 : len(heights) - len(heights) // 3]
+    return max(float(middle.mean()) - 2 * FRINGE, 1)
 
 
 def _slant(ink: np.ndarray) -> float:

@@ -176,7 +176,7 @@ class Auditor:
 
         def judged_without(set_aside: set[int]) -> tuple[list[_Judged], list[Control]]:
             kept = [page for number, page in enumerate(pages) if number not in set_aside]
-            profile = enrol(self.recipe, kept, hands, self.options, gallery=False)
+            profile = enrol(self.recipe, kept, hands, self.options)
             return [_judge(profile, page, self.setting) for page in pages], profile.fitted().calibration.controls
 
         judged, controls = judged_without(set())

@@ -83,7 +83,7 @@ def score_splits(
         fold_options = options.begin_step(f"Fold {fold + 1} of {len(splits)}")
         calibration = None
         if with_verdicts:
-            fitted = enrol(recipe, split.training, hands, fold_options, gallery=False).fitted()
+            fitted = enrol(recipe, split.training, hands, fold_options).fitted()
             scorer, calibration = fitted.scorer, fitted.calibration
         else:
             scorer = Scorer(hands, fit_letter_model(recipe, split.training, len(hands), len(hands), fold_options))

@@ -51,6 +51,7 @@ class Source:
         pages: How many pages that file has.
         layout: The PAGE or ALTO file that the user named, or that its crop folder has. Sidecars are found later.
         label: The name of its manuscript, from its row in a list.
+        credit: The credit for its image, from its row.
         only: The lines to keep, such as `1-18,21-`, from its row.
         text: Its transcription, from its row; or the one letter that its folder is named for.
         problem: Why it cannot be read, if that is known already.
@@ -68,6 +69,7 @@ class Source:
     pages: int = 1
     layout: Path | None = None
     label: str | None = None
+    credit: str | None = None
     only: str | None = None
     text: str | None = None
     problem: SourceProblem | None = None
@@ -137,6 +139,7 @@ def row_pages(row: tables.Row, table: Path) -> Iterator[Source]:
         path=row["path"],
         file=locate(row["path"], table.parent),
         label=row.get("label") or None,
+        credit=row.get("credit") or None,
         only=row.get("only") or None,
         text=row.get("text") or None,
         passage=row.get("passage") or None,
@@ -150,7 +153,13 @@ def source_of_entry(entry: index_file.Entry) -> Source:
     origin = entry.origin
     file = Path(origin.layout or origin.image or origin.path)
     whole_file = Source(
-        origin.path, file, label=entry.label, only=origin.only, text=origin.text, passage=origin.passage
+        origin.path,
+        file,
+        label=entry.label,
+        credit=origin.credit,
+        only=origin.only,
+        text=origin.text,
+        passage=origin.passage,
     )
     source = next(pages_of(whole_file, str(origin.page)), whole_file)
     return replace(source, page=origin.page)

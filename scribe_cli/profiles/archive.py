@@ -17,7 +17,7 @@ from ..errors import InputError, ScribeError
 from ..formats.files import file_sha256, replacing
 from ..scoring.descriptors import STANDARD_WIDTH
 from ..shipped import model_hash
-from .contents import FINGERPRINTS, FORMAT, GALLERY, INK, LETTER_MODEL, TRIALS
+from .contents import FINGERPRINTS, FORMAT, GALLERY, INK, LETTER_MODEL, PLATES, TRIALS
 from .migrations import migrated_contents, migrated_parts
 from .profile import Profile
 
@@ -38,7 +38,7 @@ def save_profile(profile: Profile, file: Path) -> None:
         contents = msgspec.json.encode(profile.contents)
         archive.writestr(zipfile.ZipInfo(_CONTENTS, _FIXED_DATE), contents, zipfile.ZIP_DEFLATED)
         fits = list(profile.contents.controls)
-        for part in [*fits, TRIALS, FINGERPRINTS, GALLERY, INK]:
+        for part in [*fits, TRIALS, FINGERPRINTS, GALLERY, INK, PLATES]:
             packing = zipfile.ZIP_DEFLATED if part in _COMPRESSED_PARTS else zipfile.ZIP_STORED
             for name, array in profile.load(part).items():
                 stream = io.BytesIO()
@@ -109,9 +109,9 @@ def _opened(file: Path, _time_and_size: tuple[int, int]) -> Profile:
         saved = msgspec.json.decode(archive.read(_CONTENTS))
         if saved["format"] > FORMAT:
             raise InputError(f"{file} was made by a newer scribe. Upgrade to open it.", "bad_profile")
-        # Reading a member checks its checksum. The ink is large, and is checked only when it is used.
+        # Reading a member checks its checksum. Ink and photographs are large, and are checked only when used.
         for member in archive.infolist():
-            if not member.filename.startswith(f"{INK}/"):
+            if not member.filename.startswith((f"{INK}/", f"{PLATES}/")):
                 archive.read(member)
     contents = migrated_contents(saved)
     _log.debug("Opened %s: format %d, recipe %s, hands %s", file, contents.format, contents.recipe.name, contents.hands)

@@ -19,7 +19,8 @@ def _generated_pages(recipe: Recipe) -> list[AttributedPage]:
     with np.load(shipped("models/background.npz")) as stored:
         table, pixels, hands = stored["square_table"], stored["square_pixels"], stored["square_hands"]
     pages = []
-    for number, lines in unpack_lines(table, pixels * np.uint8(GREY_STEP), letters=[""] * len(table)):
+    ink = {"table": table, "pixels": pixels * np.uint8(GREY_STEP), "letters": np.full(len(table), "")}
+    for number, lines in unpack_lines(ink):
         page = Page(
             path="background",
             number=number,

@@ -16,12 +16,13 @@ from ..scoring.features import extract_features
 from ..scoring.recipes import Recipe, load_recipe
 from ..scoring.training_set import AttributedPage, TrainingOptions
 from .archive import damaged_on_error, open_stored
-from .contents import FINGERPRINTS, INK
+from .contents import FINGERPRINTS
 from .copies import fingerprints_from_arrays, first_also_among
 from .enrolment import enrol
-from .ink import unpack_lines
+from .kept_pages import kept_pages
+from .plate_material import plate_material_of
 from .profile import Profile
-from .references import read_references, usable_references
+from .references import ReferenceSet, read_references, usable_references
 
 REST_OF_THE_PAGE = "the rest of the page"
 """The name of the one hand that `--against-rest` enrols."""
@@ -37,46 +38,44 @@ def profile_of_references(
 ) -> Profile:
     """Read the listed pages, and enrol their hands. The scholar's own `background` may be empty."""
     own = usable_references(read_references(references, recipe, reading, batch))
-    others = usable_references(read_references(background, recipe, reading, batch)).labelled if background else []
+    source_of = _sources_by_page(own, references)
+    others = []
+    if background:
+        read = usable_references(read_references(background, recipe, reading, batch))
+        others = [replace(page, hand=len(own.hands)) for page in read.labelled]
+        source_of |= _sources_by_page(read, background)
     if in_both := first_also_among(others, own.labelled):
         raise InputError(f"{in_both.path} is both a reference and one of --others.", "bad_table")
-    profile = enrol(recipe, own.labelled, own.hands, options, others)
+    plate_material = plate_material_of(own.labelled + others, source_of)
+    profile = enrol(recipe, own.labelled, own.hands, options, others, plate_material=plate_material)
     profile.contents.warnings.extend(own.warnings)
     return profile
 
 
-def _pages_kept_in(profile: Profile, recipe: Recipe) -> list[AttributedPage]:
-    ink = profile.load(INK)
-    fingerprints = dict(enumerate(fingerprints_from_arrays(profile.load(FINGERPRINTS))))
-    pages = []
-    for number, lines in unpack_lines(ink["table"], ink["pixels"], ink["letters"].tolist()):
-        stored = profile.contents.stored[number]
-        page = Page(
-            path=stored.name,
-            number=stored.page,
-            size=(0, 0),
-            pixels_sha256=stored.pixels,
-            script=stored.script,
-            letter_height=stored.letter_height,
-            lines=lines,
-            label=stored.label,
-            fingerprint=fingerprints.get(number),
-        )
-        pages.append(AttributedPage(extract_features(page, recipe.features), stored.hand, str(stored.group)))
-    return pages
+def _sources_by_page(read: ReferenceSet, listed: list[Reference]) -> dict[Page, Source]:
+    return {reference.page: listed[row].source for reference, row in zip(read.labelled, read.rows, strict=True)}
 
 
 def profile_of_stored_ink(file: Path, recipe: Recipe | None, options: TrainingOptions) -> Profile:
     """A profile enrolled again from the ink that it keeps, under this release's models. By default, by its recipe."""
     old = open_stored(file)
-    if not old.contents.stored:
+    kept = kept_pages(old)
+    if not kept:
         raise UsageError(f"{file} keeps no ink to learn from. Enrol its references again, from their list or folder.")
     recipe, hands = recipe or old.contents.recipe, old.contents.hands
     with damaged_on_error(file):
-        pages = _pages_kept_in(old, recipe)
+        fingerprints = dict(enumerate(fingerprints_from_arrays(old.load(FINGERPRINTS))))
+        pages = [
+            AttributedPage(
+                extract_features(replace(each.page, fingerprint=fingerprints.get(each.number)), recipe.features),
+                each.hand,
+                str(each.group),
+            )
+            for each in kept
+        ]
     references = [page for page in pages if page.hand < len(hands)]
     background = [page for page in pages if page.hand >= len(hands)]
-    return enrol(recipe, references, hands, options, background)
+    return enrol(recipe, references, hands, options, background, plate_material=[each.plate_material for each in kept])
 
 
 def _rest_of_page(source: Source, reading: ReadingOptions, chosen: Page) -> Page:
@@ -94,10 +93,13 @@ def _rest_of_page(source: Source, reading: ReadingOptions, chosen: Page) -> Page
     return whole
 
 
-def profile_of_the_rest(source: Source, reading: ReadingOptions, chosen: Page, gallery: bool = False) -> Profile:
+def profile_of_the_rest(source: Source, reading: ReadingOptions, chosen: Page, pictured: bool = False) -> Profile:
     """The rest of a page, enrolled as one hand for the `chosen` writing to be weighed against."""
     # With its own hash, the page would be known for a reference, and the chosen writing would get no verdict.
     rest = replace(_rest_of_page(source, reading, chosen), pixels_sha256="rest", fingerprint=None)
     recipe = load_recipe("default")
     reference = AttributedPage(extract_features(rest, recipe.features), hand=0, group="rest")
-    return enrol(recipe, [reference], (REST_OF_THE_PAGE,), TrainingOptions(), same_page=True, gallery=gallery)
+    plate_material = plate_material_of([reference], {rest: source}) if pictured else None
+    return enrol(
+        recipe, [reference], (REST_OF_THE_PAGE,), TrainingOptions(), same_page=True, plate_material=plate_material
+    )

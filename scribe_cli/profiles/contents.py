@@ -19,6 +19,8 @@ TRIALS = "trials"
 FINGERPRINTS = "copies"
 GALLERY = "gallery"
 INK = "ink"
+PLATES = "plates"
+"""A profile may lack this one. Its reports then draw the references from their ink."""
 
 
 def fit_name(fold: int | None) -> str:

@@ -27,7 +27,7 @@ from ..scoring.training_set import AttributedPage, TrainingOptions
 from ..shipped import model_hash
 from .background import shipped_background
 from .cameras import coinciding_cameras
-from .contents import FINGERPRINTS, FORMAT, GALLERY, INK, MODELS, TRIALS, ProfileContents, fit_name
+from .contents import FINGERPRINTS, FORMAT, GALLERY, INK, MODELS, PLATES, TRIALS, ProfileContents, fit_name
 from .controls import controls_of
 from .copies import fingerprints_to_arrays
 from .fitted import ReferenceTrials, fit_to_arrays
@@ -36,6 +36,7 @@ from .gallery import build_gallery
 from .held_out import HeldOut, class_reliabilities, fit_lead_model, fit_temperature
 from .ink import pack_ink
 from .listing import stored_pages, unjudged_references, with_judged_references
+from .plate_material import PlateMaterial, pack_plate_material
 from .profile import Profile
 from .scorer import NOTHING_SCORED, Scorer
 
@@ -171,12 +172,13 @@ def enrol(
     own_background: list[AttributedPage] | None = None,
     *,
     same_page: bool = False,
-    gallery: bool = True,
+    plate_material: list[PlateMaterial] | None = None,
 ) -> Profile:
     """Learn the hands of the `references`, whose numbers lead into `hand_names`.
 
     `same_page` says that what will be questioned lies on the reference page itself, under its conditions.
-    Without `gallery` the profile keeps no specimens for reports and no ink, and is not for saving.
+    `plate_material` has an entry for each reference, and then for each page of `own_background`. Without it the profile
+    keeps no pictures and no ink, and is not for saving.
     """
     enrolled_count = len(hand_names)
     background = own_background or (shipped_background(references, recipe) if enrolled_count == 1 else [])
@@ -197,7 +199,8 @@ def enrol(
     parts[TRIALS] = _reference_trials(fair, fits, enrolled_count).to_arrays()
     parts[FINGERPRINTS] = fingerprints_to_arrays([reference.page for reference in references])
     with_ink = [page for page in everyone if page.hand < hands.competing_count]
-    if gallery:
+    if plate_material is not None:
+        parts[PLATES] = pack_plate_material(plate_material)
         parts[GALLERY] = build_gallery(overall.letter_model, with_ink, len(hands.scored)).to_arrays()
         parts[INK] = pack_ink(with_ink)
 

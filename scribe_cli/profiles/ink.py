@@ -1,6 +1,6 @@
 """The references' characters, kept in a profile so that a later release can enrol them again without the images."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -32,17 +32,19 @@ def _spread_lines(page: Page, share: float) -> list[Line]:
     return [page.lines[number * len(page.lines) // count] for number in range(count)]
 
 
-def pack_ink(references: list[AttributedPage]) -> Arrays:
-    """Every page's lines, or an even spread of them where a hand has more than its share.
-
-    `table` has a row for each character, `pixels` all their inks end to end, and `letters` the letter of each.
-    """
+def kept_lines(references: list[AttributedPage]) -> list[list[Line]]:
+    """Every page's lines, or an even spread of them where a hand has more than its share."""
     hand = [reference.hand for reference in references]
     sizes = [len(reference.page.characters) for reference in references]
     shares = shares_kept(hand, sizes, max(hand) + 1, _MOST_CHARACTERS)
+    return [_spread_lines(reference.page, shares[reference.hand]) for reference in references]
+
+
+def pack_ink(references: list[AttributedPage]) -> Arrays:
+    """`table` has a row for each character, `pixels` all their inks end to end, and `letters` the letter of each."""
     rows, characters = [], []
-    for number, reference in enumerate(references):
-        for line in _spread_lines(reference.page, shares[reference.hand]):
+    for number, lines in enumerate(kept_lines(references)):
+        for line in lines:
             for word in line.words:
                 for character in word.characters:
                     (left, top), (height, width) = character.origin, character.ink.shape
@@ -55,9 +57,9 @@ def pack_ink(references: list[AttributedPage]) -> Arrays:
     }
 
 
-def unpack_lines(table: np.ndarray, pixels: np.ndarray, letters: list[str]) -> Iterator[tuple[int, tuple[Line, ...]]]:
-    """Each page's number and lines. A character's box is its place in its line, since there is no image."""
-    rows = [_Row(*row) for row in table.tolist()]
+def unpack_lines(ink: Arrays, pages: Collection[int] | None = None) -> Iterator[tuple[int, tuple[Line, ...]]]:
+    """The number and lines of these `pages`, or of all. With no image, a character's box is its place in its line."""
+    rows, pixels, letters = [_Row(*row) for row in ink["table"].tolist()], ink["pixels"], ink["letters"].tolist()
     starts = np.cumsum([0] + [row.height * row.width for row in rows]).tolist()
 
     def character(number: int, index: int) -> Character:
@@ -71,6 +73,8 @@ def unpack_lines(table: np.ndarray, pixels: np.ndarray, letters: list[str]) -> I
         )
 
     for page, on_page in groupby(range(len(rows)), lambda index: rows[index].page):
+        if pages is not None and page not in pages:
+            continue
         lines = []
         for line, in_line in groupby(on_page, lambda index: rows[index].line):
             words = [

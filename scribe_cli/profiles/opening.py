@@ -8,6 +8,7 @@ from ..batches.workers import Batch
 from ..choices import ReadingOptions
 from ..errors import InputError, UsageError
 from ..formats import tables
+from ..formats.credits import citation_of
 from ..formats.files import cache_folder
 from ..formats.manifest import Reference, check_names, read_hands
 from ..formats.paths import PathLike
@@ -53,7 +54,13 @@ def _cache_file(references: list[Reference], *settings: object) -> Path:
     groups = list(dict.fromkeys(reference.group for reference in references))
     number_of_group = {group: number for number, group in enumerate(groups)}
     rows = [
-        (reference.scribe, number_of_group[reference.group], reference.source.file.name, reference.source.problem)
+        (
+            reference.scribe,
+            number_of_group[reference.group],
+            reference.source.file.name,
+            reference.source.problem,
+            citation_of(reference.source, ""),
+        )
         for reference in references
     ]
     question = short_hash(settings, rows, [model_hash(name) for name in MODELS])

@@ -161,6 +161,7 @@ class Question:
             provenance.known = None if source.overrides == ReadingOverrides() else source.overrides
             provenance.only = source.only
             provenance.text = source.text
+            provenance.credit = source.credit
             provenance.passage = listed_passage(source, self.reading)
         return provenance
 

@@ -121,5 +121,5 @@ def turned_view(grey: np.ndarray, turn: float) -> ImageView:
         between_centres = np.c_[rotation, shift + rotation.sum(1) / 2 - 0.5]
         turned_size = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
         ground = float(np.median(grey[::8, ::8]))
-        turned = cv2.warpAffine(grey, between_centres, turned_size, flags=cv2.INTER_CUBIC, borderValue=(ground,))
+        turned = cv2.warpAffine(grey, between_centres, turned_size, flags=cv2.INTER_CUBIC, borderValue=[ground] * 3)
     return ImageView(turned, np.c_[rotation, shift], (width, height), turn)

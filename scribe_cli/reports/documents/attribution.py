@@ -150,7 +150,7 @@ def verification_document(result: Verification, originals: Originals) -> Documen
     provenance = present(result.provenance)
     profile, found, exhibit = originals.profile(provenance), _verified_page(result, originals), None
     if found and not profile and verification.is_against_rest(result):
-        profile = profile_of_the_rest(found.source, provenance.writing, found.page, gallery=True)
+        profile = profile_of_the_rest(found.source, provenance.writing, found.page, pictured=True)
     if found and profile:
         exhibit = Exhibit.of(
             found, extract_features(found.page), profile, result.claim, result.runner_up, _p_by_box(result)
