@@ -11,6 +11,7 @@ from .api.collections import search as search
 from .api.comparing import compare as compare
 from .api.cropping import crop as crop
 from .api.demo import demo as demo
+from .api.describing import describe as describe
 from .api.downloading import download as download
 from .api.enrolment import enroll as enroll
 from .api.enrolment import info as info

@@ -20,6 +20,17 @@ Progress = Callable[[str, int, int | None], None]
 """A function that is told what is going on, how much of it is done, and of how much if that is known."""
 
 
+PLATE_WIDTH = 120
+"""Millimetres: the text of most journals in the field is about so wide."""
+_PLATE_WIDTHS = (50, 300)
+
+
+def check_width(width: float) -> None:
+    least, most = _PLATE_WIDTHS
+    if not least <= width <= most:
+        raise UsageError(f"--width is in millimetres, from {least} to {most}.")
+
+
 def check_choice(option: str, value: object, choices: object) -> None:
     """Refuse a `value` that is none of the `choices`, a Literal. On the command line, typer has done so already."""
     if value not in get_args(choices):

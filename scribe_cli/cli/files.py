@@ -7,6 +7,7 @@ import typer
 
 import scribe_cli
 
+from ..choices import PLATE_WIDTH
 from ..results import Verification, Written
 from . import options as o
 from .session import Session, say
@@ -18,16 +19,32 @@ _PANEL = "Files"
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe report col27.json -o col27.pdf")
 def report(
     result: Annotated[Path, typer.Argument(metavar="RESULT.json", help="Saved with --format json or jsonl.")],
-    target: o.Target,
+    target: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE.pdf|.html", help="The report.")] = None,
     hands: o.OptionalHands = None,
+    of: Annotated[
+        list[str] | None, typer.Option("--of", metavar="NAME", help="A scribe to show in the table of letters.")
+    ] = None,
+    letters: o.ShownLetters = None,
     figures: o.Figures = None,
+    width: o.Width = PLATE_WIDTH,
     paper: o.Paper = "a4",
     force: o.Force = False,
     quiet: o.Quiet = False,
     verbose: o.Verbose = False,
 ) -> None:
-    """A PDF or HTML report from a saved result. Give --hands if the profile has moved."""
-    for warning in scribe_cli.report(result, target, hands=hands, figures=figures, paper=paper, force=force):
+    """A PDF or HTML report, or its figures, from a saved result. Give --hands if the profile has moved."""
+    warnings = scribe_cli.report(
+        result,
+        target,
+        hands=hands,
+        of=of or (),
+        letters=letters,
+        figures=figures,
+        width=width,
+        paper=paper,
+        force=force,
+    )
+    for warning in warnings:
         say(f"Warning: {warning}")
 
 

@@ -7,7 +7,7 @@ import typer
 
 import scribe_cli
 
-from ..choices import Protocol, ReadingOptions
+from ..choices import PLATE_WIDTH, Protocol, ReadingOptions
 from ..results import ProfileInfo, RecipeInfo
 from . import options as o
 from .session import Session, setting_of
@@ -110,6 +110,37 @@ def evaluate(
             device=device,
         )
         session.deliver(job)
+
+
+@app.command(rich_help_panel=_PANEL, epilog="Example: scribe describe isaiah.scribe --of A --of B --report a-and-b.pdf")
+def describe(
+    hands: Annotated[Path, typer.Argument(metavar="H", help="A .scribe profile, or a list or folder of references.")],
+    of: Annotated[
+        list[str] | None, typer.Option("--of", metavar="NAME", help="A scribe. Give two to compare them. Default: all.")
+    ] = None,
+    letters: o.ShownLetters = None,
+    direction: o.Direction = "auto",
+    no_sidecars: o.NoSidecars = False,
+    form: o.Format = None,
+    output: o.Output = None,
+    report: o.Report = None,
+    figures: o.Figures = None,
+    width: o.Width = PLATE_WIDTH,
+    paper: o.Paper = "a4",
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    verbose: o.Verbose = False,
+) -> None:
+    """What is this hand like, or how do these two differ?"""
+    from ..api.describing import description_job
+    from ..batches.workers import Batch
+
+    with Session(
+        form=form, output=output, report=report, figures=figures, width=width, paper=paper, force=force, quiet=quiet
+    ) as session:
+        reading = ReadingOptions(direction=direction, sidecars=not no_sidecars, letters=letters)
+        session.deliver(description_job(hands, of or (), reading, Batch(jobs, progress=session.progress)))
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe info isaiah.scribe")

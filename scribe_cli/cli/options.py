@@ -32,7 +32,9 @@ OptionalHands = Annotated[Path | None, _HANDS]
 _CLAIM = Option("--claim", metavar="NAME", help="The scribe who is said to have written it.")
 Claim = Annotated[str, _CLAIM]
 OptionalClaim = Annotated[str | None, _CLAIM]
-Vote = Annotated[choices.Vote | None, Option(help="The vote that the verdict draws on. Default: the recipe's.")]
+Vote = Annotated[
+    choices.Vote | None, Option(help="How the characters' votes are counted for the verdict. Default: the recipe's.")
+]
 Sentences = Annotated[choices.Sentences, Option(help="What a sentence is. Punctuation needs a transcription.")]
 Together = Annotated[bool, Option("--together", help="The pages are pieces of one fragment: add a pooled result.")]
 SameManuscript = Annotated[
@@ -62,7 +64,9 @@ Format = Annotated[choices.Format | None, _option(_OUTPUT, "Default: text, or wh
 Output = Annotated[Path | None, _option(_OUTPUT, "Write the results here.", "-o", "--output", metavar="FILE")]
 Target = Annotated[Path, _option(_OUTPUT, "Where to write.", "-o", "--output")]
 Report = Annotated[Path | None, _option(_OUTPUT, "Also print a report.", metavar="FILE.pdf|.html")]
-Figures = Annotated[Path | None, _option(_OUTPUT, "Save the report's figures, at 300 dpi and as SVG.", metavar="DIR")]
+Figures = Annotated[Path | None, _option(_OUTPUT, "Save each figure alone, as PDF, SVG, TIFF and PNG.", metavar="DIR")]
+Width = Annotated[float, _option(_OUTPUT, "The width of those figures, in millimetres.", metavar="MM")]
+ShownLetters = Annotated[str | None, _option(_OUTPUT, "Show only these letters.", metavar="a,b,c")]
 Paper = Annotated[choices.Paper, _option(_OUTPUT, "The size of a PDF's pages.")]
 Force = Annotated[bool, _option(_OUTPUT, "Replace files that are not scribe's own, or that you edited.", "--force")]
 Quiet = Annotated[bool, _option(_OUTPUT, "No progress and no warnings.", "--quiet", "-q")]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self
 
 import typer
 
-from ..choices import Format, Paper, Setting
+from ..choices import PLATE_WIDTH, Format, Paper, Setting, check_width
 from ..console import printable
 from ..errors import UsageError
 from .progress import ProgressBar
@@ -49,6 +49,7 @@ class Session:
     output: Path | None = None
     report: Path | None = None
     figures: Path | None = None
+    width: float = PLATE_WIDTH
     paper: Paper = "a4"
     force: bool = False
     quiet: bool = False
@@ -58,6 +59,7 @@ class Session:
     _held: ExitStack = field(init=False)
 
     def __enter__(self) -> Self:
+        check_width(self.width)
         self.progress = ProgressBar(visible=sys.stderr.isatty() and not self.quiet)
         with ExitStack() as held:
             held.callback(self.progress.close)
@@ -101,7 +103,7 @@ class Session:
         from ..outputs.report_file import write_report
 
         warnings = write_report(
-            results, self.report, figures=self.figures, hands=None, paper=self.paper, force=self.force
+            results, self.report, figures=self.figures, width=self.width, paper=self.paper, force=self.force
         )
         for warning in warnings:
             say(f"Warning: {warning}")

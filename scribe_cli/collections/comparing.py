@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+from msgspec import UNSET
 
 from ..batches.collection import read_collection
 from ..batches.workers import Batch
 from ..choices import ReadingOptions, Setting
+from ..decision.reasons import of_writing_itself
 from ..decision.trials import setting_between
 from ..decision.verdicts import as_printed
 from ..formats.sources import Source
@@ -58,6 +60,9 @@ def _with_later_pages(
             score=scores[pair],
             n_characters=characters[pair],
             job=question_hash,
+            likeness=decision.likeness((pair,))
+            if len(pages) == 2 and not of_writing_itself(decision, (pair,))
+            else UNSET,
         )
 
 
@@ -96,8 +101,8 @@ def compare_pages(
     for number, pair in zip(wanted, pairs, strict=True):
         if number == 0 and collection.warnings:
             pair.warnings = collection.warnings  # The very first pair carries those of all the pages.
-        if len(collection.pages) == 2:
-            first, second = collection.pages
+        if number < len(collection.pages) - 1:
+            first, second = collection.pages[0], collection.pages[number + 1]
             if first.writing == second.writing:
                 pair.origins, pair.writing = (first.origin, second.origin), first.writing
         yield pair

@@ -13,7 +13,10 @@ from .signatures import Signature
 
 SCORE_DECIMALS = 4
 
-_UNCLEAR = "They differ as one hand may, and as two colleagues may."
+_UNCLEAR = (
+    "They differ as one scribe's pages may, and as those of two scribes trained together may. "
+    "More pages of each might decide it."
+)
 _PAIR_VERDICTS: dict[Verdict, PairVerdict] = {
     "supported": "same",
     "rejected": "different",

@@ -12,9 +12,10 @@ from ..page import OTHER, Box, union
 from ..results import CharacterScore, Evidence, Identification, Ranked, SentenceScore, Verification, WordScore
 from . import reasons
 from .calibration import Calibration
-from .claims import WeighedClaims, weigh_claims
+from .claims import WeighedClaims, passages_of, weigh_claims
 from .conventions import CHOSEN
 from .evidence_model import evidence_model
+from .letter_findings import LetterFinding, leaning, letter_findings, most_unlike_first
 from .mixed_pages import LineRange, odd_parts
 from .scores import WHOLE, Scores
 from .trials import distance_at, regressors
@@ -23,6 +24,7 @@ from .voting import Tally, leads, log_votes, sentence_starts, vote_passages, vot
 
 _VOTE_DECIMALS = 6
 _STREAM_DECIMALS = 4
+_LETTERS_NAMED = 3
 _WHOLE_PAGE = 0
 """The row of the only passage, where a page is weighed as one."""
 
@@ -119,7 +121,7 @@ def _measured(value: float) -> float | None:
     return None if np.isnan(value) else round(float(value), _STREAM_DECIMALS)
 
 
-def _evidence(calibration: Calibration, claims: WeighedClaims, hand: int) -> Evidence:
+def _figures(calibration: Calibration, claims: WeighedClaims, hand: int) -> Evidence:
     decision, trials, trial = claims.decision, claims.decision.trials, (_WHOLE_PAGE, hand)
     deciding = decision.in_deciding_setting(trial)
     shipped = evidence_model().streams["misfit"].expect(regressors(trials.questioned, trials.reference), "same")
@@ -137,6 +139,29 @@ def _evidence(calibration: Calibration, claims: WeighedClaims, hand: int) -> Evi
         position=position,
         log10_lr_by_setting={name: _printed(ratios.log10_lr[trial]) for name, ratios in decision.settings.items()},
     )
+
+
+def _named(findings: list[LetterFinding]) -> list[str]:
+    return [finding.letter for finding in findings[:_LETTERS_NAMED]]
+
+
+def _evidence(scores: Scores, claims: WeighedClaims, hand: int, vote: Vote, grounds: Grounds) -> Evidence:
+    """The figures, and with them what a reader can check on the page, if the writing could be judged at all."""
+    calibration, trial = grounds.calibration, (_WHOLE_PAGE, hand)
+    evidence = _figures(calibration, claims, hand)
+    evidence.reference_pages = int(calibration.reference_conditions["pages"][hand])
+    if grounds.circular or reasons.of_writing_itself(claims.decision, trial):
+        return evidence
+    evidence.likeness = claims.decision.likeness(trial)
+    misfit = np.full(len(scores), np.nan) if scores.misfit is None else scores.misfit[:, hand]
+    findings = letter_findings(scores.letter, scores.p[:, hand] - 1 / len(scores.hands), misfit, scores.weight)
+    evidence.letters_unlike = _named(most_unlike_first(findings))
+    evidence.lines = len(starts := scores.line_starts())
+    if calibration.rivalry:
+        log_odds = passages_of(scores, vote, len(calibration.hands), starts).log_odds(calibration.style_weight)
+        evidence.lines_nearest = int((leads(log_odds)[:, hand] > 0).sum())
+        evidence.letters_for, evidence.letters_against = (_named(leaning(findings, way)) for way in (True, False))
+    return evidence
 
 
 class _Withholding(NamedTuple):
@@ -178,7 +203,7 @@ def verification(scores: Scores, claim: str, vote: Vote, sentences: Sentences | 
     result.band = band(log10_lr)
     result.setting = calibration.settings(scores.label, grounds.setting)[hand].item()
     result.score = _ranking_scores(calibration, claims)[hand]
-    result.evidence = _evidence(calibration, claims, hand)
+    result.evidence = _evidence(scores, claims, hand, vote, grounds)
     result.evidence.capped &= log10_lr != 0
     result.odd_parts = odd
     result.odd_lines = odd[0] if odd else None
@@ -259,4 +284,5 @@ def identification(scores: Scores, vote: Vote, grounds: Grounds) -> Identificati
         n_characters=len(scores),
         reference=False,
         ranking=ranking,
+        evidence=_evidence(scores, claims, nearest, vote, grounds),
     )

@@ -37,6 +37,11 @@ class Conventions:
     vote_floor: float = 0.02
     """Shared out among the hands before the log of a vote is taken, so that a unanimous vote stays finite."""
 
+    fewest_of_a_letter: int = 5
+    """A letter that is seen less often is never given as a reason, nor shown as evidence."""
+    least_lean: float = 0.02
+    """A letter whose mean probability is nearer than this to even points neither way."""
+
     # How conditions enter the evidence model. It must be fitted again after any of these is changed.
     distance_unit: float = 0.02
     """About a hand's distance from itself. Below it distances are taken as they are, and above it in logs."""

@@ -62,12 +62,16 @@ def placebo_controls(pages: dict[str, DepartureSums]) -> list[Control]:
 
 
 def _note(control: Control) -> str:
-    one, other = control.hands
-    times = _times_drift(control.separation, control.drift)
-    finding = ", so they are distinct hands." if control.distinct else ". That could be one hand drifting."
+    both = " and ".join(control.hands)
+    if control.distinct:
+        return f"{both} differ by more than the early and late pages of either do, so they are distinct hands."
+    return f"{both} differ no more than one scribe's early and late pages may, so they could be one hand."
+
+
+def too_few_pages(whose: str) -> str:
     return (
-        f"Placebo control: {one} and {other} are {times:.1f} times as far apart "
-        f"as the early and late pages of each{finding}"
+        f"It was not checked whether {whose} could be another of these scribes on earlier or later pages. "
+        f"That takes {FEWEST_PAGES} pages of each."
     )
 
 
@@ -76,10 +80,10 @@ def placebo_notes(hands: list[str], controls: list[Control]) -> list[str]:
     if len(hands) < 2:
         return []
     if not controls:
-        return [f"The placebo control is unavailable: it needs {FEWEST_PAGES} pages of each of two hands."]
+        return [too_few_pages("one hand")]
     failed = [control for control in controls if not control.distinct]
     closest = min(controls, key=lambda control: _times_drift(control.separation, control.drift))
     notes = [_note(control) for control in failed[:_MOST_NOTED] or [closest]]
     if untested := len(hands) - len({name for control in controls for name in control.hands}):
-        notes.append(f"The control is unavailable for {untested} hand(s) with under {FEWEST_PAGES} pages.")
+        notes.append(too_few_pages(f"{'each of ' if untested > 1 else ''}{untested} of the hands"))
     return notes

@@ -14,18 +14,18 @@ from .verdicts import Decision
 
 TOO_SHORT = (
     f"There is too little text: a verdict needs at least {CHOSEN.fewest_characters} characters "
-    f"and {CHOSEN.fewest_words} words."
+    f"and {CHOSEN.fewest_words} words. Choose more of it, or pool pieces that belong together with --together."
 )
 TOO_SMALL = (
     f"The writing is too small to judge. Letters such as a or o must be at least {CHOSEN.smallest_letters:g} pixels "
-    "high on both sides of the comparison, and 20 is better."
+    "high on both sides of the comparison, and 20 is better. Use a larger image."
 )
 BOTH_BLURRED = (
     "The images on both sides are blurred, and that alone can make one hand look like two. Sharper ones would help."
 )
 MIRRORED = "This looks like a mirror image of the writing, as an offset or a reversed film is. Flip it and try again."
-CIRCULAR = "This page is the only reference of its hand, so it cannot be tested against itself."
-NOT_ALL_RULED_OUT = "The nearest hand does not fit, but not every other is ruled out."
+CIRCULAR = "This page is the only reference of its hand, so it cannot be tested against itself. Add another."
+NOT_ALL_RULED_OUT = "The nearest hand does not fit, but some other is not ruled out. Test each with scribe verify."
 
 
 def _at(values: np.ndarray | bool | str, decision: Decision, index: tuple[int, ...]) -> np.ndarray:
@@ -65,20 +65,20 @@ def of_photographs(decision: Decision, index: tuple[int, ...], enrolled: bool) -
 def _of_setting(decision: Decision, index: tuple[int, ...], enrolled: bool) -> str | None:
     setting = _at(decision.trials.setting, decision, index)
     same, other = (float(decision.settings[name].log10_lr[index]) for name in ("same", "other"))
-    second = " References from a second manuscript would show how far this hand varies." if enrolled else ""
+    second = " Pages of this scribe from a second manuscript would show how far the hand varies." if enrolled else ""
     if setting == "unknown" and same <= -CHOSEN.decisive:
         return (
-            "The writing differs more than one hand does within a manuscript, but a hand may differ so much between "
-            f"manuscripts. If it is all in one manuscript, say so with --same-manuscript.{second}"
+            "Within one manuscript, so great a difference would mean another scribe. But a scribe's hand can change "
+            f"this much from book to book. If it is all in one manuscript, say so with --same-manuscript.{second}"
         )
     if setting == "unknown" and other >= CHOSEN.decisive:
         return (
-            "The writing is as alike as one hand's is in two manuscripts, but within one manuscript a colleague may "
-            "come as close. If it is in another manuscript, say so with --other-manuscript."
+            "Between two manuscripts, such a likeness would point to one scribe. But within one manuscript a fellow "
+            "scribe may come as close. If it is in another manuscript, say so with --other-manuscript."
         )
     if setting == "unknown" and same >= CHOSEN.decisive:
         return (
-            "Within one manuscript this would be taken for one hand, but less is known of hands between manuscripts. "
+            "Within one manuscript, such a likeness would point to one scribe. Between manuscripts it is not enough. "
             f"If it is all in one manuscript, say so with --same-manuscript.{second}"
         )
     if setting == "other" and abs(same) >= CHOSEN.decisive:
@@ -102,7 +102,10 @@ def of_conditions(decision: Decision, index: tuple[int, ...], enrolled: bool) ->
     if causes := [text for cause in (of_photographs, _of_setting) if (text := cause(decision, index, enrolled))]:
         return " ".join(causes)
     if decision.in_deciding_setting(index).at_bound[index]:
-        return "Too little writing of this kind was validated to bear a verdict."
+        return (
+            "scribe has been tested on too little writing of this kind to give a verdict. "
+            "Enrolling more pages of known scribes would supply that test."
+        )
     return None
 
 
@@ -113,7 +116,10 @@ def of_claim(calibration: Calibration, claims: WeighedClaims, hand: int) -> str 
         return None
     if claims.between_twins[index] and not np.any(decision.trials.too_short):
         twins = " and ".join(calibration.hands[twin] for twin in calibration.twins(hand))
-        return f"{name} and {twins} differ no more than one hand drifts, so they may be one scribe."
+        return (
+            f"{name} and {twins} differ no more than one scribe's early and late pages do, so they may be one scribe. "
+            "Test the division with scribe audit, or give them one name."
+        )
     if _at(calibration.experience.incoherent, decision, index):
         return (
             f"The references of {name} are no more alike than pages by strangers, so they do not show one hand. "
@@ -123,10 +129,19 @@ def of_claim(calibration: Calibration, claims: WeighedClaims, hand: int) -> str 
         return conditions
     deciding = decision.in_deciding_setting(index)
     if np.isnan(deciding.fused.position[index]):
-        return f"These scores cannot show that the writing is typical of {name}, so it may be by a hand not enrolled."
+        return (
+            f"These scores say only which of the given scribes is nearest, so the writing may be by none of them. "
+            f"To test whether it is typical of {name}, give the page itself to scribe verify."
+        )
     if deciding.against_enrolled is None or deciding.against_unenrolled[index] < deciding.against_enrolled[index]:
-        return f"The writing is not typical enough of {name}, in this amount of text, to rule out a colleague."
-    return f"The characters do not point clearly enough to or away from {name}."
+        return (
+            f"The writing is not typical enough of {name} to rule out a fellow scribe, nor unlike enough to rule out "
+            f"{name}. More of the writing, or more reference pages, might decide it."
+        )
+    return (
+        f"The letters do not clearly favour {name} or the other scribes that you gave. "
+        "More of the writing, or more reference pages of each, might decide it."
+    )
 
 
 def _named_lines(first: int, last: int, pieces: Sequence[Piece]) -> str:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..results import Verdict
+from ..results import Likeness, Verdict
 from .conventions import CHOSEN
 from .evidence_model import EvidenceModel, Expectation, KnownSetting, evidence_model, log10_logistic_density
 from .experience import NO_EXPERIENCE, SETTINGS, Experience
@@ -82,6 +82,7 @@ def for_setting(setting: np.ndarray | str, same: np.ndarray, other: np.ndarray) 
 class RatiosInSetting:
     """The steps from the streams to the ratio, in one setting. Each array has a value for each trial, in log10."""
 
+    positions: Positions
     fused: Fused
     """The streams as one position, on the scale where strangers average 0."""
     against_unenrolled: np.ndarray
@@ -130,6 +131,17 @@ class Decision:
         if stated != "unknown":
             return self.settings[stated]
         return min(self.settings.values(), key=lambda ratios: abs(ratios.log10_lr[index]))
+
+    def likeness(self, index: tuple[int, ...]) -> dict[str, Likeness]:
+        """Each stream that was measured in one trial, in its deciding setting."""
+        positions = self.in_deciding_setting(index).positions
+        return {
+            stream: Likeness(round(float(position[index]), 3), round(float(spread[index]), 3))
+            for stream, position, spread in zip(
+                self.trials.streams, positions.position, positions.same_hand_spread, strict=True
+            )
+            if not np.isnan(position[index])
+        }
 
 
 def _share_kept(home: Expectation, elsewhere: Expectation) -> np.ndarray:
@@ -228,6 +240,7 @@ def _ratios_in(
 
     estimate = bounded[0]
     return RatiosInSetting(
+        positions=positions,
         fused=positions.against_strangers(),
         against_unenrolled=against_unenrolled[0],
         against_enrolled=against_enrolled,

@@ -1,4 +1,4 @@
-"""What a paleographer measures. Lengths are in letter heights, so that resolution does not matter."""
+"""Sizes and distances of strokes, letters, words, lines and boxes."""
 
 from itertools import pairwise
 
@@ -6,40 +6,7 @@ import cv2
 import numpy as np
 
 from ..page import CROP_LETTER_HEIGHT, Box, Character, Line, Page
-from .canvas import FRINGE, HALF_INK, compose
-
-MEASURES = {
-    "slant": "Slant of uprights (degrees, + leans right)",
-    "stroke": "Stroke width",
-    "height": "Letter height",
-    "proportion": "Letter width over height",
-    "letter_spacing": "Letter to letter",
-    "word_spacing": "Gap between words",
-    "line_spacing": "Line to line",
-}
-"""The key under which each measure is stored, and its caption in a report."""
-
-_SLANT_SMOOTHING = 1  # pixels: it evens out the steps in which a slanting edge is drawn
-
-
-def measure(page: Page) -> dict[str, list[float]]:
-    """Each of the MEASURES, once for each line that has it, so that its spread over a page can be shown."""
-    crop_letter_height = CROP_LETTER_HEIGHT * page.script.crop_scale
-    values: dict[str, list[float]] = {name: [] for name in MEASURES}
-    for line in page.lines:
-        ink, _ = compose(line.characters)
-        crop_sizes = np.array([character.ink.shape for character in line.characters])
-        heights, widths = (crop_sizes.T - 2 * FRINGE).clip(1)
-        values["slant"].append(_slant(ink))
-        values["stroke"].append(stroke_width(ink) / crop_letter_height)
-        values["height"].append(float(np.median(heights)) / crop_letter_height)
-        values["proportion"].append(float(np.median(widths / heights)))
-        if steps := _letter_steps(line):
-            values["letter_spacing"].append(float(np.median(steps)) / crop_letter_height)
-        if gaps := _word_gaps(line):
-            values["word_spacing"].append(float(np.median(gaps)) / crop_letter_height)
-    values["line_spacing"] = line_distances(page)
-    return values
+from .canvas import FRINGE, HALF_INK
 
 
 def line_distances(page: Page) -> list[float]:
@@ -64,14 +31,6 @@ def body_height(page: Page) -> float:
     return max(float(middle.mean()) - 2 * FRINGE, 1)
 
 
-def _slant(ink: np.ndarray) -> float:
-    """The mean lean to the right, in degrees, of the edges that are nearer upright than level."""
-    smooth = cv2.GaussianBlur(ink.astype(np.float32), (0, 0), _SLANT_SMOOTHING)
-    dx, dy = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
-    upright = np.abs(dx) > np.abs(dy)
-    return float(np.degrees(np.arctan2((dx * dy)[upright].sum(), (dx * dx)[upright].sum())))
-
-
 def stroke_width(ink: np.ndarray) -> float:
     """The mean width of the strokes, in pixels: twice the ink's area over the length of its outline."""
     mask = (ink > HALF_INK).view(np.uint8)
@@ -88,13 +47,13 @@ def _right(character: Character) -> int:
     return character.origin[0] + character.ink.shape[1]
 
 
-def _letter_steps(line: Line) -> list[float]:
+def letter_steps(line: Line) -> list[float]:
     """The distance from the middle of each character to that of the next in its word, in pixels of the strip."""
     middles = [[(_left(character) + _right(character)) / 2 for character in word.characters] for word in line.words]
     return [abs(following - middle) for word in middles for middle, following in pairwise(word)]
 
 
-def _word_gaps(line: Line) -> list[int]:
+def word_gaps(line: Line) -> list[int]:
     """The blank between the strokes of each two neighbouring words, in pixels of the strip."""
     spans = sorted((min(map(_left, word.characters)), max(map(_right, word.characters))) for word in line.words)
     return [next_left - right + 2 * FRINGE for (_, right), (next_left, _) in pairwise(spans)]

@@ -1,4 +1,4 @@
-"""The names by which Hebrew letters may be given, in `--letters` and as the names of folders."""
+"""The names by which Hebrew letters may be given, in `--letters` and as the names of folders, and are printed."""
 
 import unicodedata
 
@@ -27,6 +27,18 @@ _SPELLINGS = {
     "ת": "taw tav",
 }
 _LETTER_OF_NAME = {name: letter for letter, names in _SPELLINGS.items() for name in names.split()}
+
+
+_FINAL_FORMS = dict(zip("ךםןףץ", "כמנפצ", strict=True))
+
+
+def spoken_name(letter: str) -> str:
+    """A letter as a sentence names it: "aleph (א)", "final mem (ם)" or "“d”". Any longer name comes back as it is."""
+    if spellings := _SPELLINGS.get(_FINAL_FORMS.get(letter, letter)):
+        return f"{'final ' if letter in _FINAL_FORMS else ''}{spellings.split()[0]} ({letter})"
+    if len(letter) == 1 and unicodedata.name(letter, "").startswith("ARABIC LETTER "):
+        return f"{unicodedata.name(letter).removeprefix('ARABIC LETTER ').lower()} ({letter})"
+    return letter if " " in letter else f"“{letter}”"
 
 
 def named_letter(name: str) -> str:

@@ -23,26 +23,32 @@ def write_report(
     output: PathLike | None,
     *,
     figures: PathLike | None,
-    hands: PathLike | None,
+    width: float,
     paper: Paper,
     force: bool,
+    hands: PathLike | None = None,
+    of: Sequence[str] = (),
+    letters: str | None = None,
 ) -> list[str]:
     """Write the report, and its `figures` into that folder. Returns what could not be shown, and why.
 
     The caller must hold the right to write `output`. `hands` is where the profile is, if it has moved.
+    `of` and `letters` choose what the table of letters shows.
     """
+    from ..reading.selection import parse_letters
     from ..reports import printing
     from ..reports.originals import Originals
 
     result_types = {type(result) for result in results if result.is_usable()}
     if len(result_types) != 1:
         raise unreportable()
-    originals = Originals(hands)
+    originals = Originals(hands, tuple(of), parse_letters(letters) if letters else None)
     document = view_of(result_types.pop()).document(results, originals)
     if figures is not None:
-        printing.write_figures(document, Path(figures), force)
+        printing.write_figures(document, Path(figures), width, force)
+        originals.warnings += document.missing_credits()
     if output is not None and Path(output).suffix.lower() == ".pdf":
         printing.write_pdf(document, Path(output), paper)
     elif output is not None:
         printing.write_html(document, Path(output))
-    return originals.warnings
+    return list(dict.fromkeys(originals.warnings))

@@ -24,7 +24,7 @@ from .profile import Profile
 _log = logging.getLogger(__name__)
 
 _CONTENTS = "profile.json"
-_COMPRESSED_PARTS = (GALLERY, INK)
+_COMPRESSED_PARTS = (INK,)
 """Pictures compress well, and scoring does not read them. The fits are stored as they are, to open quickly."""
 _PARTS_WITH_GAPS = (GALLERY, TRIALS)
 """In these NaN means that something was not measured. Anywhere else it means damage."""
@@ -38,7 +38,7 @@ def save_profile(profile: Profile, file: Path) -> None:
         contents = msgspec.json.encode(profile.contents)
         archive.writestr(zipfile.ZipInfo(_CONTENTS, _FIXED_DATE), contents, zipfile.ZIP_DEFLATED)
         fits = list(profile.contents.controls)
-        for part in [*fits, TRIALS, FINGERPRINTS, GALLERY, INK, PLATES]:
+        for part in [*fits, TRIALS, FINGERPRINTS, INK, PLATES]:
             packing = zipfile.ZIP_DEFLATED if part in _COMPRESSED_PARTS else zipfile.ZIP_STORED
             for name, array in profile.load(part).items():
                 stream = io.BytesIO()

@@ -18,6 +18,7 @@ MODELS = ("page-reader.onnx", "cutter.onnx", LETTER_MODEL, STYLE_MODEL, "backgro
 TRIALS = "trials"
 FINGERPRINTS = "copies"
 GALLERY = "gallery"
+"""Only formats 1 and 2 need this one."""
 INK = "ink"
 PLATES = "plates"
 """A profile may lack this one. Its reports then draw the references from their ink."""

@@ -27,12 +27,11 @@ from ..scoring.training_set import AttributedPage, TrainingOptions
 from ..shipped import model_hash
 from .background import shipped_background
 from .cameras import coinciding_cameras
-from .contents import FINGERPRINTS, FORMAT, GALLERY, INK, MODELS, PLATES, TRIALS, ProfileContents, fit_name
+from .contents import FINGERPRINTS, FORMAT, INK, MODELS, PLATES, TRIALS, ProfileContents, fit_name
 from .controls import controls_of
 from .copies import fingerprints_to_arrays
 from .fitted import ReferenceTrials, fit_to_arrays
 from .folds import NO_FOLD, FoldedPage, calibration_folds
-from .gallery import build_gallery
 from .held_out import HeldOut, class_reliabilities, fit_lead_model, fit_temperature
 from .ink import pack_ink
 from .listing import stored_pages, unjudged_references, with_judged_references
@@ -201,7 +200,6 @@ def enrol(
     with_ink = [page for page in everyone if page.hand < hands.competing_count]
     if plate_material is not None:
         parts[PLATES] = pack_plate_material(plate_material)
-        parts[GALLERY] = build_gallery(overall.letter_model, with_ink, len(hands.scored)).to_arrays()
         parts[INK] = pack_ink(with_ink)
 
     contents = ProfileContents(

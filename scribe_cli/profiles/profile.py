@@ -6,8 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..decision.conventions import CHOSEN
-from ..decision.placebo import placebo_notes
+from ..decision.placebo import placebo_notes, too_few_pages
 from ..decision.scores import Scores
 from ..descriptors.fingerprint import FingerprintIndex
 from ..errors import InputError, UsageError
@@ -119,18 +118,28 @@ class Profile:
         controls = self.fitted_for(copy_of).calibration.controls
         controls = [control for control in controls if claim is None or claim in control.hands]
         if claim and not controls and contents.controls[fit_name(None)]:
-            notes = [f"The placebo control is unavailable for {claim}: it needs {CHOSEN.sustained_pages} pages."]
+            notes = [too_few_pages(claim)]
         else:
             notes = placebo_notes(list(contents.hands), controls)
         if contents.has_background and not contents.own_background:
-            notes.append("No rival is enrolled, so the votes say little; the verdict rests on typicality.")
+            notes.append(
+
+                    "No second scribe was given, so the votes say little. "
+                    "The verdict rests on how closely the writing keeps to this one hand."
+
+            )
         if not has_line_styles(contents):
             source = "this profile itself" if contents.stored else "its references"
             notes.append(f"This profile is from another release, and judges by letters alone. Enrol {source} again.")
         if any(page.fold is None for page in contents.references if claim in (None, contents.hands[page.hand])):
-            notes.append("A hand with one reference page was validated only within that page.")
+            notes.append("A hand that has only one reference page could be tested only on parts of that page.")
         elif contents.fewest_labels < 2:
-            notes.append("Validation never went beyond one manuscript of a hand, as far as the labels show.")
+            notes.append(
+
+                    "The references of a scribe seem to be from one manuscript, so they do not show the hand in another. "
+                    "If they are from several, give each page its shelfmark in a column named label."
+
+            )
         return notes
 
     def _hand_info(self, hand: int) -> HandInfo:

@@ -83,6 +83,7 @@ class Specimen:
     right_to_left: bool
     citation: Citation | None
     line: int
+    several_lines: bool = False
 
     @property
     def size(self) -> tuple[float, float]:

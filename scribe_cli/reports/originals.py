@@ -2,12 +2,14 @@
 
 import os
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from ..choices import ReadingOptions
 from ..errors import InputError
+from ..formats.credits import Citation, citation_of
 from ..formats.images import read_image
 from ..formats.paths import PathLike
 from ..formats.sources import Source, pages_of
@@ -15,7 +17,8 @@ from ..page import Page, ReadingOverrides, file_name
 from ..profiles.opening import profile_for
 from ..profiles.profile import Profile
 from ..reading.pages import read_page
-from ..results import Origin, Provenance
+from ..reading.specimens import PicturedPage
+from ..results import Description, Origin, Provenance
 
 
 def origin_in(provenance: Provenance, path: str, page: int) -> Origin:
@@ -30,6 +33,7 @@ def origin_in(provenance: Provenance, path: str, page: int) -> Origin:
         text=provenance.text,
         passage=provenance.passage,
         overrides=provenance.known,
+        credit=provenance.credit,
     )
 
 
@@ -38,19 +42,35 @@ class PageFound:
     source: Source
     page: Page
 
+    @cached_property
     def photograph(self) -> np.ndarray:
         """Rows x columns x RGB."""
         return read_image(self.source.file, self.source.page, "RGB")
 
+    @cached_property
+    def citation(self) -> Citation:
+        return citation_of(self.source, self.page.name)
+
+    @cached_property
+    def pictured(self) -> PicturedPage:
+        return PicturedPage.of(self.page, self.citation, self.photograph)
+
 
 @dataclass(eq=False)
 class Originals:
-    """`hands` is where the user says that the profile is now. `warnings` gathers what could not be found, and why."""
+    """`hands` is where the user says that the profile is now, and `of` and `letters` what they want shown of it.
+
+    `warnings` gathers what could not be found, and why.
+    """
 
     hands: PathLike | None = None
+    of: tuple[str, ...] = ()
+    letters: set[str] | None = None
     warnings: list[str] = field(default_factory=list)
 
-    def page(self, sought: Origin, reading: ReadingOptions, transcribed: bool = True) -> PageFound | None:
+    def page(
+        self, sought: Origin, reading: ReadingOptions, label: str | None, transcribed: bool = True
+    ) -> PageFound | None:
         """The page where it was, or else where its path now leads, if its pixels are the same."""
         name = file_name(sought.path)
         file = next((place for place in (sought.image, sought.path) if place and os.path.isfile(place)), None)
@@ -61,7 +81,7 @@ class Originals:
         if sought.layout and os.path.isfile(sought.layout):
             file = sought.layout
         whole_file = Source(sought.path, Path(file), only=sought.only, text=sought.text, passage=sought.passage)
-        source = next(pages_of(whole_file, str(sought.page)))
+        source = replace(next(pages_of(whole_file, str(sought.page))), label=label, credit=sought.credit)
         try:
             page = read_page(replace(source, overrides=sought.overrides or ReadingOverrides()), reading, transcribed)
         except InputError:
@@ -73,7 +93,7 @@ class Originals:
             return None
         return PageFound(source, page)
 
-    def profile(self, provenance: Provenance) -> Profile | None:
+    def profile(self, provenance: Provenance | Description) -> Profile | None:
         """The very profile that a result was made with. One that was weighed against its own page has none."""
         if not (self.hands or provenance.profile):
             return None

@@ -1,104 +1,106 @@
-"""The pictures of writing that reports show: parts of the photograph, and strips of letters."""
+"""The photograph of a page as a report shows it: upright, as it was taken, and marked only where there is no ink."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from ..page import Box, Page, union
-from .plots import AGAINST, FOR
+from ..results import SentenceScore, WordScore, present
+from ..segmentation.view import ImageView, turned_view
 
-OPACITY = 0.6
-"""Of the tint on a word whose vote is unanimous."""
+FOR, AGAINST = "#0b5cad", "#b3200e"
+"""Darker than the charts' colours, to stand out on parchment. A broken line repeats the second for print in grey."""
 
-_LONGEST_SIDE = 2000
-"""Pixels, which is as many as print needs."""
-_MARGIN_IN_LETTERS = 2
-_GROUND_PERCENTILE = 60
-_PALED_GROUND = 240
-_ENLARGEMENT = 3
-_FAINTEST_DIFFERENCE = 30
-"""Of 255. Two forms that differ by less everywhere are drawn pale, and not stretched to full colour."""
-_LONGEST_COMMON_SIDE = 1400
-_GAP = 30
+_LONGEST_SIDE = 3000
+"""Pixels, which is as many as a plate needs."""
+_SHORTEST_SIDE_FOR_MARKS = 1400
+
+# Lengths are in letter heights.
+_MARGIN = 2.5
+_BELOW_THE_LETTERS = 0.45
+_MARK_WIDTH = 0.13
+_DASH = 0.6
+_NUMBER_SIZE = 0.75
+_INK = 0.82
+"""A pixel that has less than this share of the brightness of the ground around it is taken for ink."""
 
 
-class Detail(NamedTuple):
-    """A part of a photograph, perhaps reduced, and the `frame` that it fills in the photograph's pixels."""
+class TextArea(NamedTuple):
+    """The part of an upright photograph that holds a page's lines, and the `frame` that it fills in that `view`."""
 
     picture: Image.Image
     frame: Box
+    view: ImageView
+    page: Page
+
+    @property
+    def scale(self) -> float:
+        return self.picture.width / (self.frame[2] - self.frame[0])
+
+    def placed(self, boxes: list[Box]) -> np.ndarray:
+        """Boxes of the image, in the picture's pixels."""
+        return (np.array(self.view.boxes_in_view(boxes)) - self.frame[:2] * 2) * self.scale
 
 
-def detail_around(photograph: np.ndarray, box: Box, margin: float) -> Detail:
-    height, width = photograph.shape[:2]
-    widened = np.add(box, np.array([-1, -1, 1, 1]) * margin)
-    x1, y1, x2, y2 = widened.clip(0, (width, height, width, height)).astype(int).tolist()
-    picture = Image.fromarray(photograph[y1:y2, x1:x2])
-    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    return Detail(picture, (x1, y1, x2, y2))
+def text_area(page: Page, photograph: np.ndarray) -> TextArea:
+    """It is white where its margin runs off the photograph."""
+    view = turned_view(photograph, page.turned)
+    (box,) = view.boxes_in_view([union(line.box for line in page.lines)])
+    x1, y1, x2, y2 = np.add(box, np.array([-1, -1, 1, 1]) * _MARGIN * page.letter_height).astype(int).tolist()
+    picture = Image.new("RGB", (x2 - x1, y2 - y1), "white")
+    picture.paste(Image.fromarray(view.grey[max(y1, 0) : y2, max(x1, 0) : x2]), (max(-x1, 0), max(-y1, 0)))
+    scale = np.clip(max(picture.size), _SHORTEST_SIDE_FOR_MARKS, _LONGEST_SIDE) / max(picture.size)
+    size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+    return TextArea(picture.resize(size, Image.Resampling.LANCZOS), (x1, y1, x2, y2), view, page)
 
 
-def text_area(page: Page, photograph: np.ndarray) -> Detail:
-    """The part of the photograph that holds the page's lines."""
-    return detail_around(photograph, union(line.box for line in page.lines), _MARGIN_IN_LETTERS * page.letter_height)
+def _is_ink(picture: Image.Image, letter_height: float) -> np.ndarray:
+    """Rows x columns: the strokes and their soft edges."""
+    grey, side = np.asarray(picture.convert("L")), 2 * round(letter_height / 2) + 1
+    ground = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8)), (side, side))
+    return cv2.dilate((grey < _INK * ground).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
 
-def paled(picture: Image.Image) -> Image.Image:
-    """The picture in grey and lightened, so that tints are not lost on brown parchment."""
-    grey = np.asarray(picture.convert("L"))
-    ground = max(float(np.percentile(grey, _GROUND_PERCENTILE)), 1)
-    return Image.fromarray(cv2.convertScaleAbs(grey, alpha=_PALED_GROUND / ground)).convert("RGB")
+def _beneath(area: TextArea, words: list[WordScore], letter_height: float) -> list[tuple[float, float]]:
+    """A path that follows the foot of some words of one line or, where they run downwards, their left side."""
+    x1, y1, x2, y2 = area.placed([present(each.box) for word in words for each in word.characters]).T
+    gap, runs_down = _BELOW_THE_LETTERS * letter_height, np.ptp(y1) > np.ptp(x1)
+    starts, ends, feet = (y1, y2, x1 - gap) if runs_down else (x1, x2, y2 + gap)
+    along = np.linspace(starts.min(), ends.max(), 2 + int(np.ptp(starts) / (4 * letter_height)))
+    nearest = np.abs(starts - along[:, None]).argsort(1)[:, :11]
+    across = np.median(feet[nearest], 1)
+    return list(zip(*((across, along) if runs_down else (along, across)), strict=True))
 
 
-def tinted(detail: Detail, votes: list[tuple[Box, float]], even: float) -> Image.Image:
-    """Words whose vote is above `even` in blue, and those below it in orange and framed, for print in grey."""
-    left, top, right, _ = detail.frame
-    picture = paled(detail.picture)
-    scale = picture.width / (right - left)
-    pen = ImageDraw.Draw(picture, "RGBA")
-    for box, vote in votes:
-        against = vote < even
-        alpha = int(255 * OPACITY * abs(vote - even) / (even if against else 1 - even))
-        pen.rectangle(
-            (np.subtract(box, (left, top, left, top)) * scale).tolist(),
-            fill=(*ImageColor.getrgb(AGAINST if against else FOR), alpha),
-            outline="black" if against else None,
-            width=2,
-        )
+def _number_lines(layer: Image.Image, area: TextArea, letter_height: float) -> None:
+    pen, font = ImageDraw.Draw(layer), ImageFont.load_default(max(_NUMBER_SIZE * letter_height, 10))
+    for line in area.page.lines:
+        ((x1, y1, x2, y2),) = area.placed([line.characters[0].box])
+        gap, direction = letter_height / 2, line.direction or area.page.script.direction
+        starts = {"ltr": ((x1 - gap, (y1 + y2) / 2), "rm"), "rtl": ((x2 + gap, (y1 + y2) / 2), "lm")}
+        place, anchor = starts.get(direction, (((x1 + x2) / 2, y1 - gap), "mb"))
+        pen.text(place, str(line.number), "black", font, anchor, stroke_width=2, stroke_fill="white")
+
+
+def marked(area: TextArea, leanings: list[tuple[SentenceScore, int]]) -> Image.Image:
+    """The picture with its lines numbered. A sentence that leans by 1 is underlined, and one by -1 with a broken line."""
+    letter_height = area.page.letter_height * area.scale
+    width = max(2, round(_MARK_WIDTH * letter_height))
+    layers = {side: Image.new("RGBA", area.picture.size) for side in (1, -1)}
+    for sentence, side in leanings:
+        for _, words in groupby(sentence.words if side else [], lambda word: word.line):
+            path, pen = _beneath(area, list(words), letter_height), ImageDraw.Draw(layers[side])
+            pen.line(path, "white", width + 2, "curve")
+            pen.line(path, FOR if side > 0 else AGAINST, width, "curve")
+    _number_lines(layers[1], area, letter_height)
+
+    is_free = ~_is_ink(area.picture, letter_height)
+    diagonals = np.add.outer(*(np.arange(side, dtype=np.int16) for side in is_free.shape))
+    is_dash = diagonals // max(1, round(_DASH * letter_height)) % 2 == 0
+    picture = area.picture.copy()
+    for layer, where in ((layers[1], is_free), (layers[-1], is_free & is_dash)):
+        picture.paste(layer, mask=Image.fromarray(np.asarray(layer.getchannel("A")) * where))
     return picture
-
-
-def _enlarged(image: np.ndarray) -> np.ndarray:
-    return cv2.resize(image, None, fx=_ENLARGEMENT, fy=_ENLARGEMENT, interpolation=cv2.INTER_CUBIC)
-
-
-def row_of(canvases: list[np.ndarray]) -> np.ndarray:
-    """Pictures of characters in a row, dark on white."""
-    return _enlarged(255 - np.hstack(canvases))
-
-
-def difference(own: np.ndarray, rival: np.ndarray) -> np.ndarray:
-    """Dark blue where the first hand's mean picture has more ink, and light orange where the second's has."""
-    # Both are given as much ink, or a broader pen would be all that shows.
-    excess = _enlarged(own - rival * (own.sum() / max(rival.sum(), 1)))[..., None]
-    colour = np.where(excess > 0, ImageColor.getrgb(FOR), ImageColor.getrgb(AGAINST))
-    depth = np.abs(excess) / max(np.abs(excess).max(), _FAINTEST_DIFFERENCE)
-    return (255 + (colour - 255) * depth).astype(np.uint8)
-
-
-def side_by_side(left: Image.Image, right: Image.Image) -> Image.Image:
-    """Two pictures brought to one height, with a gap between them."""
-    height = min(_LONGEST_COMMON_SIDE, max(left.height, right.height))
-    first, second = (
-        np.asarray(picture.resize((max(1, round(picture.width * height / picture.height)), height)))
-        for picture in (left, right)
-    )
-    return Image.fromarray(np.hstack([first, np.full((height, _GAP, 3), 255, np.uint8), second]))
-
-
-def one_above_the_other(upper: Image.Image, lower: Image.Image) -> Image.Image:
-    """Two pictures brought to one width, with a gap between them."""
-    transposed = Image.Transpose.TRANSPOSE
-    return side_by_side(upper.transpose(transposed), lower.transpose(transposed)).transpose(transposed)

@@ -65,9 +65,9 @@ def _legend(axes: Axes) -> None:
     axes.legend(fontsize=7.5, frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
 
 
-def along_text(sentences: list[SentenceScore], even: float) -> Figure:
-    """The soft and the majority vote of each sentence, about the `even` vote."""
-    figure, axes = _chart(1.9, "Sentence", "Vote for the claim")
+def along_text(sentences: list[SentenceScore], even: float, unit: str) -> Figure:
+    """The soft and the majority vote of each sentence, about the `even` vote. `unit` is what they are called."""
+    figure, axes = _chart(1.9, unit.capitalize(), "Vote for the claim")
     numbers = np.arange(1, len(sentences) + 1)
     axes.axhline(even, color=NEUTRAL, lw=0.6)
     axes.plot(numbers, [sentence.soft for sentence in sentences], "o-", color=FOR, ms=3, lw=1, label="soft")
@@ -95,7 +95,7 @@ def among_references(own: Sequence[float], others: Sequence[float], page: float,
     axes.plot(others, jitter[len(own) :], "s", color=AGAINST, mfc="white", ms=3.5)
     axes.axvline(page, color="black", lw=1.2)
     axes.annotate("this page", (page, 1), xycoords=("data", "axes fraction"), ha="center", va="bottom", fontsize=7.5)
-    axes.set_yticks([0, 1], ["other enrolled hands" if len(others) else "", "the hand's own pages"])
+    axes.set_yticks([0, 1], ["other scribes' pages" if len(others) else "", "the hand's own pages"])
     axes.set_ylim(-0.5, 1.5)
     return figure
 
@@ -106,7 +106,7 @@ def manuscript_strip(hands: Sequence[int | None], ratios: Sequence[float]) -> Fi
     strip, axes = figure.subplots(2, sharex=True, height_ratios=(1, 4))
     numbers = np.arange(1, len(hands) + 1)
     _bands(strip, [Band(page - 0.5, page + 0.5, hand) for page, hand in zip(numbers, hands, strict=True)])
-    _labelled(axes, "Page, in the order of the table", "log10 ratio").bar(numbers, ratios, color=NEUTRAL)
+    _labelled(axes, "Page, in the order of the table", "Weight of evidence").bar(numbers, ratios, color=NEUTRAL)
     for level in (-1, 1):
         axes.axhline(level, color="black", lw=0.6, ls=":")
     _whole_numbers_across(axes)
@@ -168,7 +168,7 @@ def change_curve(steps: Sequence[float | None], bands: list[Band]) -> Figure:
     figure = Figure((_WIDTH, 2.2), layout="constrained")
     strip, axes = figure.subplots(2, sharex=True, height_ratios=(1, 5))
     _bands(strip, bands)
-    _labelled(axes, "Page", "Step, in times drift").plot(
+    _labelled(axes, "Page", "Size of the change").plot(
         np.arange(len(steps)) + 0.5, np.array(steps, float), "o-", color=FOR, ms=2.5, lw=1
     )
     axes.axhline(1, color=NEUTRAL, lw=0.6)
@@ -210,7 +210,7 @@ def det(points: list[tuple[float, float]]) -> Figure:
 
 def tippett(same: list[float], different: list[float]) -> Figure:
     """For true and for false claims, the share whose log10 ratio is at or above each value."""
-    figure, axes = _chart(2.3, "log10 likelihood ratio", "Share at or above it")
+    figure, axes = _chart(2.3, "Weight of evidence (log10 likelihood ratio)", "Share at or above it")
     for values, colour, style, name in ((same, FOR, "-", "true claims"), (different, AGAINST, "--", "false claims")):
         axes.step(
             [values[0], *values], np.linspace(1, 0, len(values) + 1), style, color=colour, where="post", label=name

@@ -77,7 +77,7 @@ def _text_of_many(results: Iterable[Result]) -> Iterator[str]:
             shared_notes |= dict.fromkeys(view.shared_notes(result))
             comparisons += view.comparisons(result)
     if comparisons:
-        key = "The figure after each verdict is its log10 likelihood ratio."
+        key = f"The figure after each verdict is the weight of evidence. {wording.KEY_TO_RATIOS}"
         yield _paragraph(["", *terminal.wrapped([key, *shared_notes, wording.chance_hits(comparisons)])])
 
 

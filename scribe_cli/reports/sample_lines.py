@@ -1,59 +1,51 @@
-"""A few lines of a page, cut from its photograph and brought to one letter height, to be set beside another's."""
+"""A few lines of a page as one specimen, to be set beside another page's."""
 
-from typing import NamedTuple
+from dataclasses import replace
 
-import numpy as np
 from PIL import Image
 
 from ..choices import ReadingOptions
 from ..page import Line, Page, union
+from ..reading.specimens import Specimen
 from ..results import Origin
-from .originals import Originals
+from .originals import Originals, PageFound
+from .pictures import text_area
+from .plates import Cell
 
 _LINES = 4
-_LETTER_HEIGHT = 30
-"""Pixels, in every sample."""
-_WIDTH, _HEIGHT = 28 * _LETTER_HEIGHT, 11 * _LETTER_HEIGHT
-_GAP = _LETTER_HEIGHT
-_MARGIN_IN_LETTERS = 0.5
+_LARGEST_LETTER_HEIGHT = 48
 
 
-class SampleLines(NamedTuple):
-    """The `picture` always has the same size. Its writing begins with the page's line `first_line`."""
-
-    picture: Image.Image
-    first_line: int
-
-
-def _fullest_lines(page: Page) -> list[Line]:
+def _fullest_lines(page: Page, count: int) -> list[Line]:
     """The few lines in a row, within one column, that hold the most characters."""
     runs = (
-        [line for line in page.lines[top : top + _LINES] if line.block == first.block]
+        [line for line in page.lines[top : top + count] if line.block == first.block]
         for top, first in enumerate(page.lines)
     )
     return max(runs, key=lambda lines: sum(len(line.characters) for line in lines))
 
 
-def sample_lines(originals: Originals, origin: Origin, reading: ReadingOptions) -> SampleLines | None:
-    """None if the page is not found again, and `originals` then says why."""
-    found = originals.page(origin, reading, transcribed=False)
-    if found is None:
-        return None
-    page, lines, photograph = found.page, _fullest_lines(found.page), Image.fromarray(found.photograph())
-    margin = _MARGIN_IN_LETTERS * page.letter_height * np.array([-1, -1, 1, 1])
-    box = np.add(union(line.box for line in lines), margin).clip(0, photograph.size * 2).astype(int)
-    cut = photograph.crop(tuple(box.tolist())).rotate(-page.turned, expand=True)
-    scale = _LETTER_HEIGHT / page.letter_height
-    cut = cut.resize((max(1, round(cut.width * scale)), max(1, round(cut.height * scale))), Image.Resampling.LANCZOS)
-    # Lines that are too long lose their ends, and never their beginnings.
-    picture = Image.new("RGB", (_WIDTH, _HEIGHT), "white")
-    picture.paste(cut, (_WIDTH - cut.width if page.script.direction in ("rtl", "ttb-rl") else 0, 0))
-    return SampleLines(picture, lines[0].number)
+def lines_of(found: PageFound, lines: list[Line] | None = None, count: int = _LINES) -> Specimen:
+    """These lines of one column or, by default, so many of its fullest."""
+    lines = lines or _fullest_lines(found.page, count)
+    area = text_area(replace(found.page, lines=tuple(lines)), found.photograph)
+    scale = min(1, _LARGEST_LETTER_HEIGHT / (found.page.letter_height * area.scale))
+    size = max(1, round(area.picture.width * scale)), max(1, round(area.picture.height * scale))
+    x1, y1, x2, y2 = (area.placed([union(line.box for line in lines)])[0] * scale).round().astype(int).tolist()
+    return Specimen(
+        picture=area.picture.resize(size, Image.Resampling.LANCZOS),
+        box=(x1, y1, x2, y2),
+        letter_height=found.page.letter_height * area.scale * scale,
+        right_to_left=found.page.script.direction in ("rtl", "ttb-rl"),
+        citation=found.citation,
+        line=lines[0].number,
+        several_lines=len(lines) > 1,
+    )
 
 
-def in_a_row(samples: list[SampleLines]) -> Image.Image:
-    """The samples from left to right. The row has room for two at least, so that one is not printed larger."""
-    row = Image.new("RGB", (max(len(samples), 2) * (_WIDTH + _GAP) - _GAP, _HEIGHT), "white")
-    for place, sample in enumerate(samples):
-        row.paste(sample.picture, (place * (_WIDTH + _GAP), 0))
-    return row
+def sample_lines(
+    originals: Originals, origin: Origin, reading: ReadingOptions, label: str | None, text: str = ""
+) -> Cell:
+    """A cell with this `text`. It has no specimen if the page is not found again, and `originals` then says why."""
+    found = originals.page(origin, reading, label, transcribed=False)
+    return Cell([lines_of(found)] if found else [], text)

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 
 from ..console import printable
+from .accounts import Account
 
 WIDTH = 88
 _UNLIMITED_WIDTH = 100_000
@@ -15,6 +16,23 @@ _OUTCOME_WIDTH = len("inconclusive ")
 def wrapped(paragraphs: Iterable[str]) -> list[str]:
     """Each paragraph in lines that fit a terminal. A path is never broken."""
     return [textwrap.fill(text, WIDTH, break_long_words=False, break_on_hyphens=False) for text in paragraphs]
+
+
+def bulleted(paragraphs: Iterable[str]) -> list[str]:
+    return [
+        textwrap.fill(
+            text, WIDTH, initial_indent="- ", subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        )
+        for text in paragraphs
+    ]
+
+
+def account(told: Account) -> list[str]:
+    """The answer, why, and how far to trust it, each as a paragraph with a blank line after it."""
+    lines = [*wrapped([told.answer]), ""]
+    if told.reasons:
+        lines += [*bulleted(told.reasons), ""]
+    return [*lines, *wrapped([told.limit]), ""] if told.limit else lines
 
 
 def table(rows: list[list[str]]) -> list[str]:

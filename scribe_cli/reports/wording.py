@@ -22,10 +22,19 @@ statistical evidence", JASA 95, 760-768.
 
 _TURNS = {90: "a quarter to the right", 180: "the other way up", 270: "a quarter to the left"}
 _SETTINGS = {
-    "same": "Weighed as writing within one manuscript.",
-    "other": "Weighed as writing in different manuscripts.",
-    "unknown": "Nothing says whether this is all one manuscript, so the more cautious ratio is given.",
+    "same": "All the writing was taken to be in one manuscript.",
+    "other": "The writing was taken to be in different manuscripts.",
+    "unknown": "It was not stated whether all the writing is in one manuscript, so the more cautious figure is given.",
 }
+KEY_TO_MATCHES = (
+    "A weight of evidence of +1 or more is called the same hand, and −1 or less a different one. "
+    "Likeness only puts the pages in order: pages by unrelated scribes seldom pass 0."
+)
+KEY_TO_RATIOS = (
+    "A weight of +1 means that such writing is 10 times likelier "
+    "if the answer is yes, +2 means 100 times, and −1 and −2 mean as much for no. Between −1 and +1 there is no verdict. "
+    "(The weight is the log10 of the likelihood ratio.)"
+)
 
 
 def page_name(path: str, page: int = 1, label: str | None = None) -> str:
@@ -46,7 +55,7 @@ def count(number: int, noun: str) -> str:
 
 def listing(names: list[str]) -> str:
     """Such as "A, B and C". A long list is cut short."""
-    shown = ["the background of other hands" if name == OTHER else name for name in names[:_MOST_LISTED]]
+    shown = ["a general sample of other hands" if name == OTHER else name for name in names[:_MOST_LISTED]]
     if len(names) > _MOST_LISTED:
         shown.append(f"{len(names) - _MOST_LISTED} more")
     *others, last = shown
@@ -75,8 +84,30 @@ def times(log10_lr: float, capped: bool) -> str:
     return f"{ratio:.1f}" if round(ratio, 1) < 10 else f"{ratio:,.0f}"
 
 
-def likelier_if(who: str, log10_lr: float, capped: bool) -> str:
-    return f"this writing is {times(log10_lr, capped)} times likelier if {who} wrote it than if another hand did."
+def ratio(log10_lr: float, capped: bool, if_so: str, if_not: str) -> str:
+    """The likelihood ratio between two propositions, such as "A wrote it" and "another scribe wrote it"."""
+    if abs(log10_lr) < CHOSEN.bands[0][0]:
+        return f"The evidence does not favour either answer (log10 ratio {signed(log10_lr)})."
+    likelier, other = (if_so, if_not) if log10_lr > 0 else (if_not, if_so)
+    sentence = (
+        f"Such writing is {times(log10_lr, capped)} times likelier if {likelier} than if {other} "
+        f"(log10 ratio {signed(log10_lr)})."
+    )
+    if abs(log10_lr) < CHOSEN.decisive:
+        return f"{sentence} A verdict takes {10**CHOSEN.decisive:.0f} times."
+    return (
+        f"{sentence} No higher figure is given, since the method was tested on too few pages to bear one."
+        if capped
+        else sentence
+    )
+
+
+def ratio_for(who: str, log10_lr: float, capped: bool) -> str:
+    return ratio(log10_lr, capped, f"{who} wrote it", "another scribe wrote it")
+
+
+def ratio_of_a_pair(log10_lr: float, capped: bool) -> str:
+    return ratio(log10_lr, capped, "it is by one scribe", "it is by two")
 
 
 def setting(stated: Setting | UnsetType) -> list[str]:
@@ -84,8 +115,8 @@ def setting(stated: Setting | UnsetType) -> list[str]:
     return [] if stated is UNSET else [_SETTINGS[stated]]
 
 
-def _how_it_was_read(result: Verification | Identification) -> list[str]:
-    """How the page was turned, how much of it was read, and what was left aside."""
+def how_it_was_read(result: Verification | Identification) -> list[str]:
+    """How the page was turned, how much of it was read, what was left aside, and whether it is a reference."""
     sentences = [f"The page was turned {_TURNS[result.turned]}."] if result.turned else []
     if result.coverage is not UNSET:
         sentences.append(f"{result.coverage.read:.0%} of the writing asked about was read.")
@@ -97,20 +128,23 @@ def _how_it_was_read(result: Verification | Identification) -> list[str]:
         }
         if places := [f"{count(lines, 'line')} {where}" for where, lines in aside.items() if lines]:
             sentences.append(f"Not included: {listing(places)}.")
+    if result.reference:
+        sentences.append("This page is one of the references, so it and its neighbours were left out of them.")
     return [" ".join(sentences)] if sentences else []
 
 
 def notes(result: Verification | Identification) -> list[str]:
     """The paragraphs that close the result of one page."""
-    held_out = ["This page is one of the references, so it was scored without its own fold of them."]
-    return [*_how_it_was_read(result), *(held_out if result.reference else []), *result.notes]
+    return [*how_it_was_read(result), *result.notes]
 
 
 def chance_hits(comparisons: int) -> str:
     """The warning that among many comparisons some will be wrongly supported."""
     expected = _CHANCE_OF_A_HIT * comparisons
-    decimals = 2 if expected < 1 else 1
+    how_many = f"as many as {round(expected):,} of these {comparisons:,}"
+    if expected < 1:
+        how_many = f"about one comparison in {round(1 / _CHANCE_OF_A_HIT, -1):.0f}"
     return (
-        f"Among {count(comparisons, 'comparison')}, expect about {expected:.{decimals}f} chance hits "
-        "if all were by close colleagues of the hand in question, and fewer from strangers."
+        f"Where scribes were trained together, {how_many} could show a match that is not real. "
+        "Look at the writing itself before you cite a match that stands alone."
     )

@@ -3,31 +3,28 @@
 from dataclasses import replace
 
 from msgspec import UNSET
-from PIL import Image
 
 from ... import __version__
+from ...decision import attribution
 from ...decision.conventions import CHOSEN
 from ...page import Box
 from ...profiles.building import profile_of_the_rest
-from ...profiles.gallery import measure_quartiles
 from ...profiles.profile import Profile
 from ...reading.selection import keep, parse_letters
-from ...results import Identification, Verification, present
+from ...results import Identification, SentenceScore, Verification, present
 from ...scoring.features import extract_features
-from .. import pictures, plots, wording
-from ..document import AS_THE_WIDTH_ALLOWS, TO_THE_FOOT, Document
+from .. import accounts, pictures, plots, wording
+from ..document import Document
 from ..exhibit import Exhibit, find_characters
 from ..originals import Originals, PageFound, origin_in
 from ..publishing import for_print
 from ..views import identification, verification
-from . import letters
+from . import letters, measurements
 from .closing import close_attribution
 from .explorer import add_explorer
+from .validation import add_validation
 
-_MOST_HANDS_VALIDATED = 12
 _MOST_RANKED = 8
-_TALL_PICTURE = 0.45
-"""A picture whose height is more than this share of its width is fitted into what is left of the first page."""
 
 
 def _p_by_box(result: Verification) -> dict[Box, float]:
@@ -42,180 +39,151 @@ def _verified_page(result: Verification, originals: Originals) -> PageFound | No
         return None
     sought, reading = origin_in(provenance, result.path, result.page), provenance.writing
     if not reading.select or provenance.version == __version__:
-        return originals.page(sought, reading)
+        return originals.page(sought, reading, result.label)
     # Another release may have numbered the lines and words differently, so its passage is found by its boxes.
-    whole = originals.page(sought, replace(reading, select=None))
+    whole = originals.page(sought, replace(reading, select=None), result.label)
     if whole is None:
         return None
     wanted = {whole.page.characters[number] for number in find_characters(p, whole.page).values()}
     return replace(whole, page=keep(whole.page, lambda _line, _word, character: character in wanted))
 
 
-def _material(
-    result: Verification | Identification, name: str, rivals: list[str], profile: Profile | None
-) -> list[list[str]]:
-    """The table of what was compared with what."""
-    rows = [["Questioned", f"{wording.title(result)}: {result.n_characters:,} characters"]]
-    if profile:
-        references = profile.contents.references
-        own = sum(profile.contents.hands[page.hand] == name for page in references)
-        rows.append(["References", f"{wording.count(own, 'page')} of {name}, among {len(references)} enrolled"])
-    return [*rows, ["Weighed against", wording.listing(rivals)]]
+def _exhibit(result: Verification, found: PageFound, profile: Profile, originals: Originals) -> Exhibit:
+    return Exhibit.of(found, profile, result.claim, result.runner_up, _p_by_box(result), originals.of)
 
 
-def _add_page(document: Document, picture: Image.Image, turned: int, caption: str) -> None:
-    upright = picture.rotate(-turned, expand=True)
-    is_tall = upright.height > _TALL_PICTURE * upright.width
-    document.figure("page", upright, caption, height=TO_THE_FOOT if is_tall else AS_THE_WIDTH_ALLOWS)
-    document.page_break()
+def _material(result: Verification | Identification, name: str, rivals: list[str], profile: Profile | None) -> str:
+    """What was compared with what."""
+    questioned = f"{wording.title(result)}: {result.n_characters:,} characters"
+    if profile is None or not profile.path:
+        return f"{questioned}, compared with {name}."
+    pages = sum(profile.contents.hands[page.hand] == name for page in profile.contents.references)
+    others = f", and with {wording.listing(rivals)}" if rivals else ""
+    return f"{questioned}, compared with {wording.count(pages, 'reference page')} of {name}{others}."
+
+
+def _unit(result: Verification) -> str:
+    """What its sentences are called."""
+    if result.provenance is not UNSET and result.provenance.writing.select:
+        return "passage"
+    return "line" if result.provenance is UNSET or result.provenance.sentences == "lines" else "sentence"
+
+
+def _side(sentence: SentenceScore) -> int:
+    """1 if it speaks for the claim, -1 if against, and 0 if its ratio is too weak to name a side."""
+    too_weak, _ = CHOSEN.bands[0]
+    log10_lr = present(sentence.log10_lr)
+    return 0 if abs(log10_lr) < too_weak else 1 if log10_lr > 0 else -1
+
+
+def _add_marked_page(document: Document, result: Verification, exhibit: Exhibit) -> None:
+    area, sides = pictures.text_area(exhibit.found.page, exhibit.found.photograph), list(map(_side, result.sentences))
+    unit, who = _unit(result), result.claim
+    add_explorer(document, result, exhibit, area)
+    document.photograph(
+        "page",
+        pictures.marked(area, list(zip(result.sentences, sides, strict=True))),
+        f"The questioned writing, with each {unit} judged on its own. A solid blue underline speaks for {who} "
+        f"({sides.count(1)} of {len(sides)}), and a broken red one against ({sides.count(-1)}). "
+        f"A {unit} with neither does not tell.",
+        exhibit.found.citation,
+    )
 
 
 def _add_sentences(document: Document, result: Verification) -> None:
-    rows = [["No.", "Line", "Soft", "Majority", "log10 ratio"]]
-    for number, sentence in enumerate(result.sentences, 1):
+    unit = _unit(result)
+    rows = [["Line" if unit == "line" else "From line", "Soft vote", "Majority vote", "Weight"]]
+    for sentence in result.sentences:
         votes = f"{sentence.soft:.2f}", f"{sentence.majority:.2f}"
-        rows.append([str(number), str(sentence.words[0].line), *votes, wording.signed(sentence.log10_lr)])
-    document.text("Every sentence, judged on its own. One line seldom holds enough for a verdict:")
+        rows.append([str(sentence.words[0].line), *votes, wording.signed(sentence.log10_lr)])
+    document.text(
+        f"The majority vote counts the words in which most characters go to {result.claim}. The weighted vote gives "
+        "more say to the letters that best told the references apart. "
+        f"The weight of evidence is for the question whether {result.claim} wrote it. {wording.KEY_TO_RATIOS}",
+        f"One {unit} seldom holds enough for a verdict, but here is each on its own:",
+    )
     document.table(rows, beside=2)
     if len(result.sentences) > 1:
-        chart = plots.along_text(result.sentences, verification.even_vote(result))
-        document.figure("along-the-text", chart, "The votes along the text. The level line is an even vote.")
+        chart = plots.along_text(result.sentences, verification.even_vote(result), unit)
+        caption = f"The votes for {result.claim} along the text. A vote on the level line favours no hand."
+        document.chart("along-the-text", chart, caption)
 
 
-def _add_measurements(document: Document, exhibit: Exhibit) -> None:
-    shown = zip(exhibit.shown_names, exhibit.hands, strict=False)
-    columns = [(name, exhibit.gallery.measures[hand]) for name, hand in shown]
-    letters.add_measurements(document, [*columns, ("This page", measure_quartiles([exhibit.page]))])
+def _add_evidence(document: Document, result: Verification, exhibit: Exhibit, originals: Originals) -> None:
+    letters.add_lines(document, result, exhibit)
+    letters.add_letter_table(document, result, exhibit, originals.letters)
+    _add_marked_page(document, result, exhibit)
+    columns = [("This page", measurements.of_a_page(exhibit.found.pictured))]
+    columns += [(shown.name, measurements.of_a_hand(shown.hand)) for shown in exhibit.hands if shown.hand.pages]
+    measurements.add_measurements(document, columns, "These describe the writing, and have no part in the verdict.")
 
 
-def _validation_table(profile: Profile, first_hand: int) -> list[list[str]]:
-    contents = profile.contents
-    rows = [["Hand", "Pages held out", "Supported", "Wrongly rejected", "Given to another hand"]]
-    for hand in sorted(range(len(contents.hands)), key=lambda hand: hand != first_hand)[:_MOST_HANDS_VALIDATED]:
-        own = [page for page in contents.references if page.hand == hand]
-        ratios = [page.log10_lr for page in own if page.log10_lr is not None]
-        rival_ratios = [page.rival_log10_lr for page in own if page.rival_log10_lr is not None]
-        counts = (
-            len(ratios),
-            sum(ratio >= CHOSEN.decisive for ratio in ratios),
-            sum(ratio <= -CHOSEN.decisive for ratio in ratios),
-            sum(ratio >= CHOSEN.decisive for ratio in rival_ratios),
-        )
-        rows.append([contents.hands[hand], *map(str, counts)])
-    return rows
-
-
-def _add_validation(document: Document, profile: Profile, name: str, soft_vote: float, misfit: float | None) -> None:
-    """How the references fared when held out, and where this page's `soft_vote` and `misfit` lie among them."""
-    hand = profile.contents.hands.index(name)
-    document.text(
-        "Each reference page was judged by a model that had seen neither it nor the other pages of its fold. "
-        "Finding no error in n pages still allows about 3 in n:"
-    )
-    document.table(_validation_table(profile, hand))
-
-    held_out = [page for page in profile.contents.references if page.log10_lr is not None]
-    own = [page for page in held_out if page.hand == hand]
-    others = [page for page in held_out if page.hand != hand]
-    own_votes, other_votes = ([page.votes[hand] for page in pages] for pages in (own, others))
-    document.figure(
-        "votes",
-        plots.among_references(own_votes, other_votes, soft_vote, "Soft vote"),
-        f"The soft vote for {name}, on this page and on each held-out reference page.",
-    )
-    if misfit is not None:
-        own_misfits, other_misfits = ([page.misfits[hand] for page in pages if page.misfits] for pages in (own, others))
-        document.figure(
-            "misfit",
-            plots.among_references(own_misfits, other_misfits, misfit, "Misfit"),
-            f"Misfit: how steadily a page's letters depart from the forms of {name}. Lower is more typical. "
-            "This test guards against hands that were never enrolled.",
-        )
-
-
-def _add_tinted_page(document: Document, result: Verification, exhibit: Exhibit) -> None:
-    even = verification.even_vote(result)
-    votes = [(present(word.box), word.by(result.vote)) for word in result.words()]
-    add_explorer(document, result, exhibit, even)
-    _add_page(
-        document,
-        pictures.tinted(pictures.text_area(exhibit.page, exhibit.photograph), votes, even),
-        result.turned or 0,
-        f"Each word tinted by its vote: blue leans towards {result.claim}; orange, in a frame, away. "
-        "A deeper tint is a stronger lean.",
-    )
+def _add_trust(document: Document, claim: Verification | None, notes: list[str], profile: Profile | None) -> None:
+    document.heading("How the test fared on pages whose scribe is known")
+    if profile and claim:
+        add_validation(document, profile, claim)
+    document.text(*notes)
 
 
 def verification_document(result: Verification, originals: Originals) -> Document:
     provenance = present(result.provenance)
-    profile, found, exhibit = originals.profile(provenance), _verified_page(result, originals), None
-    if found and not profile and verification.is_against_rest(result):
+    profile, found = originals.profile(provenance), _verified_page(result, originals)
+    if found and not profile and accounts.is_against_rest(result):
         profile = profile_of_the_rest(found.source, provenance.writing, found.page, pictured=True)
-    if found and profile:
-        exhibit = Exhibit.of(
-            found, extract_features(found.page), profile, result.claim, result.runner_up, _p_by_box(result)
-        )
+    exhibit = _exhibit(result, found, profile, originals) if found and profile else None
 
     (result,) = for_print([result])
-    document = Document(f"Did {verification.claimed_hand(result)} write this?")
-    votes = (
-        f"soft {result.soft:.3f}, majority {result.majority:.3f}, weighted {result.weighted:.3f}; "
-        f"the verdict draws on the {result.vote} vote"
-    )
-    document.table([*_material(result, result.claim, result.weighed_against, profile), ["Votes", votes]], header=False)
-    document.lead(verification.conclusion(result))
+    document = Document(f"Did {accounts.claimed_hand(result)} write this?")
     document.text(
-        verification.strength(result), *wording.setting(result.setting), *result.warnings, *originals.warnings
+        " ".join([_material(result, result.claim, result.weighed_against, profile), *wording.how_it_was_read(result)])
+    )
+    document.account(accounts.of_verification(result))
+    document.heading("The figures")
+    document.text(
+        " ".join([verification.strength(result), *wording.setting(result.setting)]),
+        f"Votes for {result.claim}: {verification.votes(result)}. {verification.key_to_votes(result)}",
+        *result.warnings,
+        *originals.warnings,
     )
     if exhibit:
-        _add_tinted_page(document, result, exhibit)
-        letters.add_letter_table(document, exhibit, verification.even_vote(result))
-    document.heading("From characters to the page")
+        _add_evidence(document, result, exhibit, originals)
+    _add_trust(document, result, result.notes, profile)
+    document.heading("The votes in detail")
     if exhibit:
-        letters.add_typical_sentence(document, result, exhibit)
+        letters.add_votes_of_a_sentence(document, result, exhibit, _unit(result))
     _add_sentences(document, result)
     if exhibit:
-        _add_measurements(document, exhibit)
-    document.heading("Validation")
-    if profile:
-        _add_validation(document, profile, result.claim, result.soft, present(result.evidence).misfit)
-    document.text(*wording.notes(result))
+        letters.add_every_letter(document, result, exhibit)
     close_attribution(document, present(result.provenance), profile)
     return document
 
 
-def _identified_exhibit(result: Identification, found: PageFound, profile: Profile) -> Exhibit:
-    """An identification does not keep each character's probability, so the page is scored again."""
-    nearest, rival, *_ = [*(hand.scribe for hand in result.ranking), profile.scored_hands[-1]]
+def _claim_of_the_nearest(result: Identification, found: PageFound, profile: Profile) -> Verification:
+    """An identification does not keep its lines and characters, so the page is scored again."""
+    chosen, nearest = present(result.provenance).writing.letters, result.ranking[0]
     features = extract_features(found.page, profile.contents.recipe.features)
-    chosen = present(result.provenance).writing.letters
     scores = profile.score([features], letters=parse_letters(chosen) if chosen else None)
-    assert scores.boxes is not None
-    p = dict(zip(map(tuple, scores.boxes.tolist()), scores.p[:, scores.hands.index(nearest)], strict=True))
-    return Exhibit.of(found, features, profile, nearest, rival, p)
+    grounds = attribution.Grounds(profile.fitted_for(scores.copy_of).calibration, nearest.setting)
+    return attribution.verification(scores, nearest.scribe, result.vote or "soft", "lines", grounds)
 
 
 def identification_document(result: Identification, originals: Originals) -> Document:
     provenance = present(result.provenance)
     profile = originals.profile(provenance)
-    found = originals.page(origin_in(provenance, result.path, result.page), provenance.writing)
-    exhibit = _identified_exhibit(result, found, profile) if found and profile else None
+    found = originals.page(origin_in(provenance, result.path, result.page), provenance.writing, result.label)
+    claim = _claim_of_the_nearest(result, found, profile) if found and profile else None
 
     (result,) = for_print([result])
-    nearest = result.ranking[0]
+    nearest, *rivals = (hand.scribe for hand in result.ranking)
     document = Document("Which scribe wrote this?")
-    document.table(_material(result, nearest.scribe, [hand.scribe for hand in result.ranking], profile), header=False)
-    document.lead(identification.conclusion(result))
-    document.text(*wording.setting(result.setting), *result.warnings, *originals.warnings)
+    document.text(" ".join([_material(result, nearest, rivals, profile), *wording.how_it_was_read(result)]))
+    document.account(accounts.of_identification(result))
+    document.heading("The figures")
+    document.text(identification.strength(result), *result.warnings, *originals.warnings)
     document.table(identification.ranking_table(result, _MOST_RANKED))
-    if exhibit and profile:
-        picture = pictures.text_area(exhibit.page, exhibit.photograph).picture
-        _add_page(document, picture, result.turned or 0, "The questioned writing.")
-        letters.add_letter_table(document, exhibit, even=1 / len(profile.scored_hands))
-        _add_measurements(document, exhibit)
-    document.heading("Validation")
-    if profile:
-        _add_validation(document, profile, nearest.scribe, nearest.soft, misfit=None)
-    document.text(*wording.notes(result))
+    document.note(wording.KEY_TO_RATIOS)
+    if claim and found and profile:
+        _add_evidence(document, claim, _exhibit(claim, found, profile, originals), originals)
+    _add_trust(document, claim, result.notes, profile)
     close_attribution(document, present(result.provenance), profile)
     return document

@@ -4,8 +4,9 @@ from ...results import Audit, AuditedPage
 from .. import plots, wording
 from ..document import Document
 from ..originals import Originals
+from ..plates import Cell, Row
 from ..publishing import for_print
-from ..sample_lines import in_a_row, sample_lines
+from ..sample_lines import sample_lines
 from ..views.audit import conclusion, findings_on_hands, findings_on_pages, name_of
 from .closing import close_collection
 
@@ -27,22 +28,19 @@ def _clearest_page(result: Audit, hand: str | None, beside: AuditedPage) -> int 
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _add_doubtful_page(document: Document, result: Audit, printed: Audit, number: int, originals: Originals) -> None:
-    """The page beside one of the hand that it is given to, and beside one of the hand that it is more like."""
+def _doubtful_row(result: Audit, printed: Audit, number: int, originals: Originals) -> Row:
+    """The page between one of the hand that it is given to, and one of the hand that it is more like."""
+
+    def cell(page: AuditedPage, text: str) -> Cell:
+        return sample_lines(originals, page.origin, result.writing, page.label, text)
+
     page = result.pages[number]
-    sample = sample_lines(originals, page.origin, result.writing)
-    for hand in dict.fromkeys([page.scribe, page.nearest]):
-        other = _clearest_page(result, hand, page)
-        if (
-            sample
-            and other is not None
-            and (beside := sample_lines(originals, result.pages[other].origin, result.writing))
-        ):
-            caption = (
-                f"Left: {name_of(printed.pages[number])}, given to {page.scribe}, from line {sample.first_line}. "
-                f"Right: {hand}, in {name_of(printed.pages[other])}, from line {beside.first_line}."
-            )
-            document.figure(f"doubtful-{len(document.figures)}", in_a_row([sample, beside]), caption)
+    beside = [
+        Cell([]) if (other := _clearest_page(result, hand, page)) is None else cell(result.pages[other], f"Hand {hand}")
+        for hand in (page.scribe, page.nearest if page.nearest != page.scribe else None)
+    ]
+    heading = f"{name_of(printed.pages[number])}, given to {page.scribe}. {page.reason}"
+    return Row(heading, [beside[0], cell(page, "The doubtful page"), beside[1]], "lines")
 
 
 def _add_chart(document: Document, result: Audit) -> None:
@@ -56,7 +54,7 @@ def _add_chart(document: Document, result: Audit) -> None:
     caption = (
         f"How much better each page fits its own hand than the next best. Doubtful pages are marked. Above, {key}."
     )
-    document.figure("pages", chart, caption)
+    document.chart("pages", chart, caption)
 
 
 def audit_document(result: Audit, originals: Originals) -> Document:
@@ -71,8 +69,12 @@ def audit_document(result: Audit, originals: Originals) -> Document:
         document.heading("Pages to look at")
         document.text(*findings)
     doubtful = [number for number, page in enumerate(result.pages) if page.status == "doubtful"]
-    for number in doubtful[:_MOST_DOUBTS_PICTURED]:
-        _add_doubtful_page(document, result, printed, number, originals)
+    document.plates(
+        "doubtful",
+        [],
+        [_doubtful_row(result, printed, number, originals) for number in doubtful[:_MOST_DOUBTS_PICTURED]],
+        "Each doubtful page in the middle, at one size with the hand that it is given to and any that it is more like.",
+    )
 
     document.heading("The pages")
     rows = [
@@ -86,7 +88,8 @@ def audit_document(result: Audit, originals: Originals) -> Document:
         ]
         for number, page in enumerate(printed.pages, 1)
     ]
-    document.table([["No.", "Page", "Given to", "Finding", "Most like", "log10 ratio"], *rows])
+    document.table([["No.", "Page", "Given to", "Finding", "Most like", "Weight of evidence"], *rows])
+    document.note(f"The question is whether the page is by the hand that it is given to. {wording.KEY_TO_RATIOS}")
     document.text(*printed.warnings, *dict.fromkeys(originals.warnings))
     close_collection(document, _LIMIT_OF_AN_AUDIT)
     return document

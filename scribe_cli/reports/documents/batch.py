@@ -6,11 +6,11 @@ from typing import NamedTuple
 from msgspec import UNSET
 
 from ...results import Failure, Identification, Verification, present
-from .. import plots, wording
+from .. import accounts, plots, wording
 from ..document import Document
 from ..originals import Originals
 from ..publishing import for_print
-from ..views import identification, verification
+from ..views import identification
 from .closing import close_attribution
 
 PageResult = Verification | Identification | Failure
@@ -58,33 +58,37 @@ def _summary(result: PageResult) -> _Summary:
 def _add_strip(document: Document, summaries: list[_Summary]) -> None:
     hands = list(dict.fromkeys(summary.hand for summary in summaries if summary.hand))
     key = "; ".join(f"{number} is {name}" for number, name in enumerate(hands, 1))
-    document.figure(
+    document.chart(
         "manuscript",
         plots.manuscript_strip(
             [hands.index(summary.hand) if summary.hand else None for summary in summaries],
             [round(summary.log10_lr or 0, 2) for summary in summaries],
         ),
         f"The pages coloured by hand{': ' if key else ''}{key}. White is given to no hand. "
-        "Beyond the dotted lines a ratio decides.",
+        "Below is the weight of the evidence on each page: a bar that passes a dotted line is a verdict.",
     )
 
 
 def _remarks(results: Sequence[PageResult]) -> list[str]:
-    """The errors, then the warnings, and then what was found of pieces together."""
+    """The errors, why pages are undecided, the warnings, and what was found of pieces together."""
     errors, warnings, pooled = [], [], []
+    undecided: dict[str, list[str]] = {}
     for number, result in enumerate(results, 1):
         if isinstance(result, Failure):
             errors.append(f"No. {number}: {result.error.message}")
             continue
+        if result.reason:
+            undecided.setdefault(result.reason, []).append(str(number))
         warnings += [f"No. {number}: {warning}" for warning in result.warnings]
         if result.together is not UNSET:
             found = (
-                verification.conclusion(result)
+                accounts.of_verification(result)
                 if isinstance(result, Verification)
-                else identification.conclusion(result)
+                else accounts.of_identification(result)
             )
-            pooled.append(f"The pieces together. {found}")
-    return errors + warnings + pooled
+            pooled.append(f"The pieces together. {found.answer} {found.limit or ''}")
+    reasons = [f"No. {', '.join(numbers)}, inconclusive: {reason}" for reason, numbers in undecided.items()]
+    return errors + reasons + warnings + pooled
 
 
 def batch_document(results: Sequence[PageResult], originals: Originals) -> Document:
@@ -98,7 +102,7 @@ def batch_document(results: Sequence[PageResult], originals: Originals) -> Docum
     document = Document("Which scribes wrote these pages?")
     if isinstance(first, Verification):
         claim = first.claim
-        document.title = f"Which of these pages did {verification.claimed_hand(first)} write?"
+        document.title = f"Which of these pages did {accounts.claimed_hand(first)} write?"
         notes.append(f"Weighed against {wording.listing(first.weighed_against)}.")
 
     summaries = [_summary(result) for result in results]
@@ -106,17 +110,18 @@ def batch_document(results: Sequence[PageResult], originals: Originals) -> Docum
     document.lead(wording.tally([summary.outcome for summary in of_pages], "page"))
     _add_strip(document, of_pages)
     rows = [[str(number), *summary.cells()] for number, summary in enumerate(summaries, 1)]
-    document.table([["No.", "Page", "Result", "log10 ratio", "Soft vote", "Characters"], *rows])
+    document.table([["No.", "Page", "Result", "Weight of evidence", "Share of the votes", "Characters"], *rows])
+    document.note(wording.KEY_TO_RATIOS)
     document.text(*_remarks(results))
 
     notes += profile.notes(claim) if profile else first.notes
     if references := sum(answer.reference for answer in answers):
-        notes.append(f"Pages that are themselves references ({references}) were scored without their own folds.")
+        notes.append(f"Pages that are themselves references ({references}) were each left out of them for the test.")
     comparisons = sum(len(answer.ranking) if isinstance(answer, Identification) else 1 for answer in answers)
-    document.heading("Validation")
+    document.heading("How far to trust this")
     document.text(*originals.warnings, *notes, wording.chance_hits(comparisons))
     close_attribution(document, present(first.provenance), profile)
     document.note(
-        "The hash of the pixels and the command are those of the first page. The saved results hold each page's."
+        "The fingerprint of the image and the command are those of the first page. The saved results hold each page's."
     )
     return document

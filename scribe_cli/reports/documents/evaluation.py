@@ -6,61 +6,59 @@ from ...results import Evaluation
 from .. import plots, wording
 from ..document import Document
 from ..publishing import for_print
-from ..views.evaluation import letters_table, levels_table, verdicts_table
+from ..views.evaluation import KEY_TO_LEVELS, conclusion, letters_table, levels_table, method, verdicts_table
 from .closing import sign
 
 
 def _add_appendix(document: Document, result: Evaluation) -> None:
-    document.heading("Appendix")
-    document.figure(
+    document.heading("For a technical reader")
+    document.chart(
         "det",
         plots.det(result.det),
-        "Detection error trade-off on pages. Nearer the lower left corner is better; the dotted line is equal errors.",
+        "The price of caution: accepting fewer false claims means refusing more true ones. The nearer the curve lies to "
+        "the lower left corner, the better. (A detection error trade-off, or DET curve.)",
     )
     if result.verdicts:
-        document.figure(
+        document.chart(
             "tippett",
             plots.tippett(result.verdicts.same_hand_log10_lr, result.verdicts.different_hand_log10_lr),
-            "Tippett plot. True claims should lie right of +1, and false ones left of −1.",
+            "The weight of evidence that the claims were given. The solid line should fall only to the right of +1, and "
+            "the broken one only to the left of −1. (A Tippett plot.)",
         )
-    document.figure(
+    document.chart(
         "cmc",
         plots.cmc(result.cmc),
-        "Cumulative match curve: the share of pages whose true hand is at this rank or better.",
+        "How often the right scribe was named first, among the first two, and so on. (A cumulative match curve.)",
     )
 
 
 def evaluation_document(result: Evaluation) -> Document:
     (result,) = for_print([result])
-    document, pages = Document("How well are these hands told apart?"), result.levels["page"]
-    document.lead(
-        f"Recipe {result.recipe} named the right hand for {pages.correct} of {pages.n} held-out "
-        f"pages, among {len(result.hands)} hands."
-    )
-    document.text(
-        f"Protocol {result.protocol}, {wording.count(result.folds, 'fold')}, {result.vote} vote. "
-        "Balanced accuracy counts every hand alike. "
-        "Top-1 and top-5 are how often the true hand came first, or among the first five. "
-        "Macro-F1 also penalises a hand that is named too often. "
-        "The equal error rate is where false claims accepted equal true claims refused:"
-    )
+    document = Document("How well are these hands told apart?")
+    document.lead(conclusion(result))
+    document.text(method(result), KEY_TO_LEVELS)
     document.table(levels_table(result))
     if result.verdicts:
-        document.text("Verdicts on whole pages, with 95% intervals. The rest were inconclusive:")
+        document.text(
+            "Each page was also claimed for each scribe, truly or falsely. The other claims were inconclusive:"
+        )
         document.table(verdicts_table(result.verdicts), header=False)
     document.text(*result.notes)
     document.text(
         *(f"{wording.title(failure)} counts as an error: {failure.error.message}" for failure in result.errors)
     )
     key = "; ".join(f"{number} {name}" for number, name in enumerate(result.hands, 1))
-    document.figure(
+    document.chart(
         "confusion",
         plots.matrix(np.array(result.confusion), "Hand named", "True hand", "Pages", counts=True),
         f"Which hand each page was given to. Hands: {key}.",
     )
     if result.letters:
         document.heading("By letter")
-        document.text("Balanced accuracy on single characters. A large gap means that a letter was learnt by heart:")
+        document.text(
+            "How often one character of each letter went to the right scribe, on the pages that were learnt from and on "
+            "those that were set aside. A large gap means that specimens were memorised, and not the hand:"
+        )
         document.table(letters_table(result.letters), beside=2)
     _add_appendix(document, result)
     sign(document)

@@ -7,8 +7,9 @@ from ...results import Group, GroupedPage, Grouping
 from .. import plots, wording
 from ..document import Document
 from ..originals import Originals
+from ..plates import Cell, Row
 from ..publishing import for_print
-from ..sample_lines import in_a_row, sample_lines
+from ..sample_lines import sample_lines
 from ..views.grouping import conclusion, doubt_about, name_of
 from .closing import close_collection
 
@@ -20,7 +21,7 @@ _MOST_DOUBTS_PICTURED = 8
 _MOST_LISTED = 600
 _LIMIT_OF_GROUPS = (
     "Pages are joined when they are likelier to be in one hand than in two, which is less than a verdict needs. "
-    "A hand may be split between groups, above all across books or photographs, and close colleagues may share one. "
+    "A hand may be split between groups, above all across books or photographs, and scribes who were trained together may share one. "
     "To test the groups, save them with --save and give that file to scribe audit."
 )
 
@@ -52,7 +53,7 @@ def _add_map(document: Document, result: Grouping) -> None:
         if len(mapped) == sum(len(group.pages) for group in result.groups)
         else "Some pages of the largest groups"
     )
-    document.figure(
+    document.chart(
         "map",
         plots.map_of_hands(dots),
         f"{which}, with like writing drawn close together. A number is a hand, a cross a page left alone, "
@@ -60,22 +61,15 @@ def _add_map(document: Document, result: Grouping) -> None:
     )
 
 
-def _add_samples(
-    document: Document, originals: Originals, name: str, opening: str, pages: list[tuple[GroupedPage, GroupedPage]]
-) -> None:
-    """One or two pages, each as it is found and as it is printed."""
-    samples = [
-        (sample, shown) for page, shown in pages if (sample := sample_lines(originals, page.origin, page.writing))
-    ]
-    if samples:
-        sources = "; ".join(f"{name_of(shown)}, from line {sample.first_line}" for sample, shown in samples)
-        document.figure(name, in_a_row([sample for sample, _ in samples]), f"{opening} From the left: {sources}.")
+def _row(originals: Originals, heading: str, pages: list[GroupedPage]) -> Row:
+    """One page, or two side by side."""
+    cells = [sample_lines(originals, page.origin, page.writing, page.label) for page in pages]
+    return Row(heading, [*cells, Cell([])][:2], "lines")
 
 
-def _typical(group: Group, printed: Group) -> list[tuple[GroupedPage, GroupedPage]]:
-    pages = list(zip(group.pages, printed.pages, strict=True))
-    sure = [both for both in pages if not both[0].doubtful]
-    return spread_out(sure if len(sure) > 1 else pages, 2)
+def _typical(group: Group) -> list[GroupedPage]:
+    sure = [page for page in group.pages if not page.doubtful]
+    return spread_out(sure if len(sure) > 1 else group.pages, 2)
 
 
 def grouping_document(result: Grouping, originals: Originals) -> Document:
@@ -85,10 +79,12 @@ def grouping_document(result: Grouping, originals: Originals) -> Document:
     document.lead(conclusion(printed))
     _add_map(document, printed)
 
-    document.heading("The hands, at one letter height")
-    for group, shown in groups[:_MOST_GROUPS_PICTURED]:
-        opening = f"Hand {group.hand}, {wording.count(len(group.pages), 'page')}."
-        _add_samples(document, originals, f"hand-{group.hand}", opening, _typical(group, shown))
+    document.heading("The hands")
+    samples = [
+        _row(originals, f"Hand {group.hand}, {wording.count(len(group.pages), 'page')}.", _typical(group))
+        for group in result.groups[:_MOST_GROUPS_PICTURED]
+    ]
+    document.plates("hands", [], samples, "One or two pages of each hand, at one size.")
 
     doubtful = [
         (group, page, shown_page)
@@ -100,11 +96,13 @@ def grouping_document(result: Grouping, originals: Originals) -> Document:
         document.heading("Doubtful pages")
         rows = [[name_of(shown), str(group.hand), doubt_about(shown)] for group, _, shown in doubtful[:_MOST_LISTED]]
         document.table([["Page", "Hand", "Why"], *rows])
-    for number, (group, page, shown_page) in enumerate(doubtful[:_MOST_DOUBTS_PICTURED], 1):
+    samples = []
+    for group, page, shown_page in doubtful[:_MOST_DOUBTS_PICTURED]:
         hand = page.nearest or group.hand
-        beside = [both for both in _typical(*groups[hand - 1]) if both[0] is not page][:1]
-        opening = f"A doubtful page, beside one of hand {hand}." if beside else "A doubtful page."
-        _add_samples(document, originals, f"doubtful-{number}", opening, [(page, shown_page), *beside])
+        beside = [other for other in _typical(result.groups[hand - 1]) if other is not page][:1]
+        heading = f"{name_of(shown_page)}, beside a page of hand {hand}." if beside else name_of(shown_page)
+        samples.append(_row(originals, heading, [page, *beside]))
+    document.plates("doubtful", [], samples, "Each doubtful page on the left, at one size with the page beside it.")
 
     document.heading("The pages")
     rows = [[str(group.hand), name_of(page)] for group in printed.groups for page in group.pages]

@@ -1,154 +1,162 @@
-"""The sections of a report that show the letters themselves."""
-
-from typing import NamedTuple
+"""The sections of a report on one page that show its letters, words and lines."""
 
 import numpy as np
 
-from ...arrays import rows_by_class
-from ...descriptors.measures import MEASURES
-from ...profiles.gallery import TYPICAL_SPECIMENS, typical_first
-from ...results import SentenceScore, Verification, WordScore, present
-from ..document import Cell, Document
+from ...decision.letter_findings import LetterFinding, leaning, most_unlike_first
+from ...description.choosing import FEWEST_SEEN, typical
+from ...description.findings import fullest_lines
+from ...description.hands import is_a_shape
+from ...errors import UsageError
+from ...formats.letter_names import spoken_name
+from ...reading.specimens import PicturedLine
+from ...results import SentenceScore, Verification, present
+from .. import accounts
+from ..document import Document
 from ..exhibit import Exhibit
-from ..pictures import difference, row_of
+from ..plates import Cell, Row, Shown
 
-_NO_LEAN = 0.02
-"""A letter whose mean probability is this near to even points neither way."""
+_SPECIMENS = 3
+_LETTERS_SHOWN = 8
+_LETTERS_ON_THE_OTHER_SIDE = 2
+_MOST_UNLIKE = 3
+_LINES_SHOWN = 2
 _MOST_WORDS = 16
-_MOST_CHARACTERS = 9
-
-# The heights of pictures, in points.
-_STRIP_HEIGHT = 19
-_DIFFERENCE_HEIGHT = 25
-_CHARACTER_HEIGHT = 18
+BAR_AND_SOURCE = "Under each specimen, a bar shows what is meant, above its page and line (l.)."
 
 
-class _LetterOnPage(NamedTuple):
-    """The scored `characters` of one class. Their `lean` is their mean probability, less the even one."""
-
-    letter_class: int
-    characters: np.ndarray
-    lean: float
-
-    def points(self) -> str:
-        if abs(self.lean) < _NO_LEAN:
-            return "neither"
-        return "for" if self.lean > 0 else "AGAINST"
+def _has_rivals(result: Verification) -> bool:
+    return present(result.evidence).lines_nearest is not None or present(result.evidence).nearer != 0
 
 
-def _most_telling_first(exhibit: Exhibit, even: float) -> list[_LetterOnPage]:
-    """A letter tells the more, the further it leans, the commoner and the more reliable it is. Worn ink comes last."""
-    on_page = []
-    for letter_class, characters in rows_by_class(exhibit.letter_classes):
-        if len(scored := characters[~np.isnan(exhibit.p[characters])]):
-            on_page.append(_LetterOnPage(letter_class, scored, float(exhibit.p[scored].mean()) - even))
-
-    def order(letter: _LetterOnPage) -> tuple[bool, float]:
-        weight = abs(letter.lean) * np.sqrt(len(letter.characters)) * exhibit.reliability[letter.letter_class]
-        return not exhibit.class_names[letter.letter_class], -weight
-
-    return sorted(on_page, key=order)
+def _departing(result: Verification, findings: list[LetterFinding]) -> list[LetterFinding]:
+    """The letters that depart most from the hand, if its letter forms as a whole do."""
+    likeness = present(result.evidence).likeness.get("misfit")
+    fits = accounts.closeness(likeness) == "own" if likeness else result.verdict != "rejected"
+    return [] if fits else most_unlike_first(findings)[:_MOST_UNLIKE]
 
 
-def _strip_cell(document: Document, mean: np.ndarray, specimens: np.ndarray, count: int) -> Cell:
-    """The mean picture and the first few specimens, above the number of characters seen."""
-    if not count:
-        return "none"
-    shown = [*specimens[:TYPICAL_SPECIMENS]]
-    shown += [np.zeros_like(mean)] * (TYPICAL_SPECIMENS - len(shown))
-    return document.picture(row_of([mean, *shown]), _STRIP_HEIGHT, f"{count:,}")
+def _what_decided(result: Verification, findings: list[LetterFinding]) -> list[LetterFinding]:
+    """The letters that speak most for the verdict, and then a few that speak most against it."""
+    unlike = most_unlike_first(findings)
+    towards, away = (leaning(findings, way) for way in (True, False)) if _has_rivals(result) else (unlike[::-1], [])
+    against = [*_departing(result, findings), *away[:_MOST_UNLIKE], *([] if result.verdict == "supported" else unlike)]
+    first, last = (towards, against) if result.verdict == "supported" else (against, towards)
+    first_letters = list({each.letter: each for each in first}.values())[: _LETTERS_SHOWN - _LETTERS_ON_THE_OTHER_SIDE]
+    return list({each.letter: each for each in [*first_letters, *last, *findings]}.values())[:_LETTERS_SHOWN]
 
 
-def _letter_row(document: Document, exhibit: Exhibit, letter: _LetterOnPage, even: float) -> list[Cell]:
-    gallery, letter_class = exhibit.gallery, letter.letter_class
-    hands = list(exhibit.hands[: len(exhibit.shown_names)])
-    means, counts = gallery.means[hands, letter_class], gallery.counts[hands, letter_class]
-    row: list[Cell] = [exhibit.class_names[letter_class].replace("#", "shape ") or "worn"]
-    for mean, specimens, count in zip(means, gallery.specimens[hands, letter_class], counts, strict=True):
-        row.append(_strip_cell(document, mean, specimens, count))
-    pictures = exhibit.canvases[letter.characters]
-    typical = pictures[typical_first(pictures.astype(float))]
-    row.append(_strip_cell(document, pictures.mean(0).astype(np.uint8), typical, len(pictures)))
-    if exhibit.shows_rival:
-        row.append(document.picture(difference(*means), _DIFFERENCE_HEIGHT) if counts.all() else "")
-    return [*row, f"{letter.lean + even:.2f}", letter.points(), f"{exhibit.reliability[letter_class]:.2f}"]
+def _lean_in_words(result: Verification, finding: LetterFinding) -> str:
+    if leaning([finding], towards=True):
+        return f"nearer to {result.claim}"
+    rival = result.weighed_against[0] if len(result.weighed_against) == 1 else None
+    if leaning([finding], towards=False):
+        return f"nearer to {rival}" if rival and not rival.startswith("_") else "nearer to other hands"
+    return "no nearer to one hand than to another"
 
 
-def add_letter_table(document: Document, exhibit: Exhibit, even: float) -> None:
-    """Each letter of the page beside the same letter in the hand in question and in its rival."""
-    own, rival = exhibit.names
-    on_page = _most_telling_first(exhibit, even)
-    heading = ["Letter", own, "This page", "Mean p", "Points", "Reliability"]
-    key_to_difference = ""
-    if exhibit.shows_rival:
-        heading = ["Letter", own, rival, "This page", "Differ", "Mean p", "Points", "Reliability"]
-        key_to_difference = f"“Differ” is dark blue where {own} puts more ink and light orange where {rival} does. "
-    against = sum(letter.points() == "AGAINST" for letter in on_page)
-    document.heading("Letter by letter")
-    document.text(
-        f"Of {len(on_page)} letter classes, {against} point away from {own}. The most telling come first. "
-        "Each strip is the mean form, then three typical specimens, above the number seen. "
-        f"{key_to_difference}“Mean p” is the average probability of {own} on this page, where {even:.2f} is even. "
-        "“Reliability” is how well this letter alone named held-out references, from 0 (chance) to 1 (always):"
-    )
-    document.table([heading, *(_letter_row(document, exhibit, letter, even) for letter in on_page)])
+def _letter_row(result: Verification, exhibit: Exhibit, finding: LetterFinding, departs: bool) -> Row:
+    letter = finding.letter
+    remarks = [f"{len(finding.rows)} on this page"]
+    if departs:
+        remarks.append(f"unlike {result.claim}'s")
+    if _has_rivals(result) and not (departs and leaning([finding], towards=True)):
+        remarks.append(_lean_in_words(result, finding))
+    cells = [Cell([excerpt.specimen() for excerpt in typical(exhibit.excerpts[letter], _SPECIMENS)])]
+    for hand in exhibit.hands:
+        specimens = [model.specimen for model in hand.models(letter, _SPECIMENS)]
+        cells.append(Cell(specimens) if len(specimens) > 1 else Cell([], "too few to show"))
+    return Row(f"{spoken_name(letter)}: {'; '.join(remarks)}.", cells)
 
 
-def _typical_sentence(result: Verification) -> SentenceScore:
-    """Of the sentences that are not short, the one whose soft vote is nearest to the page's."""
-    usual_length = np.median([len(sentence.words) for sentence in result.sentences])
-    full = [sentence for sentence in result.sentences if len(sentence.words) >= usual_length]
-    return min(full, key=lambda sentence: abs(sentence.soft - result.soft))
-
-
-def _word_row(document: Document, exhibit: Exhibit, word: WordScore, width: int) -> list[Cell]:
-    cells: list[Cell] = []
-    for character in word.characters[:width]:
-        number, p = exhibit.character_in.get(present(character.box)), f"{character.p:.2f}"
-        cells.append(
-            p if number is None else document.picture(row_of([exhibit.canvases[number]]), _CHARACTER_HEIGHT, p)
-        )
-    cells += [""] * (width - len(cells))
-    return [f"{word.line}:{word.word}", word.text or "", *cells, f"{word.soft:.2f}", f"{word.majority:.2f}"]
-
-
-def add_typical_sentence(document: Document, result: Verification, exhibit: Exhibit) -> None:
-    """One sentence, character by character, to show how the votes are made."""
-    sentence = _typical_sentence(result)
-    words = sentence.words[:_MOST_WORDS]
-    longest = max(len(word.characters) for word in words)
-    width = min(_MOST_CHARACTERS, longest)
-    is_cut = len(words) < len(sentence.words) or longest > width
-    document.text(
-        f"{'The chosen passage' if len(result.sentences) == 1 else 'A typical sentence'}, "
-        "with its characters in the order of reading. "
-        f"Under each is the probability that {result.claim} wrote it. "
-        "The soft vote averages these over a word, then over the words. "
-        "The majority vote counts the characters that a word's claim wins, then the words that it wins"
-        + (". Only the start of a long word or sentence is pictured:" if is_cut else ":")
-    )
-    document.table(
-        [
-            ["Word", "Text", *map(str, range(1, width + 1)), "Soft", "Majority"],
-            *(_word_row(document, exhibit, word, width) for word in words),
-            ["Sentence", *[""] * (width + 1), f"{sentence.soft:.2f}", f"{sentence.majority:.2f}"],
+def add_letter_table(document: Document, result: Verification, exhibit: Exhibit, chosen: set[str] | None) -> None:
+    """Each letter of the page beside the same letter in each hand. The `chosen` ones, or those that decided."""
+    findings = [each for each in exhibit.findings if len(exhibit.excerpts.get(each.letter, [])) >= FEWEST_SEEN]
+    if missing := (chosen or set()) - {each.letter for each in findings}:
+        raise UsageError(f"This page has under {FEWEST_SEEN} of {', '.join(sorted(missing))}: too few for a plate.")
+    if chosen:
+        shown = sorted((each for each in findings if each.letter in chosen), key=lambda each: each.letter)
+    else:
+        in_the_hands = [
+            each for each in findings if all(len(hand.models(each.letter, 2)) > 1 for hand in exhibit.hands)
         ]
+        shown = _what_decided(result, in_the_hands)
+    if not shown:
+        document.text(f"No letter occurs {FEWEST_SEEN} times in this writing, so none is shown as evidence.")
+        return
+    departing = {each.letter for each in _departing(result, findings)}
+    caption = "Letters of the questioned writing beside those of the references"
+    caption += "." if chosen else ": first those that tell most, and last some that tell the other way."
+    caption += f" The specimens are typical ones, at one size. {BAR_AND_SOURCE}"
+    if any(is_a_shape(each.letter) for each in shown):
+        caption += " Without a transcription the writing is sorted by shape, and a shape need not be one letter."
+    rows = [_letter_row(result, exhibit, each, each.letter in departing) for each in shown]
+    document.plates("letters", ["This page", *(hand.name for hand in exhibit.hands)], rows, caption)
+
+
+def add_every_letter(document: Document, result: Verification, exhibit: Exhibit) -> None:
+    if not (_has_rivals(result) and exhibit.findings):
+        return
+    even = 1 / (len(result.weighed_against) + 1)
+    rows = [
+        [spoken_name(each.letter), str(len(each.rows)), f"{each.lean + even:.2f}", _lean_in_words(result, each)]
+        for each in sorted(exhibit.findings, key=lambda each: -abs(each.pull))
+    ]
+    document.text(f"The vote of every letter that occurs {FEWEST_SEEN} times or more, the most telling first:")
+    document.table([["Letter", "Count", "Vote", "Finding"], *rows], beside=2)
+
+
+def _usual_sentences(sentences: list[SentenceScore]) -> list[SentenceScore]:
+    """Those that are not short, from the one whose ratio is nearest to the middle of them all."""
+    usual_length = np.median([len(sentence.words) for sentence in sentences])
+    middle = np.median([present(sentence.log10_lr) for sentence in sentences])
+    full = [sentence for sentence in sentences if len(sentence.words) >= usual_length]
+    return sorted(full, key=lambda sentence: abs(present(sentence.log10_lr) - middle))
+
+
+def _lines_showing(sentences: list[SentenceScore], exhibit: Exhibit) -> list[PicturedLine]:
+    line_of = {character: shown for shown in exhibit.found.pictured.lines for character in shown.line.characters}
+    boxes = (each.box for sentence in sentences for word in sentence.words for each in word.characters)
+    numbers = (exhibit.character_in[box] for box in boxes if box in exhibit.character_in)
+    return list(dict.fromkeys(line_of[exhibit.found.page.characters[number]] for number in numbers))
+
+
+def add_lines(document: Document, result: Verification, exhibit: Exhibit) -> None:
+    """Usual lines of the page above lines of each hand. Lines that do not fit the rest have a row of their own."""
+    parts: dict[str, list[SentenceScore]] = {}
+    for sentence in result.sentences:
+        is_odd = any(first <= sentence.words[0].line <= last for first, last in result.odd_parts)
+        heading = f"This page, where it does not fit {result.claim}" if is_odd else "This page"
+        parts.setdefault(heading, []).append(sentence)
+    lines = {heading: _lines_showing(_usual_sentences(part), exhibit)[:_LINES_SHOWN] for heading, part in parts.items()}
+    lines |= {hand.name: fullest_lines(hand.hand, _LINES_SHOWN) for hand in exhibit.hands if hand.hand.lines}
+    rows = [Row(heading, [Cell([each.specimen() for each in shown])], "lines") for heading, shown in lines.items()]
+    document.plates("lines", [], rows, "Usual lines of the questioned writing and of the references, at one size.")
+
+
+def add_votes_of_a_sentence(document: Document, result: Verification, exhibit: Exhibit, unit: str) -> None:
+    """One sentence, word by word and character by character, to show how the votes are made."""
+    sentence = _usual_sentences(result.sentences)[0]
+    characters = exhibit.found.page.characters
+    excerpt_of = {excerpt.character: excerpt for excerpt in exhibit.found.pictured.characters()}
+    words = []
+    for word in sentence.words[:_MOST_WORDS]:
+        scored = [
+            (excerpt_of[characters[exhibit.character_in[each.box]]], each.p)
+            for each in word.characters
+            if each.box in exhibit.character_in
+        ]
+        if scored := [(excerpt, p) for excerpt, p in scored if excerpt.line is scored[0][0].line]:
+            line, places = scored[0][0].line, [excerpt.first for excerpt, _ in scored]
+            marks = [(excerpt.specimen().box, f"{100 * p:.0f}") for excerpt, p in scored]
+            words.append(
+                Shown(line.specimen(min(places), max(places) + 1), marks, f"word {word.word}: {word.soft:.0%}")
+            )
+    which = "The chosen passage" if len(result.sentences) == 1 else f"A usual {unit}"
+    heading = f"{which}, from line {sentence.words[0].line}. Its soft vote is {sentence.soft:.0%}."
+    document.plates(
+        "votes-of-a-line",
+        [],
+        [Row(heading, [Cell(words, in_sequence=True)], "words")],
+        f"How a vote is made. Under each character is its vote for {result.claim}, out of 100. "
+        f"The soft vote averages these over each word, and then over the words.",
     )
-
-
-def add_measurements(document: Document, columns: list[tuple[str, np.ndarray]]) -> None:
-    """Each column is a name, and MEASURES x quartiles."""
-
-    def cell(quartiles: np.ndarray, digits: int) -> str:
-        low, middle, high = quartiles
-        return "" if np.isnan(middle) else f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
-
-    rows = [["", *(name for name, _ in columns)]]
-    for row, (key, name) in enumerate(MEASURES.items()):
-        rows.append([name, *(cell(quartiles[row], digits=1 if key == "slant" else 2) for _, quartiles in columns)])
-    document.heading("Measurements")
-    document.text(
-        "The median over lines, with the range of the middle half. "
-        "Lengths are in letter heights. They describe the writing, and are not part of the verdict:"
-    )
-    document.table(rows)

@@ -3,24 +3,37 @@ const [viewer, vote, zoom, total, panel] = ["viewer", "vote", "zoom", "total", "
 const svg = viewer.firstElementChild;
 let chosen = null;
 
-function sprite(index) {
-  const span = document.createElement("span");
-  span.className = "sprite";
-  span.style.backgroundPosition = `${-32 * (index % data.across)}px ${-32 * Math.floor(index / data.across)}px`;
-  return span;
+// A character is a window on the page's own photograph, with a little room around it.
+function onThePage([x1, y1, x2, y2]) {
+  const [view, use] = ["svg", "use"].map((tag) => document.createElementNS(svg.namespaceURI, tag));
+  view.setAttribute("viewBox", [x1 - data.margin, y1 - data.margin, x2 - x1 + 2 * data.margin, y2 - y1 + 2 * data.margin].join(" "));
+  view.setAttribute("class", "specimen");
+  use.setAttribute("href", "#photograph");
+  view.append(use);
+  return view;
+}
+
+function model(number) {
+  if (number === null) return "none";
+  const [figure, picture, source] = ["div", "img", "small"].map((tag) => document.createElement(tag));
+  Object.assign(picture, { className: "specimen", src: data.models[number].picture, alt: "" });
+  Object.assign(source, { textContent: data.models[number].source, dir: "ltr" });
+  figure.append(picture, source);
+  return figure;
 }
 
 function showWord() {
   const table = document.createElement("table");
+  const characters = data.rtl ? [...chosen.characters].reverse() : chosen.characters;
   const row = (name, content) => {
     const cells = table.insertRow();
     cells.insertCell().append(name);
-    chosen.characters.forEach((character) => cells.insertCell().append(content(character)));
+    characters.forEach((character) => cells.insertCell().append(content(character)));
   };
-  row("This page", (character) => sprite(character.sprite));
+  row("This page", (character) => onThePage(character.place));
   row("Letter", (character) => character.letter ?? "");
-  row(`Probability of ${data.hands[0]}`, (character) => character.p.toFixed(2));
-  data.hands.forEach((hand, n) => row(`Nearest by ${hand}`, (c) => (c.nearest[n] === null ? "none" : sprite(c.nearest[n]))));
+  row(`Vote for ${data.claim}`, (character) => character.p.toFixed(2));
+  data.hands.forEach((hand, n) => row(`Nearest by ${hand}`, (character) => model(character.nearest[n])));
   table.createCaption().append(`Line ${chosen.line}, word ${chosen.word}: ${vote.value} vote ${chosen[vote.value].toFixed(2)}`);
   panel.replaceChildren(table);
 }
@@ -37,13 +50,7 @@ const rects = data.words.map((word) => {
   return svg.appendChild(rect);
 });
 
-function tint() {
-  data.words.forEach((word, n) => {
-    const lean = word[vote.value] - data.even;
-    rects[n].setAttribute("fill", lean < 0 ? data.against : data.for);
-    rects[n].setAttribute("fill-opacity", (data.opacity * Math.abs(lean)) / (lean < 0 ? data.even : 1 - data.even));
-    rects[n].setAttribute("stroke", lean < 0 ? "#000" : "none");
-  });
+function showVote() {
   total.value = `whole page: ${data.votes[vote.value].toFixed(3)}`;
   if (chosen) showWord();
 }
@@ -53,7 +60,7 @@ function resize() {
   svg.style.width = `${fit * zoom.value}px`;
 }
 
-vote.onchange = tint;
+vote.onchange = showVote;
 zoom.oninput = window.onresize = resize;
-tint();
+showVote();
 resize();

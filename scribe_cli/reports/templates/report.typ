@@ -1,15 +1,10 @@
-#let report = json("report.json")
+#import "parts.typ": breakable, figure-of, typeset
+#let report = json("data.json")
 #set document(title: report.title, keywords: "Printed by scribe")
 #set page(paper: report.paper, margin: (x: 22mm, y: 20mm), numbering: "1")
-#set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10pt, number-width: "tabular", hyphenate: false)
+#show: typeset
 #show heading: set text(size: 12pt, weight: "regular")
 #show heading: it => block(above: 15pt, below: 8pt, sticky: true, smallcaps(it.body))
-
-// A long file name has no spaces to break at. Boxes give it places, and add no character to what is copied.
-#let breakable(value) = {
-  show regex("[!-~]{65,}|[!-/:-`g-~][!-~]{39,}"): it => it.text.clusters().chunks(8).map(part => box(part.join())).join()
-  value
-}
 
 // Lines that are pasted must not wrap, so the type shrinks until the longest fits.
 #let command(lines) = layout(room => {
@@ -17,10 +12,6 @@
   set text(calc.min(8pt, room.width / longest / 0.61), font: "DejaVu Sans Mono", ligatures: false)
   stack(spacing: 4pt, ..lines.map(line => box(width: 200%, line)))
 })
-
-#let cell(value) = if type(value) == str { breakable(value) } else {
-  stack(spacing: 3pt, image(value.file, height: value.height * 1pt), ..if value.text != "" { (text(7.5pt, value.text),) })
-}
 
 #let ruled(rows, header) = {
   set text(size: 9pt)
@@ -30,8 +21,8 @@
     inset: (x: 5pt, y: 2.8pt),
     stroke: none,
     table.hline(stroke: 0.6pt),
-    ..if header { (table.header(..rows.at(0).map(it => emph(cell(it))), table.hline(stroke: 0.3pt)),) },
-    ..rows.slice(int(header)).flatten().map(it => table.cell(breakable: false, cell(it))),
+    ..if header { (table.header(..rows.at(0).map(it => emph(breakable(it))), table.hline(stroke: 0.3pt)),) },
+    ..rows.slice(int(header)).flatten().map(it => table.cell(breakable: false, breakable(it))),
     table.hline(stroke: 0.6pt),
   )
 }
@@ -40,17 +31,11 @@
 
 #for part in report.blocks {
   if part.type == "heading" { heading(part.text) }
-  else if part.type == "lead" { block(stroke: (left: 2pt), inset: (left: 9pt, y: 3pt), text(12.5pt, part.text)) }
+  else if part.type == "lead" { block(stroke: (left: 2pt), inset: (left: 9pt, y: 3pt), text(12.5pt, breakable(part.text))) }
   else if part.type == "text" { block(sticky: part.text.ends-with(":"), breakable(part.text)) }
   else if part.type == "note" { block(sticky: part.text.ends-with(":"), text(8.5pt, part.text)) }
   else if part.type == "command" { block(breakable: false, command(part.lines)) }
-  else if part.type == "break" { pagebreak(weak: true) }
+  else if part.type == "points" { list(spacing: 7pt, ..part.points.map(breakable)) }
   else if part.type == "table" { block(breakable: part.rows.len() > 12, ruled(part.rows, part.header)) }
-  else if part.height < 0 {
-    block(height: 1fr, width: 100%, image(part.file, width: 100%, height: 100%, fit: "contain"))
-    block(text(8.5pt, part.text))
-  } else {
-    let size = if part.height > 0 { (height: part.height * 1pt, fit: "contain") } else { (:) }
-    block(breakable: false, { image(part.file, width: 100%, ..size); text(8.5pt, part.text) })
-  }
+  else { block(breakable: false, above: 12pt, below: 14pt, figure-of(part, part.text, 215mm)) }
 }

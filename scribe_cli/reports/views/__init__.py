@@ -6,6 +6,7 @@ from ...results import Result
 from .audit import AuditView
 from .base import View
 from .comparison import ComparisonView
+from .description import DescriptionView
 from .evaluation import EvaluationView
 from .grouping import GroupingView
 from .identification import IdentificationView
@@ -23,6 +24,7 @@ VIEWS: tuple[View[Any], ...] = (
     SearchView(),
     GroupingView(),
     AuditView(),
+    DescriptionView(),
     EvaluationView(),
     ProfileView(),
     RecipeView(),

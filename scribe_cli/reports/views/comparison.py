@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ...results import Comparison, Failure
-from .. import terminal, wording
+from .. import accounts, terminal, wording
 from .base import Row, View, cells_of
 
 if TYPE_CHECKING:
@@ -20,13 +20,8 @@ def titles(result: Comparison) -> tuple[str, str]:
     )
 
 
-def conclusion(result: Comparison) -> str:
-    ratio = wording.times(result.log10_lr, result.capped)
-    if result.verdict == "same":
-        return f"Same: what is seen is {ratio} times likelier from one hand than from two."
-    if result.verdict == "different":
-        return f"Different: what is seen is {ratio} times likelier from two hands than from one."
-    return f"Inconclusive. {result.reason}"
+def strength(result: Comparison) -> str:
+    return " ".join([wording.ratio_of_a_pair(result.log10_lr, result.capped), *wording.setting(result.setting)])
 
 
 class ComparisonView(View[Comparison]):
@@ -37,7 +32,11 @@ class ComparisonView(View[Comparison]):
     )
 
     def text(self, result: Comparison) -> list[str]:
-        return [" and ".join(titles(result)), *terminal.wrapped([conclusion(result), *wording.setting(result.setting)])]
+        return [
+            " and ".join(titles(result)),
+            *terminal.account(accounts.of_comparison(result)),
+            *terminal.wrapped([strength(result)]),
+        ]
 
     def line(self, result: Comparison) -> str:
         return terminal.batch_line(result.verdict, wording.signed(result.log10_lr), "  ".join(titles(result)))

@@ -12,14 +12,44 @@ if TYPE_CHECKING:
     from ..originals import Originals
 
 
+_PROTOCOLS = {
+    "blocks": "Runs of neighbouring pages were set aside in turn, and judged by what was learnt from the rest.",
+    "pages": "Pages were set aside at random, and judged by what was learnt from the rest.",
+    "samples": "Lines were set aside at random, and judged by what was learnt from the rest.",
+}
+KEY_TO_LEVELS = (
+    "Each row judges single characters, words, lines or pages. Balanced accuracy is the share given to the right "
+    "scribe, with every scribe counting alike; other pages would most likely give a figure within its range. "
+    "Top-1 and top-5 are how often the right scribe came first, or among the first five. "
+    "Macro-F1 is lowered by a scribe who is named too often. "
+    "Equal error is the share of mistakes when true and false claims are misjudged equally often."
+)
+
+
+def conclusion(result: Evaluation) -> str:
+    pages = result.levels["page"]
+    return f"The right scribe, out of {len(result.hands)}, was named for {pages.correct} of {pages.n} test pages."
+
+
+def method(result: Evaluation) -> str:
+    how = _PROTOCOLS.get(result.protocol, "The test pages were judged by what was learnt from the references.")
+    return f"{how} Recipe {result.recipe}, protocol {result.protocol}, {wording.count(result.folds, 'round')}."
+
+
 def levels_table(result: Evaluation) -> list[list[str]]:
-    rows = [["Level", "Count", "Balanced accuracy", "95% interval", "Top-1", "Top-5", "Macro-F1", "Equal error"]]
+    rows = [["Level", "Count", "Balanced accuracy", "Likely range", "Top-1", "Top-5", "Macro-F1", "Equal error"]]
     for name, level in result.levels.items():
         spread = "" if level.spread is None else f" ± {level.spread:.3f}"
-        low, high = level.interval
+        low, high = (f"{end:.2f}" for end in level.interval)
         figures = (f"{figure:.3f}" for figure in (level.top1, level.top5, level.macro_f1, level.eer))
         rows.append(
-            [name, f"{level.n:,}", f"{level.balanced_accuracy:.3f}{spread}", f"{low:.2f} to {high:.2f}", *figures]
+            [
+                "line" if name == "sentence" else name,
+                f"{level.n:,}",
+                f"{level.balanced_accuracy:.3f}{spread}",
+                "" if low == high else f"{low} to {high}",
+                *figures,
+            ]
         )
     return rows
 
@@ -27,8 +57,9 @@ def levels_table(result: Evaluation) -> list[list[str]]:
 def _in_words(rate: Rate) -> str:
     if rate.rate is None or rate.interval is None:
         return "none tried"
-    low, high = rate.interval
-    return f"{rate.count} of {rate.of} ({rate.rate:.1%}; {low:.0%} to {high:.0%})"
+    low, high = (f"{end:.0%}" for end in rate.interval)
+    likely = "" if low == high else f"; likely range {low} to {high}"
+    return f"{rate.count} of {rate.of} ({rate.rate:.1%}{likely})"
 
 
 def verdicts_table(verdicts: Verdicts) -> list[list[str]]:
@@ -37,7 +68,7 @@ def verdicts_table(verdicts: Verdicts) -> list[list[str]]:
         ["False claims supported", _in_words(verdicts.false_support)],
         ["True claims rejected", _in_words(verdicts.false_rejection)],
         ["False claims rejected", _in_words(verdicts.true_rejection)],
-        ["Cllr (0 is perfect, 1 useless)", f"{verdicts.cllr:.3f}"],
+        ["Cost of the ratios' errors (Cllr: 0 is perfect, 1 useless)", f"{verdicts.cllr:.3f}"],
     ]
 
 
@@ -46,7 +77,7 @@ def letters_table(letters: list[LetterScore]) -> list[list[str]]:
         [score.letter, str(score.count), f"{score.training:.3f}", f"{score.held_out:.3f}", f"{score.gap:.3f}"]
         for score in letters
     ]
-    return [["Letter", "Count", "Training", "Held out", "Gap"], *rows]
+    return [["Letter", "Count", "When learnt", "When set aside", "Gap"], *rows]
 
 
 class EvaluationView(CollectionView[Evaluation]):
@@ -54,9 +85,8 @@ class EvaluationView(CollectionView[Evaluation]):
     columns = ("level", "n", "correct", "balanced_accuracy", "top1", "top5", "macro_f1", "eer", "spread")
 
     def text(self, result: Evaluation) -> list[str]:
-        folds = wording.count(result.folds, "fold")
-        lines = [f"Recipe {result.recipe} on {len(result.hands)} hands, protocol {result.protocol}, {folds}", ""]
-        lines += [*terminal.table(levels_table(result)), ""]
+        lines = [*terminal.wrapped([conclusion(result), method(result)]), ""]
+        lines += [*terminal.table(levels_table(result)), "", *terminal.wrapped([KEY_TO_LEVELS]), ""]
         if result.verdicts:
             lines += [*terminal.table(verdicts_table(result.verdicts)), ""]
         if result.letters:

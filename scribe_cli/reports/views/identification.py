@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ...results import Failure, Identification
-from .. import terminal, wording
+from .. import accounts, terminal, wording
 from .attribution import CLOSING_COLUMNS, PAGE_COLUMNS, AttributionView
 from .base import Row
 
@@ -15,21 +15,18 @@ if TYPE_CHECKING:
 _MOST_RANKED = 10
 
 
-def conclusion(result: Identification) -> str:
-    if result.status == "identified":
-        best = result.ranking[0]
-        return f"Identified: {wording.likelier_if(best.scribe, best.log10_lr, best.capped)}"
-    if result.status == "none":
-        return "None of the enrolled hands wrote this."
-    return f"Inconclusive. {result.reason}"
+def strength(result: Identification) -> str:
+    nearest = result.ranking[0]
+    return " ".join(
+        [wording.ratio_for(nearest.scribe, nearest.log10_lr, nearest.capped), *wording.setting(result.setting)]
+    )
 
 
 def ranking_table(result: Identification, most: int) -> list[list[str]]:
     rows = [
-        [hand.scribe, f"{hand.soft:.3f}", f"{hand.score:+.2f}", wording.signed(hand.log10_lr), hand.verdict]
-        for hand in result.ranking[:most]
+        [hand.scribe, hand.verdict, wording.signed(hand.log10_lr), f"{hand.soft:.3f}"] for hand in result.ranking[:most]
     ]
-    return [["Scribe", "Soft vote", "Score", "log10 ratio", "Verdict"], *rows]
+    return [["Scribe, nearest first", "Verdict", "Weight of evidence", "Share of the votes"], *rows]
 
 
 def title_in_batch(result: Identification) -> str:
@@ -49,7 +46,8 @@ class IdentificationView(AttributionView[Identification]):
     def text(self, result: Identification) -> list[str]:
         return [
             wording.title(result),
-            *terminal.wrapped([conclusion(result), *wording.setting(result.setting)]),
+            *terminal.account(accounts.of_identification(result)),
+            *terminal.wrapped([strength(result)]),
             "",
             *terminal.table(ranking_table(result, _MOST_RANKED)),
             "",

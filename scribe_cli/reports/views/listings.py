@@ -13,11 +13,11 @@ class ProfileView(CollectionView[ProfileInfo]):
     columns = ("name", "pages", "characters", "transcribed", "held_out_score")
 
     def text(self, result: ProfileInfo) -> list[str]:
-        rows = [["Hand", "Pages", "Characters", "With a letter", "Held-out soft vote"]]
+        rows = [["Hand", "Pages", "Characters", "With a letter", "Its share of the votes on its own pages"]]
         for hand in result.hands:
             counts = (f"{number:,}" for number in (hand.pages, hand.characters, hand.transcribed))
             rows.append([hand.name, *counts, f"{hand.held_out_score or 0:.3f}"])
-        letters = "No transcription: shape clusters stand in for letters."
+        letters = "There is no transcription, so the characters are sorted by their shapes and not by letter."
         if result.letters:
             letters = f"Letters: {' '.join(result.letters)}"
         heading = f"{result.path}: recipe {result.recipe}, made by scribe {result.version}"

@@ -31,15 +31,15 @@ def conclusion(result: Search) -> str:
         none = f"No match among {searched} is close enough to be called the same hand."
         return f"{none} The nearest is {match_name(nearest)}.{why}"
     found = wording.count(len(same), "manuscript" if result.by_manuscript else "page")
-    more = "at least " if len(same) == len(result.matches) < result.searched else ""
+    best = f"Of {searched} searched, the best match is {match_name(same[0])}."
+    more = " More may lie beyond this list: raise --top." if len(same) == len(result.matches) < result.searched else ""
     return (
-        f"The same hand is found in {more}{found}, among {searched} searched. The best match is {match_name(same[0])}: "
-        f"what is seen is {wording.times(same[0].log10_lr, same[0].capped)} times likelier from one hand than from two."
+        f"The same hand is found in {found}. {best} {wording.ratio_of_a_pair(same[0].log10_lr, same[0].capped)}{more}"
     )
 
 
 def matches_table(result: Search) -> list[list[str]]:
-    rows = [["No.", "Manuscript", "Page", "Hand", "log10 ratio", "Score"]]
+    rows = [["No.", "Manuscript", "Page", "Hand", "Weight of evidence", "Likeness"]]
     for number, match in enumerate(result.matches, 1):
         figures = wording.signed(match.log10_lr), f"{match.score:+.2f}"
         rows.append([str(number), match.manuscript, wording.page_name(match.path, match.page), match.verdict, *figures])
@@ -57,7 +57,14 @@ class SearchView(CollectionView[Search]):
     def text(self, result: Search) -> list[str]:
         title = wording.title(result) if result.together is UNSET else f"The pieces together: {result.path}"
         table = terminal.table(matches_table(result)) if result.matches else []
-        return [title, *terminal.wrapped([conclusion(result)]), "", *table]
+        return [
+            title,
+            *terminal.wrapped([conclusion(result)]),
+            "",
+            *table,
+            "",
+            *terminal.wrapped([wording.KEY_TO_MATCHES] if table else []),
+        ]
 
     def warnings(self, result: Search) -> list[str]:
         return [f"{wording.title(result)}: {warning}" for warning in result.warnings]

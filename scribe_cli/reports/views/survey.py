@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ...decision.conventions import CHOSEN
 from ...results import Failure, Place, Stint, Survey
 from .. import terminal, wording
 from .base import CollectionView, Row
@@ -17,7 +18,7 @@ def conclusion(result: Survey) -> str:
     if result.hands == 0:
         return "No page could be used."
     if result.hands == 1:
-        return f"One hand: no change stands out from drift in {pages}."
+        return f"One hand: in {pages}, the writing never changes more abruptly than one scribe's may."
     return f"{result.hands} hands, with {wording.count(len(result.changes), 'change')} of hand in {pages}."
 
 
@@ -34,12 +35,23 @@ def _with_strengths(result: Survey) -> Iterator[tuple[Stint, float | None]]:
     return zip(result.stints, [None, *(change.strength for change in result.changes)], strict=False)
 
 
+def _plainness(strength: float) -> str:
+    """The weakest are changes in the strokes alone, or that two hands of a few pages make."""
+    words = "plain" if strength >= CHOSEN.plain_step else "clear" if strength >= CHOSEN.significant_step else "slight"
+    return f"{words} (strength {strength:.1f})"
+
+
 def stints_table(result: Survey) -> list[list[str]]:
     rows = [
-        [str(stint.hand), place_name(stint.start), place_name(stint.to), "" if strength is None else f"{strength:.1f}"]
+        [
+            str(stint.hand),
+            place_name(stint.start),
+            place_name(stint.to),
+            "" if strength is None else _plainness(strength),
+        ]
         for stint, strength in _with_strengths(result)
     ]
-    return [["Hand", "From", "To", "Strength of change"], *rows]
+    return [["Hand", "From", "To", "The change is"], *rows]
 
 
 def _place_cells(end: str, place: Place) -> Row:

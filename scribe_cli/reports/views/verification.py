@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from ...errors import UsageError
 from ...results import Failure, SentenceScore, Verification, present
-from .. import terminal, wording
+from .. import accounts, terminal, wording
 from .attribution import CLOSING_COLUMNS, PAGE_COLUMNS, AttributionView
 from .base import Row, unreportable
 
@@ -23,37 +23,26 @@ _MOST_SENTENCES = 72
 _BAR_LENGTH = 10
 
 
-def is_against_rest(result: Verification) -> bool:
-    return result.provenance is not UNSET and "--against-rest" in result.provenance.command
-
-
-def claimed_hand(result: Verification) -> str:
-    """Whom the claim names, as it fits into a sentence."""
-    return f"the hand of {result.claim}" if is_against_rest(result) else result.claim
-
-
-def conclusion(result: Verification) -> str:
-    if result.verdict is UNSET:
-        vote = result.votes().by(result.vote)
-        return f"The {result.vote} vote for {result.claim} is {vote:.3f}. A verdict needs --hands."
-    if result.verdict == "inconclusive":
-        return f"Inconclusive. {result.reason}"
-    who, log10_lr, capped = claimed_hand(result), present(result.log10_lr), present(result.evidence).capped
-    if result.verdict == "supported":
-        return f"Supported: {wording.likelier_if(who, log10_lr, capped)}"
-    ratio = wording.times(log10_lr, capped)
-    return f"Rejected: this writing is {ratio} times likelier if another hand wrote it than if {who} did."
-
-
 def strength(result: Verification) -> str:
-    """The ratio of a result that has one, in words and in figures."""
-    low, high = present(result.interval)
-    reach = ""
-    if present(result.evidence).capped:
-        reach = ", which is as far as the amount of validation bears"
-    elif round(low, 2) < round(high, 2):
-        reach = f" (90% interval {low:+.2f} to {high:+.2f})"
-    return f"{present(result.band).capitalize()}: log10 ratio {wording.signed(result.log10_lr)}{reach}."
+    """The ratio of a result that has one, with its range where it has a verdict and is not at its bound."""
+    log10_lr, capped, (low, high) = present(result.log10_lr), present(result.evidence).capped, present(result.interval)
+    sentence = wording.ratio_for(accounts.claimed_hand(result), log10_lr, capped)
+    least, most = (wording.times(end, capped=False) for end in sorted((low, high), key=abs))
+    if capped or result.verdict == "inconclusive" or least == most or low * high <= 0:
+        return sentence
+    return f"{sentence} Other reference pages might have given anything from {least} to {most} times."
+
+
+def votes(result: Verification) -> str:
+    return f"soft {result.soft:.3f}, majority {result.majority:.3f}, weighted {result.weighted:.3f}"
+
+
+def key_to_votes(result: Verification) -> str:
+    rivals = "the other" if len(result.weighed_against) == 1 else "any other"
+    return (
+        f"A vote is the share of the writing that goes to {result.claim}, counted in three ways; "
+        f"{even_vote(result):.2f} would be no more than to {rivals}."
+    )
 
 
 def even_vote(result: Verification) -> float:
@@ -88,26 +77,17 @@ class VerificationView(AttributionView[Verification]):
     )
 
     def text(self, result: Verification) -> list[str]:
-        verdict = [conclusion(result)]
-        if result.verdict is not UNSET:
-            verdict += [strength(result), *wording.setting(result.setting)]
-        votes = (
-            f"Votes for {result.claim}: soft {result.soft:.3f}, majority {result.majority:.3f}, "
-            f"weighted {result.weighted:.3f}"
-        )
-        if len(result.weighed_against) > 1:
-            votes += f" (even is {even_vote(result):.3f})"
-        words = len(result.words())
+        figures = [] if result.verdict is UNSET else [" ".join([strength(result), *wording.setting(result.setting)])]
         amount = (
             f"Weighed against {wording.listing(result.weighed_against)}, "
-            f"on {result.n_characters:,} characters in {words:,} words."
+            f"on {result.n_characters:,} characters in {len(result.words()):,} words."
         )
         return [
             wording.title(result),
-            *terminal.wrapped(verdict),
-            "",
-            votes,
-            *terminal.wrapped([amount]),
+            *terminal.account(accounts.of_verification(result)),
+            *terminal.wrapped(figures),
+            f"Votes for {result.claim}: {votes(result)}",
+            *terminal.wrapped([f"{key_to_votes(result)} {amount}"]),
             "",
             *_line_by_line(result),
             "",
