@@ -17,7 +17,7 @@ _SMALLEST_SHAPE = 0.6
 _THICKEST_STROKE = 0.3
 """Of a character's longer side. More is a blot."""
 _PALE = 0.85
-"""Of the usual tone of a letter. Paler specimens print badly."""
+"""Of the usual tone of a letter, or the usual legibility of its lines. Specimens with less print badly."""
 _SOUND_SHARE = 0.5
 """The share of a letter's characters, nearest to its usual shape, that are taken to be whole and rightly cut."""
 
@@ -60,7 +60,9 @@ def typical(excerpts: Sequence[Excerpt], count: int, off_by: Callable[[Excerpt],
     shapes = gradient_maps(canvases(inks))
     tones = np.array([ink_tone(ink) for ink in inks])
     distances = np.square(shapes - shapes.mean(0)).sum(1)
-    order = np.lexsort((distances, tones < _PALE * np.median(tones)))
+    legibility = np.array([excerpt.line.legibility for excerpt in excerpts])
+    prints_badly = (tones < _PALE * np.median(tones)) | (legibility < _PALE * np.median(legibility))
+    order = np.lexsort((distances, prints_badly))
     sound = [excerpts[number] for number in order[: max(count, int(_SOUND_SHARE * len(order)))]]
     if off_by:
         sound = sorted(sound, key=off_by)[: 2 * count]

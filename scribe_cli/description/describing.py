@@ -123,6 +123,20 @@ def _counted_sign(finding: Finding, hands: list[DescribedHand]) -> CountedSign:
     )
 
 
+def _specimens_of_difference(
+    difference: Tried, tried: list[Tried], hands: list[DescribedHand]
+) -> list[list[SpecimenPlace]]:
+    """The hand that seldom writes a form is shown by the form that it writes instead."""
+    finding, specimens = difference.finding, _specimens(difference.finding, hands)
+    if isinstance(finding.about, int):
+        seldom = int(difference.gap < 0)
+        others = [each.finding for each in tried if each.finding.letter == finding.letter and each is not difference]
+        forms = [other for other in others if isinstance(other.about, int)]
+        instead = max(forms, key=lambda form: form.samples[seldom].seen, default=finding)
+        specimens[seldom] = _specimens(instead, hands)[seldom]
+    return specimens
+
+
 def _differences(tried: list[Tried], hands: list[DescribedHand]) -> list[Difference]:
     """One habit shows in several traits of a letter, so only the clearest is kept, and "shape" only if it is alone."""
     clearest: dict[object, Tried] = {}
@@ -139,7 +153,7 @@ def _differences(tried: list[Tried], hands: list[DescribedHand]) -> list[Differe
             pages=[len(sample.values) for sample in each.finding.samples],
             pages_that_agree=each.pages_that_agree,
             clearness=round(each.clearness, 2),
-            specimens=_specimens(each.finding, hands),
+            specimens=_specimens_of_difference(each, tried, hands),
         )
         for each in sorted(clearest.values(), key=lambda each: -each.clearness)
     ]

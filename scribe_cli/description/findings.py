@@ -26,8 +26,10 @@ _LINES_TRIED = 16
 _FEWEST_FOR_A_SHARE = 3
 """Characters of one letter on a page."""
 _VISIBLE_SHARE = 0.2
-_VISIBLE_SORTING = 0.4
-"""Two shapes are taken to differ visibly if they sort single letters rightly seven times in ten."""
+_VISIBLE_PARTING = 1 / 30
+"""Of a letter's longer side, which is half a millimetre where a plate shows two averages against each other."""
+_NEVER = 2
+"""More than two shares can differ by."""
 _VISIBLE_RATE = 0.5
 """Of the two hands' mean rate of a sign."""
 
@@ -46,6 +48,11 @@ class Finding:
     about: int | Sign | None = None
 
 
+def alphabetical(letter: str) -> tuple[bool, int, str]:
+    """The order of letters in a plate. Capitals, which are rare, come last, and "shape 2" comes before "shape 10"."""
+    return letter.isupper(), len(letter), letter
+
+
 def letters_of(hands: list[DescribedHand]) -> list[str]:
     """The letters that some hand writes often enough to show a habit, in the order of their alphabet.
 
@@ -57,13 +64,15 @@ def letters_of(hands: list[DescribedHand]) -> list[str]:
         return not is_a_shape(letter) or 2 * sum(map(is_blot, excerpts)) < len(excerpts)
 
     seen = {letter for hand in hands for letter in list(hand.characters) if hand.count(letter) >= FEWEST_SEEN}
-    return sorted(filter(has_a_form, seen), key=lambda letter: (len(letter), letter))
+    return sorted(filter(has_a_form, seen), key=alphabetical)
 
 
 def fullest_lines(hand: DescribedHand, count: int) -> list[PicturedLine]:
-    """So many of the hand's longer lines, from all through its pages."""
+    """So many of the hand's longer and more legible lines, from all through its pages."""
     usual_length = np.median([len(shown.line.characters) for shown in hand.lines])
-    return spread_out([shown for shown in hand.lines if len(shown.line.characters) >= usual_length], count)
+    longer = [shown for shown in hand.lines if len(shown.line.characters) >= usual_length]
+    legible = sorted(longer, key=lambda shown: -shown.legibility)[: max(count, len(longer) // 2)]
+    return spread_out([shown for shown in longer if shown in legible], count)
 
 
 def of_whole_hands(hands: list[DescribedHand]) -> Iterator[Finding]:
@@ -119,10 +128,11 @@ def of_shape(hands: list[DescribedHand], letter: str) -> Iterator[Finding]:
             hands[number].excerpts[letter], SPECIMENS, lambda each: abs(towards.get(each.character, np.inf) - number)
         )
 
-    where = f"with more ink at the {shaping.more} and less at the {shaping.less}"
-    yield Finding(
-        letter, Trait(SHAPE, "share", _VISIBLE_SORTING, where, where), [sample(first), sample(second)], specimens
-    )
+    # Averages that nowhere part visibly are still tried, and so count among the traits, but cannot be reported.
+    visible = _VISIBLE_SHARE if shaping.parting >= _VISIBLE_PARTING else _NEVER
+    where = f"{'fuller' if shaping.reaches_further else 'more drawn in'} at the {shaping.part}"
+    where = where if shaping.parting >= traits.WIDTH.visible else f"slightly {where}"
+    yield Finding(letter, Trait(SHAPE, "share", visible, where, where), [sample(first), sample(second)], specimens)
 
 
 def of_forms(hands: list[DescribedHand], letter: str) -> Iterator[Finding]:
@@ -156,6 +166,12 @@ def of_forms(hands: list[DescribedHand], letter: str) -> Iterator[Finding]:
         yield Finding(letter, trait, [sample(hand, form) for hand in hands], partial(specimens, form), form + 1)
 
 
+def _how_hard_to_read(word: Excerpt) -> tuple[int, int]:
+    """A sign is easiest to find in a short word that was cut into as many characters as it has letters."""
+    characters = word.end - word.first
+    return abs(characters - sum(map(str.isalpha, word.text or ""))), characters
+
+
 def of_signs(hands: list[DescribedHand]) -> Iterator[Finding]:
     """The rate of each abbreviation and ligature in the transcriptions, the commonest first."""
 
@@ -169,8 +185,7 @@ def of_signs(hands: list[DescribedHand]) -> Iterator[Finding]:
 
     def specimens(sign: Sign, number: int) -> list[Excerpt]:
         words = [word for shown in hands[number].lines for word in shown.words() if sign in signs_in(word.text or "")]
-        # The sign is easiest to find in a short word.
-        return from_many_places(sorted(words, key=lambda word: word.end - word.first), SPECIMENS)
+        return from_many_places(sorted(words, key=_how_hard_to_read), SPECIMENS)
 
     for sign, _ in sum((signs for groups in counted for signs, _ in groups), Counter[Sign]()).most_common():
         samples = [

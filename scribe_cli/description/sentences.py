@@ -74,7 +74,7 @@ def portrait(samples: dict[Trait, Sample]) -> list[str]:
 
 
 def sign_name(kind: str, shown: str, name: str) -> str:
-    return f"the {kind} {shown} ({name})" if shown else f"the {kind} by a {name}"
+    return f"the {kind} {shown} ({name})" if shown else f"the {kind} “{name}”"
 
 
 def difference(tried: Tried, names: list[str]) -> str:
@@ -92,9 +92,10 @@ def difference(tried: Tried, names: list[str]) -> str:
         counts = f"seen {seen} times"
     elif finding.letter and trait.name == SHAPE:
         claim = (
-            f"shapes {spoken_name(finding.letter)} differently from {one}, {words}: in {new} of cases, against {old}"
+            f"shapes {spoken_name(finding.letter)} {words} than {one}, on average. "
+            f"Of {other}'s, {new} lean to that shape, against {old} of {one}'s"
         )
-        counts = f"{seen} letters were measured"
+        counts = f"{seen} letters"
     else:
         if trait in (traits.SLANT, traits.LEAN):
             values = f"{lean(tried.other.usual)}, against {lean(tried.one.usual)}"
@@ -107,7 +108,7 @@ def difference(tried: Tried, names: list[str]) -> str:
         if finding.letter:
             words = f"writes {spoken_name(finding.letter)} {words}"
         claim = f"{words} than {one}: {values}"
-        counts = f"{seen} {'letters' if finding.letter else 'lines'} were measured"
+        counts = f"{seen} {'letters' if finding.letter else 'lines'}"
     pages = len(tried.one.values) + len(tried.other.values)
     agreeing = f"all {pages}" if tried.pages_that_agree == pages else f"{tried.pages_that_agree} of the {pages}"
     return f"{other} {claim}. It holds on {agreeing} pages ({counts})."

@@ -7,6 +7,7 @@ what the eye sees. The breadth of the pen is taken out first, or a heavier hand 
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..descriptors.canvas import CANVAS_SIDE, canvases
@@ -19,15 +20,23 @@ _PARTS = (
 )
 
 
-class Shaping(NamedTuple):
-    """`towards_second` is 0 for a character like the first hand's mean, and 1 for one like the second's.
+_ENLARGEMENT = 8
+"""Outlines are drawn on a finer grid than a canvas's."""
 
-    `more` and `less` name the parts of the letter where the second hand puts most ink beyond the first, and least.
+
+class Shaping(NamedTuple):
+    """`towards_second` is 0 for a character like the first hand's average, and 1 for one like the second's.
+
+    `averages` are the two hands' average letters, as masks that hold equally much ink. `parting` is the furthest that
+    either strays from the other, as a share of the letter's longer side. It does so in the `part` of the letter of this
+    name, and there it is the second hand that `reaches_further`, or else the first.
     """
 
     towards_second: dict[Character, float]
-    more: str
-    less: str
+    averages: tuple[np.ndarray, np.ndarray]
+    parting: float
+    part: str
+    reaches_further: bool
 
 
 def _at_one_weight(pictures: np.ndarray, hand: np.ndarray) -> np.ndarray:
@@ -38,17 +47,30 @@ def _at_one_weight(pictures: np.ndarray, hand: np.ndarray) -> np.ndarray:
     return pictures - np.outer(mass - mass.mean(), with_mass)
 
 
-def _parts_that_differ(difference: np.ndarray, mean: np.ndarray) -> tuple[str, str]:
-    """The ninths of the letter in which the `difference` is highest and lowest."""
-    difference, inked = difference.reshape(CANVAS_SIDE, -1), mean.reshape(CANVAS_SIDE, -1) > mean.max() / 4
+def _masks(means: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two mean canvases, enlarged and cut at the levels that leave both with the ink that they have on average."""
+    side = _ENLARGEMENT * CANVAS_SIDE
+    enlarged = [
+        cv2.resize(mean.reshape(CANVAS_SIDE, -1), (side, side), interpolation=cv2.INTER_CUBIC) for mean in means
+    ]
+    first, second = (picture > np.quantile(picture, 1 - np.clip(means.mean(), 0.01, 0.99)) for picture in enlarged)
+    return first, second
 
-    def third(is_inked: np.ndarray) -> np.ndarray:
-        first, last = np.flatnonzero(is_inked)[[0, -1]]
-        return (3 * (np.arange(CANVAS_SIDE) - first) // (last - first + 1)).clip(0, 2)
 
-    part = (3 * third(inked.any(1))[:, None] + third(inked.any(0))).ravel()
-    excess = np.bincount(part, (difference * np.abs(difference)).ravel(), len(_PARTS))
-    return _PARTS[excess.argmax()], _PARTS[excess.argmin()]
+def _greatest_parting(first: np.ndarray, second: np.ndarray) -> tuple[float, str, bool]:
+    """The last three fields of a Shaping."""
+    beyond = np.array(
+        [
+            own * cv2.distanceTransform((~other).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+            for own, other in ((first, second), (second, first))
+        ]
+    )
+    hand, row, column = np.unravel_index(beyond.argmax(), beyond.shape)
+    left, top, width, height = cv2.boundingRect((first | second).astype(np.uint8))
+    if not beyond.any():
+        return 0, _PARTS[len(_PARTS) // 2], False
+    part = 3 * (3 * (row - top) // height) + 3 * (column - left) // width
+    return float(beyond.max()) / max(width, height), _PARTS[part], bool(hand)
 
 
 def shaping_of(first: list[list[Character]], second: list[list[Character]]) -> Shaping | None:
@@ -60,7 +82,8 @@ def shaping_of(first: list[list[Character]], second: list[list[Character]]) -> S
     sizes = [len(page) for _, page in pages]
     hand, page_of = np.repeat([is_second for is_second, _ in pages], sizes), np.repeat(range(len(pages)), sizes)
     pictures = canvases([character.ink for character in characters]).reshape(len(characters), -1)
-    mean, pictures = pictures.mean(0), _at_one_weight(pictures, hand)
+    averages = _masks(np.array([pictures[~hand].mean(0), pictures[hand].mean(0)]))
+    pictures = _at_one_weight(pictures, hand)
 
     sums, counts = np.array([pictures[~hand].sum(0), pictures[hand].sum(0)]), np.bincount(hand)
     towards_second = np.zeros(len(characters))
@@ -68,5 +91,4 @@ def shaping_of(first: list[list[Character]], second: list[list[Character]]) -> S
         own, is_its_hand = pictures[page_of == number], np.arange(2) == is_second
         one, other = (sums - np.outer(is_its_hand, own.sum(0))) / (counts - is_its_hand * len(own))[:, None]
         towards_second[page_of == number] = (own - one) @ (other - one) / max((other - one) @ (other - one), 1e-9)
-    more, less = _parts_that_differ(sums[1] / counts[1] - sums[0] / counts[0], mean)
-    return Shaping(dict(zip(characters, towards_second.tolist(), strict=True)), more, less)
+    return Shaping(dict(zip(characters, towards_second.tolist(), strict=True)), averages, *_greatest_parting(*averages))

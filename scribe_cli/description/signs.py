@@ -21,6 +21,15 @@ _EXPANSION = re.compile(r"(?<=\w)\(\w+\)|\(\w+\)(?=\w)")
 _LAM_ALEF = re.compile("ل[\u064b-\u0652]*[اأإآ]|[\ufef5-\ufefc]")
 _E_CAUDATA = re.compile("[eE][\u0327\u0328]")
 _QUE_AND_BUS = re.compile(r"(?<=[qb])[:;](?!\w)")
+_CALLED = {
+    name: f"sign for {name}" for name in ("us", "et", "con", "is", "um", "rum", "tum", "lum", "mum", "num", "dum")
+} | {
+    "division sign": "sign for est",
+    "ur above": "sign for ur",
+    "us above": "sign for us",
+    "zigzag above": "sign for er",
+}
+"""Where Unicode's name would puzzle a reader."""
 
 
 class Sign(NamedTuple):
@@ -33,7 +42,8 @@ class Sign(NamedTuple):
 
 def _named(character: str) -> str:
     name = unicodedata.name(character).lower()
-    return re.sub(r"(latin|greek|hebrew|small|capital|letter|ligature|modifier|combining|punctuation) ", "", name)
+    name = re.sub(r"(latin|greek|hebrew|small|capital|letter|ligature|modifier|combining|punctuation) ", "", name)
+    return _CALLED.get(name, name)
 
 
 def signs_in(text: str) -> Counter[Sign]:

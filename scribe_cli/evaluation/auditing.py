@@ -138,7 +138,7 @@ def _division(judged: list[_Judged], hands: tuple[str, ...], one: int, other: in
         names,
         False,
         "pages",
-        f"It takes {CHOSEN.sustained_pages} pages of each to tell so small a difference from one scribe's gradual change.",
+        f"It takes {CHOSEN.sustained_pages} pages of each to tell so small a difference from gradual change.",
     )
 
 

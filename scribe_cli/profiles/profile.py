@@ -123,10 +123,8 @@ class Profile:
             notes = placebo_notes(list(contents.hands), controls)
         if contents.has_background and not contents.own_background:
             notes.append(
-
-                    "No second scribe was given, so the votes say little. "
-                    "The verdict rests on how closely the writing keeps to this one hand."
-
+                "No second scribe was given, so the votes say little. "
+                "The verdict rests on how closely the writing keeps to this one hand."
             )
         if not has_line_styles(contents):
             source = "this profile itself" if contents.stored else "its references"
@@ -135,10 +133,8 @@ class Profile:
             notes.append("A hand that has only one reference page could be tested only on parts of that page.")
         elif contents.fewest_labels < 2:
             notes.append(
-
-                    "The references of a scribe seem to be from one manuscript, so they do not show the hand in another. "
-                    "If they are from several, give each page its shelfmark in a column named label."
-
+                "The references of a scribe seem to be from one manuscript, so they do not show the hand in another. "
+                "If they are from several, give each page its shelfmark in a column named label."
             )
         return notes
 

@@ -112,6 +112,13 @@ class PicturedLine:
         in_crops = np.array([sum(character.ink.shape) for character in self.line.characters])
         return max(1.0, self.page.body_height * float(np.median(in_picture / in_crops)))
 
+    @cached_property
+    def legibility(self) -> float:
+        """How far its ink stands out from its ground, in grey levels. It is less for a deep, sloping line."""
+        box = union(self.photograph.boxes)
+        ink, ground = np.percentile(np.asarray(self._picture.crop(box).convert("L")), (5, 60))
+        return float(ground - ink) / max(self.specimen().size[1], 1) ** 0.5
+
     def specimen(self, first: int = 0, end: int | None = None) -> Specimen:
         """The characters from `first` up to `end`, counted from 0. By default, the whole line."""
         direction = self.line.direction or self.page.page.script.direction

@@ -24,8 +24,8 @@ _FEW_REFERENCES = 3
 _MOST_RIVALS_NAMED = 3
 
 _OF_A_HAND: dict[Closeness, str] = {
-    "own": "as close to those of {0} as that hand's own pages usually are",
-    "between": "less like those of {0} than that hand's own pages are, though closer than an unrelated scribe's",
+    "own": "as like those of {0} as is usual between one scribe's pages",
+    "between": "less like those of {0} than is usual between one scribe's pages, though not wholly unlike",
     "stranger": "no more like those of {0} than an unrelated scribe's would be",
 }
 _OF_A_PAIR: dict[Closeness, str] = {
@@ -91,6 +91,7 @@ def _of_rivals(evidence: Evidence, who: str, rivals: list[str], is_supported: bo
         text = f"The line is {'more' if won else 'less'} like {who} than like {others}"
     else:
         how_many = f"All {lines}" if won == lines else f"{won or 'None'} of the {lines}"
+        how_many = f"Only {how_many}" if 0 < won <= (1 - _MOST_LINES) * lines else how_many
         text = f"{how_many} lines {'is' if won < 2 else 'are'} more like {who} than like {others}"
     if won >= _MOST_LINES * lines and not is_supported:
         return [_Reason(1, f"{text}, but that does not rule out some other scribe.")]
@@ -98,7 +99,7 @@ def _of_rivals(evidence: Evidence, who: str, rivals: list[str], is_supported: bo
         telling = f", above all in {_letters(evidence.letters_for)}" if evidence.letters_for else ""
         return [_Reason(1, f"{text}{telling}.")]
     if lines - won >= _MOST_LINES * lines:
-        telling = f" What points away most is {_letters(evidence.letters_against)}." if evidence.letters_against else ""
+        telling = f" This shows most in {_letters(evidence.letters_against)}." if evidence.letters_against else ""
         return [_Reason(-1, f"{text}.{telling}")]
     return [_Reason(0, f"{text}, so the lines are divided.")]
 
@@ -164,6 +165,9 @@ def of_verification(result: Verification) -> Account:
     setting: Setting = "unknown" if result.setting is UNSET else result.setting
     side = {"supported": 1, "rejected": -1, "inconclusive": 0}[result.verdict]
     reasons = _reasons(evidence, result.claim, result.weighed_against, side)
+    if result.odd_parts and not side:  # The page's likeness as a whole would blend two hands.
+        lines = [reason.text for reason in _of_rivals(evidence, result.claim, result.weighed_against, False)]
+        return Account("Inconclusive. The page does not seem to be all in one hand.", lines, present(result.reason))
     if not side:
         return Account(
             f"Inconclusive. The writing does not show whether {who} wrote it.", reasons, present(result.reason)
@@ -173,7 +177,8 @@ def of_verification(result: Verification) -> Account:
             "Writing that is squeezed in, or done with a new pen, can look like another scribe's. "
             "Look at the ink and the spacing before you conclude."
             if side < 0
-            else "One page cannot show how close a fellow scribe might come. If you know of one, enrol both and ask again."
+            else "One page cannot show how close a fellow scribe might come. "
+            "If you know of one, enrol both and ask again."
         )
     else:
         limit = _limit_of_support(who, evidence, setting) if side > 0 else _limit_of_rejection(who, setting)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _LONGEST_UNFOLDED_TABLE = 12
 _JPEG_QUALITY = 90
+_MOST_PAGES_NAMED = 3
 
 
 def chart_as_svg(chart: "Figure") -> bytes:
@@ -38,10 +39,13 @@ def _credit(citations: Sequence[Citation]) -> str:
     for citation in dict.fromkeys(citations):
         pages_of.setdefault((citation.shelfmark, citation.credit), []).append(citation.name)
     sentences = []
-    for (shelfmark, credit), pages in pages_of.items():
-        if parts := [part.rstrip(".") for part in (shelfmark, credit and f"Images: {credit}") if part]:
-            which = f"{', '.join(pages)}: " if len(pages_of) > 1 else ""
-            sentences.append(f"{which}{'. '.join(parts)}.")
+    for place, ((shelfmark, credit), pages) in enumerate(sorted(pages_of.items(), key=lambda both: len(both[1])), 1):
+        which = (
+            "Other pages: " if place == len(pages_of) and len(pages) > _MOST_PAGES_NAMED else f"{', '.join(pages)}: "
+        )
+        parts = [part.rstrip(".") for part in (shelfmark, credit and f"Images: {credit}") if part]
+        if parts or any(map(any, pages_of)):
+            sentences.append(f"{which if len(pages_of) > 1 else ''}{'. '.join(parts) or 'source not given'}.")
     return " ".join(sentences)
 
 
@@ -84,10 +88,10 @@ class Document:
     def account(self, told: Account) -> None:
         self.lead(told.answer)
         if told.reasons:
-            self.heading("Why")
+            self.heading("What the writing shows")
             self.points(told.reasons)
         if told.limit:
-            self.heading("What would decide it" if told.answer.startswith("Inconclusive") else "The limit that matters")
+            self.heading("Why there is no verdict" if told.answer.startswith("Inconclusive") else "The main limit")
             self.text(told.limit)
 
     def command(self, arguments: list[str]) -> None:

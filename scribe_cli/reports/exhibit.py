@@ -32,7 +32,7 @@ class Model(NamedTuple):
     canvas: np.ndarray
 
 
-def specimen_of_canvas(canvas: np.ndarray) -> Specimen:
+def _specimen_of_canvas(canvas: np.ndarray) -> Specimen:
     """Dark on white, and with no source."""
     picture = Image.fromarray((255 * (1 - canvas.clip(0, 1))).astype(np.uint8)).convert("RGB")
     x1, y1, x2, y2 = Image.fromarray(canvas > canvas.max() / 4).getbbox() or (0, 0, CANVAS_SIDE, CANVAS_SIDE)
@@ -58,7 +58,7 @@ class ShownHand:
     def models(self, letter: str, count: int) -> list[Model]:
         """The most typical first."""
         if self.gallery:
-            return [Model(specimen_of_canvas(canvas), canvas) for canvas in self.gallery.get(letter, [])[:count]]
+            return [Model(_specimen_of_canvas(canvas), canvas) for canvas in self.gallery.get(letter, [])[:count]]
         chosen = typical(sound(self.hand.excerpts[letter], letter), count)
         pictures = canvases([excerpt.character.ink for excerpt in chosen])
         return [Model(excerpt.specimen(), canvas) for excerpt, canvas in zip(chosen, pictures, strict=True)]

@@ -86,7 +86,7 @@ def _number_lines(layer: Image.Image, area: TextArea, letter_height: float) -> N
 
 
 def marked(area: TextArea, leanings: list[tuple[SentenceScore, int]]) -> Image.Image:
-    """The picture with its lines numbered. A sentence that leans by 1 is underlined, and one by -1 with a broken line."""
+    """The picture with its lines numbered. A leaning of 1 is underlined, and one of -1 with a broken line."""
     letter_height = area.page.letter_height * area.scale
     width = max(2, round(_MARK_WIDTH * letter_height))
     layers = {side: Image.new("RGBA", area.picture.size) for side in (1, -1)}

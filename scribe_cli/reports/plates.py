@@ -24,10 +24,10 @@ _DEEPEST_WINDOW = 12
 _WIDEST_WORD = 14
 
 _PIXELS: dict[Kind, int] = {"letters": 96, "words": 72, "lines": 48}
-"""To a letter height. A photograph that has fewer is enlarged smoothly, or a viewer would show its pixels as squares."""
-_MILLIMETRES: dict[Kind, float] = {"letters": 6.5, "words": 5.5, "lines": 4}
+"""To a letter height. A photograph that has fewer is enlarged smoothly, or its pixels would show as squares."""
+_MILLIMETRES: dict[Kind, float] = {"letters": 8, "words": 5.5, "lines": 4}
 """The letter height in print, where there is room."""
-_DEEPEST_PLATE = 215
+_DEEPEST_PLATE = 235
 _TEXT_DEPTH = 5
 """Millimetres, both."""
 _SIGNS_IN_A_LINE = 110
@@ -73,13 +73,15 @@ def window(specimen: Specimen, left: float, top: float, width: float, height: fl
 
 def _frame(specimen: Specimen, row: Row) -> tuple[float, float, float, float]:
     """The corner and size of its window. The letters of a row share a size, so that theirs can be compared."""
-    widths, heights = zip(*(each.size for each in row.specimens()), strict=True)
+    widths, heights = zip(
+        *(each.size for each in row.specimens() if bool(each.citation) == bool(specimen.citation)), strict=True
+    )
     (x1, y1, x2, y2), unit, (width, height) = specimen.box, specimen.letter_height, specimen.size
     if row.kind == "lines":
         width = min(width, max(_LINE_ACROSS_A_PLATE / len(row.cells), _SHORTEST_LINE))
         height = min(height, _DEEPEST_WINDOW)
         # A line that is too long loses its end, and never its beginning.
-        left, top = x2 - width * unit if specimen.right_to_left else x1, y1
+        left, top = x2 - width * unit if specimen.right_to_left else x1, float(y1)
     else:
         width = min(max(widths) if row.kind == "letters" else width, _WIDEST_WORD)
         height = min(max(heights), _DEEPEST_WINDOW)

@@ -32,8 +32,8 @@ KEY_TO_MATCHES = (
 )
 KEY_TO_RATIOS = (
     "A weight of +1 means that such writing is 10 times likelier "
-    "if the answer is yes, +2 means 100 times, and −1 and −2 mean as much for no. Between −1 and +1 there is no verdict. "
-    "(The weight is the log10 of the likelihood ratio.)"
+    "if the answer is yes, +2 means 100 times, and −1 and −2 mean as much for no. "
+    "Between −1 and +1 there is no verdict. (The weight is the log10 of the likelihood ratio.)"
 )
 
 
@@ -96,7 +96,7 @@ def ratio(log10_lr: float, capped: bool, if_so: str, if_not: str) -> str:
     if abs(log10_lr) < CHOSEN.decisive:
         return f"{sentence} A verdict takes {10**CHOSEN.decisive:.0f} times."
     return (
-        f"{sentence} No higher figure is given, since the method was tested on too few pages to bear one."
+        f"{sentence} That is the most that the pages on which the method was tested can vouch for."
         if capped
         else sentence
     )

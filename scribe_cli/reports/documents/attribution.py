@@ -100,7 +100,7 @@ def _add_sentences(document: Document, result: Verification) -> None:
         f"The majority vote counts the words in which most characters go to {result.claim}. The weighted vote gives "
         "more say to the letters that best told the references apart. "
         f"The weight of evidence is for the question whether {result.claim} wrote it. {wording.KEY_TO_RATIOS}",
-        f"One {unit} seldom holds enough for a verdict, but here is each on its own:",
+        f"Each {unit}, judged on its own:",
     )
     document.table(rows, beside=2)
     if len(result.sentences) > 1:

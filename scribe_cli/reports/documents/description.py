@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from matplotlib.font_manager import findfont
+from matplotlib.ft2font import FT2Font
+from PIL import Image
+
 from ...description.describing import excerpts_at
-from ...description.findings import SHAPE
+from ...description.findings import SHAPE, alphabetical
 from ...description.hands import DescribedHand, hands_of
 from ...description.sentences import sign_name
-from ...descriptors.canvas import canvases
+from ...description.shapes import shaping_of
 from ...errors import UsageError
 from ...formats.letter_names import spoken_name
+from ...reading.specimens import Specimen
 from ...results import Description, Difference, SpecimenPlace
 from ..document import Document
-from ..exhibit import specimen_of_canvas
 from ..originals import Originals
 from ..plates import Cell, Kind, Row, Shown
 from ..publishing import for_print
@@ -23,10 +28,22 @@ from .measurements import add_measurements
 _SPECIMENS_ACROSS = 9
 """A plate of many hands has fewer of each."""
 _MOST_SIGNS_PICTURED = 10
+_BESIDE_AN_AVERAGE = 3
+_SIZE_OF_AN_AVERAGE = 2
+"""In letter heights."""
+_GREY = 190
 _LIMIT = (
     "These are differences in the writing as it was photographed. A new pen, another ink or a change of style can make "
     "them too, so they describe two hands and do not prove two scribes. To test the division itself, use scribe audit."
 )
+
+
+def _average(own: np.ndarray, other: np.ndarray) -> Shown:
+    """One hand's average letter in grey, and in black where it reaches beyond the other's."""
+    picture = Image.fromarray(np.select([own & other, own], [_GREY, 0], 255).astype(np.uint8)).convert("RGB")
+    x1, y1, x2, y2 = Image.fromarray(own | other).getbbox() or (0, 0, *picture.size)
+    letter_height = max(x2 - x1, y2 - y1) / _SIZE_OF_AN_AVERAGE
+    return Shown(Specimen(picture, (x1, y1, x2, y2), letter_height, False, None, 0), note="average")
 
 
 class _Plates:
@@ -53,19 +70,25 @@ class _Plates:
         row = self.row(difference.sentence, difference.specimens, ["", ""], kind)
         if difference.trait != SHAPE or not difference.letter:
             return row
-        cells = []
-        for cell, hand in zip(row.cells, self._hands.values(), strict=True):
-            inks = [character.ink for group in hand.characters[difference.letter] for character, _ in group]
-            average = Shown(specimen_of_canvas(canvases(inks).mean(0)), note="average")
-            cells.append(Cell([*cell.specimens, average]))
+        if len(self._hands) < 2:
+            return row
+        one, other = (
+            [[each for each, _ in group] for group in hand.characters[difference.letter]]
+            for hand in self._hands.values()
+        )
+        if not (shaping := shaping_of(one, other)):
+            return row
+        averages = _average(*shaping.averages), _average(*shaping.averages[::-1])
+        cells = [
+            Cell([*cell.specimens[:_BESIDE_AN_AVERAGE], average])
+            for cell, average in zip(row.cells, averages, strict=True)
+        ]
         return row._replace(cells=cells)
 
     def alphabet(self) -> list[Row]:
         of_hands = [{each.letter: each for each in portrait.letters} for portrait in self._result.portraits]
         rows = []
-        for letter in sorted(
-            {letter for of_hand in of_hands for letter in of_hand}, key=lambda name: (len(name), name)
-        ):
+        for letter in sorted({letter for of_hand in of_hands for letter in of_hand}, key=alphabetical):
             places, texts = [], []
             for described in (of_hand.get(letter) for of_hand in of_hands):
                 size = {each.trait: each.value for each in described.measurements} if described else {}
@@ -80,7 +103,7 @@ class _Plates:
             self.row(
                 f"{spoken_name(form.letter)}, form {form.form}",
                 form.specimens,
-                [f"{share:.0%}, seen {count:,} times" for share, count in zip(form.shares, form.counts, strict=True)],
+                [f"{share:.0%} ({count:,} seen)" for share, count in zip(form.shares, form.counts, strict=True)],
             )
             for form in self._result.forms
             if self.is_wanted(form.letter)
@@ -91,7 +114,7 @@ class _Plates:
             self.row(
                 f"Words with {sign_name(sign.kind, sign.sign, sign.name)}",
                 sign.specimens,
-                [f"seen {count:,} times" for count in sign.counts],
+                [f"{count:,} seen" for count in sign.counts],
                 "words",
             )
             for sign in self._result.signs[:_MOST_SIGNS_PICTURED]
@@ -106,6 +129,16 @@ def _hands_to_show(result: Description, originals: Originals) -> list[DescribedH
     return hands_of(profile, list(dict.fromkeys(originals.of or result.hands))) if profile else []
 
 
+def _drop_unprintable_signs(result: Description) -> None:
+    """Few fonts have the medieval signs, and one that is missing would print as a box. Each has its name too."""
+    font = FT2Font(findfont("DejaVu Sans"))
+    for sign in result.signs:
+        if not all(font.get_char_index(ord(character)) for character in sign.sign):
+            for difference in result.differences:
+                difference.sentence = difference.sentence.replace(f" {sign.sign} (", " (")
+            sign.sign = ""
+
+
 def _add_differences(document: Document, result: Description, plates: _Plates | None, names: list[str]) -> None:
     differences = [each for each in result.differences if not plates or plates.is_wanted(each.letter)]
     rows = [plates.difference(each) for each in differences] if plates else []
@@ -115,6 +148,8 @@ def _add_differences(document: Document, result: Description, plates: _Plates | 
         "between one hand's pages would, and by enough to see. The clearest come first."
     )
     caption = f"The specimens are typical of each hand, not the most extreme, and are at one size. {BAR_AND_SOURCE}"
+    if any(each.trait == SHAPE for each in differences):
+        caption += " An average is enlarged, and is black where it reaches beyond the other hand's."
     document.plates("differences", names, rows, f"How {' and '.join(result.hands)} differ. {caption}")
     pictured = {row.heading for row in rows if any(row.specimens())}
     document.points([each.sentence for each in differences if each.sentence not in pictured])
@@ -123,6 +158,7 @@ def _add_differences(document: Document, result: Description, plates: _Plates | 
 def description_document(result: Description, originals: Originals) -> Document:
     hands = _hands_to_show(result, originals)
     (result,) = for_print([result])
+    _drop_unprintable_signs(result)
     plates, names = _Plates(result, hands, originals.letters) if hands else None, [hand.name for hand in hands]
     title = f"How do {' and '.join(result.hands)} differ?" if len(result.hands) == 2 else "How do these hands write?"
     document = Document(f"How does {result.hands[0]} write?" if len(result.hands) == 1 else title)
@@ -136,7 +172,7 @@ def description_document(result: Description, originals: Originals) -> Document:
         for hand in hands
         for places in [result.portraits[result.hands.index(hand.name)].specimens]
     ]
-    document.plates("lines", [], rows, "Lines from the beginning, the middle and the end of each hand, at one size.")
+    document.plates("lines", [], rows, "Lines from several pages, at one size.")
     if result.differences:
         _add_differences(document, result, plates, names)
     columns = [

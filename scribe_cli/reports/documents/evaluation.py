@@ -15,15 +15,15 @@ def _add_appendix(document: Document, result: Evaluation) -> None:
     document.chart(
         "det",
         plots.det(result.det),
-        "The price of caution: accepting fewer false claims means refusing more true ones. The nearer the curve lies to "
-        "the lower left corner, the better. (A detection error trade-off, or DET curve.)",
+        "The price of caution: accepting fewer false claims means refusing more true ones. The nearer the curve lies "
+        "to the lower left corner, the better. (A detection error trade-off, or DET curve.)",
     )
     if result.verdicts:
         document.chart(
             "tippett",
             plots.tippett(result.verdicts.same_hand_log10_lr, result.verdicts.different_hand_log10_lr),
-            "The weight of evidence that the claims were given. The solid line should fall only to the right of +1, and "
-            "the broken one only to the left of −1. (A Tippett plot.)",
+            "The weight of evidence that the claims were given. The solid line should fall only to the right of +1, "
+            "and the broken one only to the left of −1. (A Tippett plot.)",
         )
     document.chart(
         "cmc",
@@ -56,8 +56,8 @@ def evaluation_document(result: Evaluation) -> Document:
     if result.letters:
         document.heading("By letter")
         document.text(
-            "How often one character of each letter went to the right scribe, on the pages that were learnt from and on "
-            "those that were set aside. A large gap means that specimens were memorised, and not the hand:"
+            "How often one character of each letter went to the right scribe, on the pages that were learnt from and "
+            "on those that were set aside. A large gap means that specimens were memorised, and not the hand:"
         )
         document.table(letters_table(result.letters), beside=2)
     _add_appendix(document, result)

@@ -21,7 +21,8 @@ _MOST_DOUBTS_PICTURED = 8
 _MOST_LISTED = 600
 _LIMIT_OF_GROUPS = (
     "Pages are joined when they are likelier to be in one hand than in two, which is less than a verdict needs. "
-    "A hand may be split between groups, above all across books or photographs, and scribes who were trained together may share one. "
+    "A hand may be split between groups, above all across books or photographs. "
+    "Scribes who were trained together may share one. "
     "To test the groups, save them with --save and give that file to scribe audit."
 )
 

@@ -85,7 +85,7 @@ def add_letter_table(document: Document, result: Verification, exhibit: Exhibit,
         return
     departing = {each.letter for each in _departing(result, findings)}
     caption = "Letters of the questioned writing beside those of the references"
-    caption += "." if chosen else ": first those that tell most, and last some that tell the other way."
+    caption += "." if chosen else ", the most telling first. Any that tell the other way come last."
     caption += f" The specimens are typical ones, at one size. {BAR_AND_SOURCE}"
     if any(is_a_shape(each.letter) for each in shown):
         caption += " Without a transcription the writing is sorted by shape, and a shape need not be one letter."

@@ -24,7 +24,8 @@ def _summary(pages: list[ReferencePage]) -> str:
     tested, supported, undecided, rejected, misattributed = _outcomes(pages)
     text = (
         "The same test was run on each reference page in turn, with that page left out of the references. "
-        f"Of {wording.count(tested, 'page')}, it confirmed the known scribe on {supported} and left {undecided or 'none'} undecided."
+        f"Of {wording.count(tested, 'page')}, it confirmed the known scribe on {supported} "
+        f"and left {undecided or 'none'} undecided."
     )
     if rejected or misattributed:
         return (

@@ -38,10 +38,9 @@ def votes(result: Verification) -> str:
 
 
 def key_to_votes(result: Verification) -> str:
-    rivals = "the other" if len(result.weighed_against) == 1 else "any other"
     return (
         f"A vote is the share of the writing that goes to {result.claim}, counted in three ways; "
-        f"{even_vote(result):.2f} would be no more than to {rivals}."
+        f"{even_vote(result):.2f} would favour no one."
     )
 
 
