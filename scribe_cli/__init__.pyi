@@ -5,6 +5,8 @@ from .api.auditing import audit as audit
 from .api.blocks import features as features
 from .api.blocks import score as score
 from .api.blocks import vote as vote
+from .api.bundling import bundle as bundle
+from .api.bundling import recheck as recheck
 from .api.collections import group as group
 from .api.collections import index as index
 from .api.collections import search as search

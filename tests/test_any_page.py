@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import scribe_cli
 from models.training.page_reader import clutter
-from scribe_cli.descriptors.measures import measure
+from scribe_cli.descriptors.measures import line_distances
 from scribe_cli.formats.images import read_image
 from scribe_cli.page import Doubt, ReadingOverrides, Script
 from scribe_cli.scoring.agreement import HowRead, overrides_for_agreement
@@ -80,7 +80,7 @@ def test_the_report_of_a_turned_page_shows_and_measures_it_upright(tmp_path, pro
         shown.append(re.findall(r'"box": ?(\[[\d, ]+\])', html))
     assert shown[0] == shown[1]
     assert len(shown[0]) == sum(len(sentence.words) for sentence in upright.result.sentences)
-    assert measure(read(files[1])) == measure(read(files[0]))
+    assert line_distances(read(files[1])) == line_distances(read(files[0]))
 
 
 @pytest.fixture

@@ -7,9 +7,7 @@ from PIL import Image, ImageDraw
 
 from scribe_cli.descriptors.canvas import canvases
 from scribe_cli.descriptors.contours import edge_direction, hinge, trace_contours
-from scribe_cli.descriptors.measures import measure
 from scribe_cli.descriptors.shape import gradient_maps
-from scribe_cli.page import Character, Line, Page, Script, Word
 
 
 @pytest.mark.parametrize("letter_height", [14, 22, 50])
@@ -73,15 +71,6 @@ def test_edge_direction_and_hinge_of_a_bar():
     assert edges[0, 0] == edges[1, 6] == pytest.approx(390 / 414, abs=0.011)
     assert hinges.shape == (2, 300)
     assert hinges[0, 12 * 13 // 2] == hinges[1, 18 * 19 // 2 + 6] == pytest.approx(380 / 414, abs=0.02)
-
-
-def test_slant_and_stroke_width_are_measured():
-    image = Image.new("L", (40, 62))
-    ImageDraw.Draw(image).polygon([(5, 60), (9, 60), (25, 1), (21, 1)], 200)
-    line = Line(1, (Word(1, (Character(1, (0, 0, 40, 62), np.asarray(image), (0, 0)),)),))
-    measures = measure(Page("", 1, (40, 62), "", Script("ltr"), 20, (line,)))
-    assert measures["slant"][0] == pytest.approx(15, abs=2)
-    assert measures["stroke"][0] == pytest.approx(0.25, abs=0.05)
 
 
 def test_gradient_maps_of_a_bar_face_its_two_long_sides():

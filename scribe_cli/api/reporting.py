@@ -2,18 +2,17 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
 from ..choices import PLATE_WIDTH, Paper, check_width
-from ..errors import InputError, UsageError
+from ..errors import UsageError
 from ..formats.manifest import scribe_name
 from ..formats.paths import PathLike
 from ..outputs.guards import protect, right_to_write
 from ..outputs.own_files import is_report
 from ..outputs.report_file import check_report_name, write_report
 from ..reports.publishing import page_paths
-from ..reports.saved import load_results
-from ..results import Record, Result, from_record
+from ..reports.saved import results_in
+from ..results import Record, Result
 
 
 def report(
@@ -39,16 +38,9 @@ def report(
     check_width(width)
     names = [scribe_name(name) for name in ([of] if isinstance(of, str) else of)]
     check_report_name(output)
+    results = results_in(result)
     if isinstance(result, str | os.PathLike):
-        results = load_results(Path(result))
         protect([result, *page_paths(results)], output)
-    elif isinstance(result, Result):
-        results = [result]
-    else:
-        try:
-            results = [item if isinstance(item, Result) else from_record(item) for item in result]
-        except ValueError as error:
-            raise InputError("A report needs results that scribe gave, or their records.", "bad_result") from error
     with right_to_write(output, is_report, force):
         return write_report(
             results,

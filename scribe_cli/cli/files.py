@@ -1,4 +1,4 @@
-"""The commands that fetch pages and print reports."""
+"""The commands that fetch pages, print reports and pass results on."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +8,7 @@ import typer
 import scribe_cli
 
 from ..choices import PLATE_WIDTH
-from ..results import Verification, Written
+from ..results import Bundle, Recheck, Verification, Written
 from . import options as o
 from .session import Session, say
 
@@ -46,6 +46,46 @@ def report(
     )
     for warning in warnings:
         say(f"Warning: {warning}")
+
+
+@app.command(rich_help_panel=_PANEL, epilog="Example: scribe bundle col27.json -o col27.zip")
+def bundle(
+    result: Annotated[Path, typer.Argument(metavar="RESULT.json", help="Saved with --format json or jsonl.")],
+    target: o.Target,
+    hands: o.OptionalHands = None,
+    no_images: Annotated[bool, typer.Option("--no-images", help="Leave out every picture of a page.")] = False,
+    form: o.Format = None,
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    verbose: o.Verbose = False,
+) -> None:
+    """Pack a result with all that it rests on, for a referee or an archive."""
+    with Session(form=form, quiet=quiet) as session:
+        made = scribe_cli.bundle(
+            result, target, hands=hands, images=not no_images, force=force, jobs=jobs, progress=session.progress
+        )
+        session.show([made], Bundle)
+
+
+@app.command(rich_help_panel=_PANEL, epilog="Example: scribe recheck col27.zip")
+def recheck(
+    file: Annotated[Path, typer.Argument(metavar="FILE.zip", help="What scribe bundle wrote.")],
+    pages: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Your own copies of the images, if it has none.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Exit with 1 unless it agrees.")] = False,
+    form: o.Format = None,
+    output: o.Output = None,
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+    jobs: o.Jobs = None,
+    verbose: o.Verbose = False,
+) -> None:
+    """Ask a bundle's question again, and say whether the answer agrees."""
+    with Session(form=form, output=output, force=force, quiet=quiet, check=check) as session:
+        found = scribe_cli.recheck(file, pages=pages or (), jobs=jobs, progress=session.progress)
+        session.show([found], Recheck, inputs=[file])
 
 
 @app.command(

@@ -14,7 +14,7 @@ from .signatures import Signature
 SCORE_DECIMALS = 4
 
 _UNCLEAR = (
-    "They differ as one scribe's pages may, and as those of two scribes trained together may. "
+    "Two scribes who were trained together can be as alike as this, and one scribe's pages as unlike. "
     "More pages of each might decide it."
 )
 _PAIR_VERDICTS: dict[Verdict, PairVerdict] = {

@@ -48,6 +48,7 @@ def _listed_page(source: Source, page: PageToSurvey, step: float | None) -> Surv
         only=source.only,
         layout=str(source.layout) if source.layout else None,
         credit=source.credit,
+        passage=source.passage,
     )
 
 
@@ -79,5 +80,6 @@ def survey_pages(sources: list[Source], reading: ReadingOptions, batch: Batch, s
         pages=list(map(_listed_page, collection.sources, collection.pages, found.largest_steps)),
         similarity=similarity,
         writing=reading,
+        setting=setting,
         warnings=collection.warnings,
     )

@@ -70,7 +70,7 @@ def _note(control: Control) -> str:
 
 def too_few_pages(whose: str) -> str:
     return (
-        f"It was not checked whether {whose} could be another of these scribes on earlier or later pages. "
+        f"It was not checked whether {whose} is really distinct from the other hands that you gave. "
         f"That takes {FEWEST_PAGES} pages of each."
     )
 
@@ -80,10 +80,11 @@ def placebo_notes(hands: list[str], controls: list[Control]) -> list[str]:
     if len(hands) < 2:
         return []
     if not controls:
-        return [too_few_pages("one hand")]
+        return [too_few_pages("each hand")]
     failed = [control for control in controls if not control.distinct]
     closest = min(controls, key=lambda control: _times_drift(control.separation, control.drift))
     notes = [_note(control) for control in failed[:_MOST_NOTED] or [closest]]
-    if untested := len(hands) - len({name for control in controls for name in control.hands}):
-        notes.append(too_few_pages(f"{'each of ' if untested > 1 else ''}{untested} of the hands"))
+    tested = {name for control in controls for name in control.hands}
+    if untested := [name for name in hands if name not in tested]:
+        notes.append(too_few_pages(" or ".join(untested) if len(untested) <= _MOST_NOTED else "every hand"))
     return notes

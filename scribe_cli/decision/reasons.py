@@ -134,10 +134,12 @@ def of_claim(calibration: Calibration, claims: WeighedClaims, hand: int) -> str 
             f"To test whether it is typical of {name}, give the page itself to scribe verify."
         )
     if deciding.against_enrolled is None or deciding.against_unenrolled[index] < deciding.against_enrolled[index]:
-        return (
-            f"The writing is not typical enough of {name} to rule out a fellow scribe, nor unlike enough to rule out "
-            f"{name}. More of the writing, or more reference pages, might decide it."
+        finding = (
+            f"A scribe who was trained alongside {name} could come as close as this, so the likeness is not enough."
+            if claims.log10_lr[index] >= 0
+            else f"The writing is not typical of {name}, but one scribe's pages do sometimes differ as much."
         )
+        return f"{finding} More of the writing, or more reference pages, might decide it."
     return (
         f"The letters do not clearly favour {name} or the other scribes that you gave. "
         "More of the writing, or more reference pages of each, might decide it."

@@ -173,14 +173,16 @@ def _notes(hands: list[DescribedHand], letters: list[str]) -> list[str]:
             f"{fewest.name} has only {len(fewest.groups)} pages, so only very plain differences can be found. "
             "More pages would show finer ones."
         )
-    if any(map(is_a_shape, letters)):
+    is_joined = any(kept.page.script.joined for hand in hands for kept in hand.pages)
+    if any(map(is_a_shape, letters)) and not is_joined:
         notes.append(
             "Without a transcription the writing is sorted by machine into numbered shapes, and a shape need not be "
             "one letter. With a transcription, letters are named, and their variant forms and abbreviations counted."
         )
-    if any(kept.page.script.joined for hand in hands for kept in hand.pages):
+    if is_joined:
         notes.append(
-            "This script joins its letters, so each joined piece is measured as one letter. "
+            "This script joins its letters, so each joined piece is measured as one letter, and the pieces are sorted "
+            "by machine into numbered shapes. "
             "Ascenders and descenders are measured from the line on which the letters join."
         )
     if not all(has_photographs(hand.pages) for hand in hands):

@@ -184,7 +184,9 @@ def of_signs(hands: list[DescribedHand]) -> Iterator[Finding]:
     counted = [[(signs_in(text), len(text.split())) for text in texts(hand) if text] for hand in hands]
 
     def specimens(sign: Sign, number: int) -> list[Excerpt]:
-        words = [word for shown in hands[number].lines for word in shown.words() if sign in signs_in(word.text or "")]
+        # In a joined script, the transcription's words are matched to the ink too loosely to point one out.
+        lines = [shown for shown in hands[number].lines if not shown.page.page.script.joined]
+        words = [word for shown in lines for word in shown.words() if sign in signs_in(word.text or "")]
         return from_many_places(sorted(words, key=_how_hard_to_read), SPECIMENS)
 
     for sign, _ in sum((signs for groups in counted for signs, _ in groups), Counter[Sign]()).most_common():

@@ -56,7 +56,7 @@ def letter_steps(line: Line) -> list[float]:
 def word_gaps(line: Line) -> list[int]:
     """The blank between the strokes of each two neighbouring words, in pixels of the strip."""
     spans = sorted((min(map(_left, word.characters)), max(map(_right, word.characters))) for word in line.words)
-    return [next_left - right + 2 * FRINGE for (_, right), (next_left, _) in pairwise(spans)]
+    return [max(next_left - right + 2 * FRINGE, 0) for (_, right), (next_left, _) in pairwise(spans)]
 
 
 def _line_distance(line: Line, following: Line, vertical: bool) -> float:

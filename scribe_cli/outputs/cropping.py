@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-import numpy as np
 from PIL import Image
 
 from ..batches.workers import Batch, each_page
@@ -31,7 +30,8 @@ from ..page import Box, Page, Zone
 from ..reading import selection
 from ..reading.finding import layouts_of, listed_passage, speaks_for
 from ..reading.pages import read_page, without_boxes
-from ..reports.overlay import ContactSheets, overlay
+from ..reports.contact_sheets import ContactSheets, Crop
+from ..reports.overlay import overlay
 from ..results import Failure, Written
 
 _OPEN_ANYWHERE = ("JPEG", "MPO", "PNG", "TIFF")
@@ -121,7 +121,7 @@ class _CutPage(NamedTuple):
 
     written: Written
     staged: StagedPage
-    letters: list[tuple[str, np.ndarray]]
+    letters: list[Crop]
 
 
 def _page_to_crop(source: _Planned, reading: ReadingOptions) -> Page:
@@ -174,7 +174,11 @@ def _cut_page(root: Path, staging: Path, reading: ReadingOptions, source: Source
     page = _page_to_crop(source, reading)
     staged = _stage(page, source, reading, root, staging)
 
-    letters = [(character.letter, character.ink) for character in page.characters if character.letter]
+    letters = [
+        Crop(character.letter, character.ink, source.name, line.number, word.number)
+        for line, word, character in page.walk()
+        if character.letter
+    ]
     counts = {
         "lines": len(page.lines),
         "words": sum(len(line.words) for line in page.lines),

@@ -20,7 +20,7 @@ from ..formats.checksums import with_closing_line
 from ..formats.files import is_stream, replacing
 from ..reports.rendering import render
 from ..reports.views import view_of
-from ..results import Failure, Result, Verification
+from ..results import Failure, Recheck, Result, Verification
 from .guards import check_replaceable
 from .own_files import is_unfinished_results
 from .resuming import Entry, stored_entries, stored_results, take_up, which_are_outdated
@@ -49,6 +49,7 @@ class Outcome:
         self.count_errors(result.failures())
         self.usable += result.is_usable()
         self.unsupported += isinstance(result, Verification) and result.verdict != "supported"
+        self.unsupported += isinstance(result, Recheck) and not result.agrees
 
     def count_stored(self, entry: Entry) -> None:
         if entry.error:
@@ -58,7 +59,9 @@ class Outcome:
             self.unsupported += entry.verdict != "supported"
 
     def exit_code(self, check: bool = False) -> ExitCode:
-        """With `check`, a claim that is not supported counts too. A blank page counts only if all were."""
+        """With `check`, a claim that is not supported counts too, as does a bundle that does not agree.
+
+        A blank page counts only if all were."""
         if self.failed or (self.blank and not self.usable):
             return ExitCode.BAD_INPUT
         return ExitCode.NOT_SUPPORTED if check and self.unsupported else ExitCode.OK

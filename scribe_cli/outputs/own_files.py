@@ -13,6 +13,8 @@ from contextlib import closing
 from functools import wraps
 from pathlib import Path
 
+from ..bundles.archive import checked_members
+from ..bundles.contents import CHECKSUMS, CONTENTS
 from ..errors import InputError
 from ..formats import checksums
 from ..formats.files import read_text
@@ -43,15 +45,16 @@ _REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; 
 _VERDICT = r"(Supported|Rejected|Identified|Same|Different): |Inconclusive\. |None of the enrolled|The \w+ vote for "
 _TEXT_OPENING = re.compile(
     rf".*\n({_VERDICT})|.{{13,}} [ +-]\d\.\d\d  |error: \w+  |(\d+ hands, with|One hand:) "
-    r"|Recipe .* on \d+ hands, protocol |.*: recipe .*, made by scribe "
+    r"|Recipe .* on \d+ hands, protocol |The right scribe, out of |.*: recipe .*, made by scribe "
     r"| {21}soft \d\.\d{3}  majority "
 )
 _TEXT_CLOSING = re.compile(
     r"(from strangers|labels show|within that page|on typicality|distinct hands|hand drifting|of two hands"
     r"|(six|\d+) pages|than from (one|two)|protocol pages|colleagues may|one of the pages"
-    r"|(one|different) manuscripts?|ratio is given|(references|itself) again"
-    r"|as cut, and was not used|fits line [\d, ]+)\.$"
-    r"|(line \d+|\d\.\d+( [+-])?|to \d+|majority \d\.\d{3} ((?! majority ).)*\.\w{3,4}( p\. \d+)?)$"
+    r"|(one|different) manuscripts?|(ratio|figure) is given|(references|itself) again"
+    r"|as cut, and was not used|fits line [\d, ]+"
+    r"|column named label|parts of that page|this one hand|could be one hand|pages of each|that stands alone)\.$"
+    r"|(line \d+|\d\.\d+( [+-]|\))?|to \d+|majority \d\.\d{3} ((?! majority ).)*\.\w{3,4}( p\. \d+)?)$"
 )
 
 
@@ -135,6 +138,12 @@ def is_report(file: Path) -> bool:
 def is_profile(file: Path) -> bool:
     with zipfile.ZipFile(file) as archive:
         return {"profile.json", "all/letters/names.npy"} <= set(archive.namelist())
+
+
+@_damaged_is_not_ours
+def is_bundle(file: Path) -> bool:
+    with zipfile.ZipFile(file) as archive:
+        return CHECKSUMS in archive.namelist() and CONTENTS in checked_members(archive, file)
 
 
 @_damaged_is_not_ours

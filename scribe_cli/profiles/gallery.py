@@ -10,5 +10,8 @@ _FULL_INK = 200
 
 
 def gallery_canvases(profile: Profile, hand: int) -> list[np.ndarray]:
-    """For each letter class, specimens x rows x columns, the most typical first."""
-    return [of_class[of_class.any((1, 2))] / _FULL_INK for of_class in profile.load(GALLERY)["specimens"][hand]]
+    """For each letter class, specimens x rows x columns, the most typical first. None if they were taken out."""
+    stored = profile.load(GALLERY)
+    if not stored:
+        return []
+    return [of_class[of_class.any((1, 2))] / _FULL_INK for of_class in stored["specimens"][hand]]

@@ -6,5 +6,5 @@ text, and `rendering` gives a stream in each format.
 
 A report is built in `documents/` as a `Document`, which `printing` makes a PDF, HTML or single figures of. `originals`
 finds the page and the profile again, and `exhibit` and `sample_lines` choose the specimens. `plates`, `pictures` and
-`plots` draw, and `publishing` takes the scholar's folders out. `overlay` is the picture that `crop` draws.
+`plots` draw, and `publishing` takes the scholar's folders out. `crop` draws `overlay` and `contact_sheets`.
 """

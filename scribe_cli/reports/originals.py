@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..profiles.opening import profile_for
 from ..profiles.profile import Profile
 from ..reading.pages import read_page
 from ..reading.specimens import PicturedPage
-from ..results import Description, Origin, Provenance
+from ..results import Description, Origin, Provenance, SurveyedPage
 
 
 def origin_in(provenance: Provenance, path: str, page: int) -> Origin:
@@ -34,6 +35,19 @@ def origin_in(provenance: Provenance, path: str, page: int) -> Origin:
         passage=provenance.passage,
         overrides=provenance.known,
         credit=provenance.credit,
+    )
+
+
+def origin_of_surveyed(page: SurveyedPage) -> Origin:
+    return Origin(
+        page.path,
+        page.page,
+        page.image,
+        page.layout,
+        page.pixels_sha256,
+        page.only,
+        passage=page.passage,
+        credit=page.credit,
     )
 
 
@@ -81,7 +95,11 @@ class Originals:
         if sought.layout and os.path.isfile(sought.layout):
             file = sought.layout
         whole_file = Source(sought.path, Path(file), only=sought.only, text=sought.text, passage=sought.passage)
-        source = replace(next(pages_of(whole_file, str(sought.page))), label=label, credit=sought.credit)
+        # A bundle holds one page of a longer file as an image by itself. The hash below shows whether it is the same.
+        is_alone = sought.page > 1 and sought.pixels_sha256 and len(list(islice(pages_of(whole_file), 2))) == 1
+        source = replace(
+            next(pages_of(whole_file, "" if is_alone else str(sought.page))), label=label, credit=sought.credit
+        )
         try:
             page = read_page(replace(source, overrides=sought.overrides or ReadingOverrides()), reading, transcribed)
         except InputError:

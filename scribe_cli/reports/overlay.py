@@ -1,14 +1,11 @@
-"""Pictures for checking a segmentation: the page with its cuts, and a contact sheet of each letter."""
+"""The picture for checking a segmentation: the page with its cuts."""
 
-import math
-from collections.abc import Iterable, Iterator
-from operator import itemgetter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..descriptors.canvas import letterbox
 from ..page import Box, Direction, Line, Page, Word
 
 _BLUE, _ORANGE, _GREEN, _GREY = (0, 90, 181), (213, 80, 0), (0, 120, 70), (90, 90, 90)
@@ -23,11 +20,6 @@ _SMALLEST_TYPE = 10
 _GAP_BEFORE_A_LINE = 5
 _LIFTED_BLACK = 70
 """Of 255. The page is paled until its black is this grey, so that the marks show on its ink."""
-
-_MOST_ON_A_SHEET = 200
-_CELLS_ACROSS = 20
-_CELL = 48
-_CELL_MARGIN = 4
 
 
 class _Overlay:
@@ -113,28 +105,3 @@ def overlay(image: np.ndarray, page: Page) -> Image.Image:
         for unread in page.coverage.unread:
             drawing.draw_frame(unread, "not read", _RED, drawing.large_type, width=3)
     return drawing.picture
-
-
-class ContactSheets:
-    """A fair random sample of each letter, drawn as pages stream past."""
-
-    def __init__(self) -> None:
-        self._drawn: dict[str, list[tuple[float, np.ndarray]]] = {}
-        self._rng = np.random.default_rng(0)
-
-    def add(self, letters: list[tuple[str, np.ndarray]]) -> None:
-        """Each ink draws a lot, and those with the lowest lots are kept."""
-        for letter, ink in letters:
-            self._drawn.setdefault(letter, []).append((self._rng.random(), ink))
-        for drawn in self._drawn.values():
-            drawn[:] = sorted(drawn, key=itemgetter(0))[:_MOST_ON_A_SHEET]
-
-    def sheets(self) -> Iterator[tuple[str, Image.Image]]:
-        side = _CELL - 2 * _CELL_MARGIN
-        for letter, drawn in self._drawn.items():
-            sheet = Image.new("L", (_CELLS_ACROSS * _CELL, math.ceil(len(drawn) / _CELLS_ACROSS) * _CELL), 255)
-            for number, (_, ink) in enumerate(drawn):
-                row, column = divmod(number, _CELLS_ACROSS)
-                corner = column * _CELL + _CELL_MARGIN, row * _CELL + _CELL_MARGIN
-                sheet.paste(Image.fromarray(255 - letterbox(ink, side, side)), corner)
-            yield letter, sheet

@@ -25,7 +25,7 @@ _WIDEST_WORD = 14
 
 _PIXELS: dict[Kind, int] = {"letters": 96, "words": 72, "lines": 48}
 """To a letter height. A photograph that has fewer is enlarged smoothly, or its pixels would show as squares."""
-_MILLIMETRES: dict[Kind, float] = {"letters": 8, "words": 5.5, "lines": 4}
+_MILLIMETRES: dict[Kind, float] = {"letters": 8, "words": 5.5, "lines": 4.5}
 """The letter height in print, where there is room."""
 _DEEPEST_PLATE = 235
 _TEXT_DEPTH = 5

@@ -16,6 +16,7 @@ from .base import (
     record,
     schema,
 )
+from .bundles import Bundle, Point, Recheck
 from .collections import (
     Change,
     Comparison,
@@ -60,6 +61,7 @@ __all__ = [
     "Audit",
     "AuditStatus",
     "AuditedPage",
+    "Bundle",
     "Change",
     "CharacterScore",
     "Comparison",
@@ -86,12 +88,14 @@ __all__ = [
     "Origin",
     "PairVerdict",
     "Place",
+    "Point",
     "Portrait",
     "Problem",
     "ProfileInfo",
     "Provenance",
     "Ranked",
     "Rate",
+    "Recheck",
     "RecipeInfo",
     "Record",
     "Result",

@@ -71,6 +71,7 @@ class SurveyedPage(Struct):
     only: str | None = None
     layout: str | None = None
     credit: str | None = None
+    passage: str | None = None
 
 
 class Survey(Result, kw_only=True):
@@ -84,6 +85,7 @@ class Survey(Result, kw_only=True):
     pages: list[SurveyedPage]
     similarity: list[list[float]]
     writing: ReadingOptions
+    setting: Setting = "unknown"
     warnings: list[str] = []
 
     def failures(self) -> list[Failure]:

@@ -28,8 +28,7 @@ def sign(document: Document) -> None:
 def close_collection(document: Document, *limits: str) -> None:
     """End a report on pages that no one has enrolled."""
     document.heading("Bear in mind")
-    document.text(*limits, _LIMIT_OF_THE_CUTS)
-    sign(document)
+    document.text(*limits, f"{_LIMIT_OF_THE_CUTS} Printed by scribe {__version__}.")
 
 
 def add_reproduction(document: Document, version: str, rows: list[list[str]], command: list[str]) -> None:

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from ...decision.conventions import CHOSEN
-from ...results import Origin, Place, Stint, Survey
+from ...results import Place, Stint, Survey
 from .. import plots, wording
 from ..document import Document
-from ..originals import Originals, PageFound
+from ..originals import Originals, PageFound, origin_of_surveyed
 from ..plates import Cell, Row
 from ..publishing import for_print
 from ..sample_lines import lines_of
@@ -31,10 +31,7 @@ def _writing_at(result: Survey, stint: Stint, originals: Originals, ending: bool
     """The stint's part of its first page or, if `ending`, of its last."""
     place = stint.to if ending else stint.start
     listed = next(page for page in result.pages if (page.path, page.page) == (place.path, place.page))
-    sought = Origin(
-        listed.path, listed.page, listed.image, listed.layout, listed.pixels_sha256, listed.only, credit=listed.credit
-    )
-    found = originals.page(sought, result.writing, listed.label, transcribed=False)
+    found = originals.page(origin_of_surveyed(listed), result.writing, listed.label, transcribed=False)
     if found is None:
         return None
     first, last = (

@@ -8,6 +8,7 @@ from .. import plots, wording
 from ..document import Document
 
 _MOST_HANDS = 12
+_FEW_PAGES = 12
 _UNSEEN_ERRORS = 3
 """No error in n trials still allows a rate of about 3 in n, with 95% confidence."""
 
@@ -31,11 +32,11 @@ def _summary(pages: list[ReferencePage]) -> str:
         return (
             f"{text} It wrongly rejected {rejected or 'none'}, and gave {misattributed or 'none'} to the wrong scribe."
         )
-    if tested < 2 * _UNSEEN_ERRORS:
+    if tested < _FEW_PAGES:
         return f"{text} It made no mistake, but so few pages say little of how often it would."
     return (
-        f"{text} It made no mistake. A test on so few pages could still have missed a mistake that comes "
-        f"once in {round(tested / _UNSEEN_ERRORS)} pages, or more rarely."
+        f"{text} It made no mistake. But {tested} pages are a small test, and on others it could still go wrong "
+        f"as often as once in {round(tested / _UNSEEN_ERRORS)}."
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from ...results import Result
 from .audit import AuditView
 from .base import View
+from .bundles import BundleView, RecheckView
 from .comparison import ComparisonView
 from .description import DescriptionView
 from .evaluation import EvaluationView
@@ -26,6 +27,8 @@ VIEWS: tuple[View[Any], ...] = (
     AuditView(),
     DescriptionView(),
     EvaluationView(),
+    BundleView(),
+    RecheckView(),
     ProfileView(),
     RecipeView(),
     WrittenView(),
