@@ -15,6 +15,7 @@ PARTS = (
     "divisions",
     "sorting",
     "audits",
+    "descriptions",
     "recipes",
     "speed",
     "scale",

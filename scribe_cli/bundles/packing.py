@@ -17,7 +17,7 @@ from ..choices import Setting
 from ..errors import InputError, UsageError
 from ..formats import sidecars
 from ..formats.credits import Citation, citation_of
-from ..formats.crop_names import safe_name
+from ..formats.crops import safe_name
 from ..formats.files import file_sha256
 from ..formats.images import read_image
 from ..formats.paths import PathLike
