@@ -21,7 +21,7 @@ def test_a_wrong_label_is_found_and_shown(tmp_path):
     assert [(division.hands, division.distinct) for division in result.pairs] == [(("A", "B"), True)]
     assert scribe_cli.report(result, tmp_path / "audit.html") == []
     report = (tmp_path / "audit.html").read_text("utf-8")
-    assert (report.count("data:image/jpeg"), str(SAMPLES) in report) == (2, False)
+    assert (report.count("data:image/jpeg"), str(SAMPLES) in report) == (3, False)
 
 
 def test_one_hand_under_two_names_is_not_distinct(tmp_path):

@@ -62,7 +62,7 @@ def test_check_still_fails_when_the_reader_leaves(profile):
 def test_a_pair_is_found_again_as_it_was_chosen_or_not_at_all(tmp_path):
     pages = [saved(column(seed=seed).image, tmp_path / f"{seed}.png") for seed in (7, 8)]
     (pair,) = scribe_cli.compare(pages, select="2-5")
-    found = Originals().page(pair.origins[0], pair.writing)
+    found = Originals().page(pair.origins[0], pair.writing, None)
     assert [line.number for line in found.page.lines] == [2, 3, 4, 5]
     saved(np.flipud(column().image), pages[0])
     (warning,) = scribe_cli.report(pair, tmp_path / "pair.html")

@@ -267,7 +267,7 @@ def test_reports_show_writing_and_no_folders(library, tmp_path, command):
     assert json.loads((tmp_path / "result.json").read_text("utf-8"))[0]["schema"] == 1
     scribe("report", tmp_path / "result.json", "-o", tmp_path / "report.html")
     report = (tmp_path / "report.html").read_text("utf-8")
-    assert (report.count("data:image/jpeg"), str(SAMPLES) in report) == (2, False)
+    assert (report.count("data:image/jpeg"), str(SAMPLES) in report) == (4, False)
 
 
 @given(st.integers(1, 60), st.integers(2, 8))

@@ -23,7 +23,15 @@ def examples(page, language):
 @pytest.mark.skipif(not (shutil.which("bash") and shutil.which("jq")), reason="needs bash and jq")
 def test_the_documented_commands_run(tmp_path):
     path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
-    pages = ("docs/tutorial.md", "README.md", "docs/batches.md", "docs/collections.md", "docs/recipes.md", "docs/describing.md", "docs/publishing.md")
+    pages = (
+        "docs/tutorial.md",
+        "README.md",
+        "docs/batches.md",
+        "docs/collections.md",
+        "docs/recipes.md",
+        "docs/describing.md",
+        "docs/publishing.md",
+    )
     script = "\n".join(examples(page, "sh") for page in pages) + '\npython -c "$0"'
     command = ["bash", "-euo", "pipefail", "-c", script, examples("docs/commands.md", "python")]
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | path, capture_output=True, encoding="utf-8")

@@ -23,7 +23,14 @@ from scribe_cli.scoring.recipes import load_recipe
 COMMANDS = typer.main.get_command(app).commands
 # These options say how a result is shown, or have another name in Python.
 OF_THE_COMMAND_LINE = {"form", "output", "report", "figures", "paper", "force", "quiet", "verbose", "resume", "check"}
-RENAMED = {"target": "output", "no_sidecars": "sidecars", "same_manuscript": "setting", "other_manuscript": "setting"}
+OF_THE_COMMAND_LINE |= {"width"}
+RENAMED = {
+    "target": "output",
+    "no_sidecars": "sidecars",
+    "same_manuscript": "setting",
+    "other_manuscript": "setting",
+    "no_images": "images",
+}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

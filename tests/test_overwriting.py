@@ -145,7 +145,9 @@ def test_reports_are_replaced_but_not_scans_or_annotated_ones(result, verify, tm
     for name in ("r.pdf", "r.html") * 2:
         scribe_cli.report(result, tmp_path / name)
     Image.open(QUESTIONED).save(tmp_path / "scan.pdf")
-    (tmp_path / "edited.html").write_text((tmp_path / "r.html").read_text("utf-8").replace("Limits", "Doubts"), "utf-8")
+    (tmp_path / "edited.html").write_text(
+        (tmp_path / "r.html").read_text("utf-8").replace("main limit", "doubt"), "utf-8"
+    )
     document = pypdfium2.PdfDocument(tmp_path / "r.pdf")
     pypdfium2.raw.FPDFPage_CreateAnnot(document[0], pypdfium2.raw.FPDF_ANNOT_TEXT)
     document.save(tmp_path / "annotated.pdf")
@@ -157,11 +159,12 @@ def test_reports_are_replaced_but_not_scans_or_annotated_ones(result, verify, tm
     assert len(pypdfium2.PdfDocument(tmp_path / "scan.pdf")) > 1
 
 
-def test_a_figure_that_was_retouched_is_kept(result, tmp_path):
+def test_a_figure_that_was_retouched_is_kept(profile, tmp_path):
+    result = scribe_cli.verify(references(1, 2), profile, "A", jobs=1)
     for _ in range(2):
         scribe_cli.report(result, figures=tmp_path)
-    (figure := tmp_path / "figure-votes.svg").write_text("<svg/>")
-    with pytest.raises(scribe_cli.UsageError, match="figure-votes.svg"):
+    (figure := tmp_path / "figure-manuscript.svg").write_text("<svg/>")
+    with pytest.raises(scribe_cli.UsageError, match="figure-manuscript.svg"):
         scribe_cli.report(result, figures=tmp_path)
     assert figure.read_text() == "<svg/>"
 

@@ -26,7 +26,7 @@ def test_the_letter_table_is_saved_alone_for_a_journal(profile, tmp_path):
     (page,) = pypdfium2.PdfDocument(tmp_path / "figure-letters.pdf")
     text = " ".join(page.get_textpage().get_text_bounded().split())
     assert page.get_width() == pytest.approx(85 / 25.4 * 72, abs=0.1)
-    for wanted in ("This page B aleph", "shin", "MS <7>", "#Town Library", "[1] questioned.jpg", "[1], l."):
+    for wanted in ("Questioned B aleph", "shin", "MS <7>", "#Town Library", "[1] questioned.jpg", "[1], l."):
         assert wanted in text
     assert "beth" not in text
     with Image.open(tmp_path / "figure-letters.tif") as tiff:

@@ -10,7 +10,6 @@ from pathlib import Path
 import pypdfium2
 import pytest
 from helpers import QUESTIONED, SAMPLES, manifest, references, scribe
-from PIL import Image
 
 import scribe_cli
 
@@ -31,7 +30,7 @@ def result(tmp_path_factory):
 
 
 def test_the_pdf_has_the_results_numbers_and_names_as_typed(result, tmp_path):
-    assert scribe_cli.report(result, tmp_path / "r.pdf", figures=tmp_path, paper="letter") == []
+    assert scribe_cli.report(result, tmp_path / "r.pdf", paper="letter") == []
     text = text_of(tmp_path / "r.pdf")
     for wanted in (
         "Did <b> write this?",
@@ -42,9 +41,8 @@ def test_the_pdf_has_the_results_numbers_and_names_as_typed(result, tmp_path):
     ):
         assert wanted in text
     for number, sentence in enumerate(result.sentences, 1):
-        assert f"{number} {number} {sentence.soft:.2f} {sentence.majority:.2f}" in text
+        assert f"{number} {sentence.soft:.2f} {sentence.majority:.2f}" in text
     assert pypdfium2.PdfDocument(tmp_path / "r.pdf")[0].get_size() == (612, 792)
-    assert Image.open(tmp_path / "figure-along-the-text.png").width == 6.5 * 300
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
@@ -63,7 +61,7 @@ def test_the_html_works_offline_in_a_browser(result, tmp_path):
         page.locator("#viewer rect").nth(1).click()
         page.select_option("#vote", "majority")
         assert f"majority vote {word.majority:.2f}" in page.inner_text("#word")
-        assert page.locator("#word .sprite").count() == 3 * len(word.characters)
+        assert page.locator("#word .specimen").count() == 3 * len(word.characters)
         width = page.locator("#viewer svg").bounding_box()["width"]
         page.fill("#zoom", "3")
         assert page.locator("#viewer svg").bounding_box()["width"] == pytest.approx(3 * width, rel=0.05)
@@ -84,13 +82,13 @@ def test_a_saved_result_says_when_its_image_has_changed_or_moved(profile, tmp_pa
 @pytest.mark.parametrize("command", ["identify", "batch", "compare", "pair", "survey", "evaluate", "rest"])
 def test_every_command_prints_a_report(command, profile, tmp_path):
     arguments, wanted = {
-        "identify": (["identify", QUESTIONED, "--hands", profile], "Identified: this writing"),
+        "identify": (["identify", QUESTIONED, "--hands", profile], "Identified: the writing points to A"),
         "batch": (
             ["verify", SAMPLES, "--hands", profile, "--claim", "A"],
             "3 pages: inconclusive, 1; supported, 1; rejected, 1",
         ),
         "compare": (["compare", SAMPLES], "3 pairs"),
-        "pair": (["compare", *references(1, 2)], "Stroke width"),
+        "pair": (["compare", *references(1, 2)], "The two pages side by side"),
         "survey": (["survey", *references(6, 7, 8, 9, 10, 11)], "The writing before"),
         "evaluate": (
             ["evaluate", manifest(tmp_path / "h.csv", A=references(1, 2, 3), B=references(9, 10, 11))],

@@ -24,7 +24,7 @@ def test_what_a_release_stored_still_opens(folder, tmp_path):
     scribe(
         "report", folder / "result.json", "--hands", folder / "profile.scribe", "-o", tmp_path / "old.html", cwd=ROOT
     )
-    assert "Letter by letter" in (tmp_path / "old.html").read_text("utf-8")
+    assert "questioned writing; nearer to A" in (tmp_path / "old.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
@@ -94,6 +94,6 @@ def test_an_old_passage_is_found_though_its_lines_were_numbered_differently(prof
     result["provenance"] |= {"version": "1.0.0", "writing": result["provenance"]["writing"] | {"select": "9-11"}}
     scribe_cli.report([result], tmp_path / "old.html")
     now, old = (
-        re.findall(r"data:image/png[^\"]*", (tmp_path / n).read_text("utf-8")) for n in ("now.html", "old.html")
+        re.findall(r"data:image/jpeg[^\"]*", (tmp_path / n).read_text("utf-8")) for n in ("now.html", "old.html")
     )
     assert len(now) > 50 and old == now

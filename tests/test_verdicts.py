@@ -144,7 +144,9 @@ def test_survey_calls_a_short_run_an_insertion(tmp_path):
 )
 def test_evaluate_tells_the_sample_hands_apart(tmp_path, recipe, protocol):
     hands = manifest(tmp_path / "hands.csv", A=references(1, 2, 3), B=references(9, 10, 11))
-    result = scribe_cli.evaluate(hands, recipe=recipe, protocol=protocol, verdicts=recipe == "default")
+    result = scribe_cli.evaluate(
+        hands, recipe=recipe, protocol=protocol, verdicts=(recipe, protocol) == ("default", "blocks")
+    )
     assert result.levels["page"].top1 > 0.95
     assert 0.6 < result.levels["character"].balanced_accuracy < result.levels["sentence"].balanced_accuracy
 

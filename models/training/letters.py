@@ -78,7 +78,7 @@ def _misfits(folder: Path, references: tuple[int, ...], questioned: list[int]) -
     recogniser = fit_shape_recogniser(features, 0, cluster_count(len(features)))
     letter_classes = recogniser.letter_classes(features)
     reimaging = Reimaging(
-        [c.ink for page in pages for c in page.page.characters], letter_classes, len(recogniser.names), 1000
+        [c for page in pages for c in page.page.characters], letter_classes, len(recogniser.names), 1000
     )
     typicality = fit_typicality(
         features, letter_classes, np.zeros(len(letter_classes), int), 1, reimaging.shifts(features, STANDARD)

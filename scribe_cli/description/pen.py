@@ -73,14 +73,17 @@ def strokes_in(ink: np.ndarray, letter_height: float) -> Strokes:
         x, y = columns[:, None] + np.cos(across)[:, None] * offsets, rows[:, None] + np.sin(across)[:, None] * offsets
         return cv2.remap(image, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR)
 
-    is_middle = sampled(smooth, np.array([-1.0, 0, 1])).argmax(1) == 1
+    # The middle of a stroke is darker than what lies a pixel to either side.
+    kept = is_straight & (sampled(smooth, np.array([-1.0, 0, 1])).argmax(1) == 1)
+    if not kept.any():
+        return Strokes(np.zeros(0), np.zeros(0))
+    rows, columns, across = rows[kept], columns[kept], across[kept]
     step = _REACH_ACROSS / _STEPS_ACROSS
     outwards = (np.arange(_STEPS_ACROSS) + 0.5) * step * letter_height
     # Where the ink grows darker again it is a neighbouring stroke's, so each side is summed only as it falls.
     widths = sum(np.minimum.accumulate(sampled(toned, side * outwards).clip(0, 1), 1).sum(1) for side in (-1, 1)) * step
-    kept = is_straight & is_middle
     # Rows count downwards, so an angle in the image is clockwise.
-    return Strokes((90 - np.degrees(across[kept])) % 180, np.asarray(widths)[kept])
+    return Strokes((90 - np.degrees(across)) % 180, np.asarray(widths))
 
 
 def slant_of(lines: list[Strokes]) -> float:

@@ -19,6 +19,8 @@ Kind = Literal["letters", "words", "lines"]
 # Lengths are in letter heights.
 _MARGIN = 0.3
 _LINE_ACROSS_A_PLATE = 44
+_PASSAGE_ACROSS_A_PLATE = 64
+"""Several lines are printed smaller than one, to show more of each."""
 _SHORTEST_LINE = 14
 _DEEPEST_WINDOW = 12
 _WIDEST_WORD = 14
@@ -28,8 +30,9 @@ _PIXELS: dict[Kind, int] = {"letters": 96, "words": 72, "lines": 48}
 _MILLIMETRES: dict[Kind, float] = {"letters": 8, "words": 5.5, "lines": 4.5}
 """The letter height in print, where there is room."""
 _DEEPEST_PLATE = 235
+_TEXT_WIDTH = 166
 _TEXT_DEPTH = 5
-"""Millimetres, both."""
+"""Millimetres, all three."""
 _SIGNS_IN_A_LINE = 110
 _LONGEST_NAME = 9
 """A page with a longer name is given a number, which the caption explains."""
@@ -71,6 +74,11 @@ def window(specimen: Specimen, left: float, top: float, width: float, height: fl
     return specimen.picture.transform(size, Image.Transform.EXTENT, extent, Image.Resampling.BICUBIC, fillcolor="white")
 
 
+def _longest_line(row: Row) -> float:
+    across = _PASSAGE_ACROSS_A_PLATE if any(each.several_lines for each in row.specimens()) else _LINE_ACROSS_A_PLATE
+    return max(across / len(row.cells), _SHORTEST_LINE)
+
+
 def _frame(specimen: Specimen, row: Row) -> tuple[float, float, float, float]:
     """The corner and size of its window. The letters of a row share a size, so that theirs can be compared."""
     widths, heights = zip(
@@ -78,7 +86,7 @@ def _frame(specimen: Specimen, row: Row) -> tuple[float, float, float, float]:
     )
     (x1, y1, x2, y2), unit, (width, height) = specimen.box, specimen.letter_height, specimen.size
     if row.kind == "lines":
-        width = min(width, max(_LINE_ACROSS_A_PLATE / len(row.cells), _SHORTEST_LINE))
+        width = min(width, _longest_line(row))
         height = min(height, _DEEPEST_WINDOW)
         # A line that is too long loses its end, and never its beginning.
         left, top = x2 - width * unit if specimen.right_to_left else x1, float(y1)
@@ -97,6 +105,9 @@ def _depth(row: Row) -> float:
     else:
         depths = [[max(height for sizes in of_cells for _, height in sizes)]]
     unit = _MILLIMETRES[row.kind]
+    if row.kind == "lines":
+        longest = min(max(width for sizes in of_cells for width, _ in sizes), _longest_line(row))
+        unit = min(unit, _TEXT_WIDTH / len(row.cells) / max(longest, 1))
     pictures = max(sum((depth + 2 * _MARGIN) * unit + _TEXT_DEPTH for depth in cell) for cell in depths)
     return pictures + _TEXT_DEPTH * (1 + len(row.heading) // _SIGNS_IN_A_LINE + any(cell.text for cell in row.cells))
 

@@ -68,7 +68,7 @@ def _legend(axes: Axes) -> None:
 def along_text(sentences: list[SentenceScore], even: float, unit: str) -> Figure:
     """The soft and the majority vote of each sentence, about the `even` vote. `unit` is what they are called."""
     figure, axes = _chart(1.9, unit.capitalize(), "Vote for the claim")
-    numbers = np.arange(1, len(sentences) + 1)
+    numbers = [sentence.words[0].line if unit == "line" else place for place, sentence in enumerate(sentences, 1)]
     axes.axhline(even, color=NEUTRAL, lw=0.6)
     axes.plot(numbers, [sentence.soft for sentence in sentences], "o-", color=FOR, ms=3, lw=1, label="soft")
     axes.plot(
@@ -94,7 +94,7 @@ def among_references(own: Sequence[float], others: Sequence[float], page: float,
     axes.plot(own, 1 + jitter[: len(own)], "o", color=FOR, ms=3.5)
     axes.plot(others, jitter[len(own) :], "s", color=AGAINST, mfc="white", ms=3.5)
     axes.axvline(page, color="black", lw=1.2)
-    axes.annotate("this page", (page, 1), xycoords=("data", "axes fraction"), ha="center", va="bottom", fontsize=7.5)
+    axes.annotate("questioned", (page, 1), xycoords=("data", "axes fraction"), ha="center", va="bottom", fontsize=7.5)
     axes.set_yticks([0, 1], ["other scribes' pages" if len(others) else "", "the hand's own pages"])
     axes.set_ylim(-0.5, 1.5)
     return figure

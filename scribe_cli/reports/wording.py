@@ -28,7 +28,7 @@ _SETTINGS = {
 }
 KEY_TO_MATCHES = (
     "A weight of evidence of +1 or more is called the same hand, and −1 or less a different one. "
-    "Likeness only puts the pages in order: pages by unrelated scribes seldom pass 0."
+    "Likeness only puts the pages in order: in Latin script, unrelated scribes seldom pass 0."
 )
 KEY_TO_RATIOS = (
     "A weight of +1 means that such writing is 10 times likelier "

@@ -126,8 +126,8 @@ def fit_letter_model(
     recogniser = fit_recogniser(standard[enrolled], _labels(characters)[enrolled], options.seed, most_clusters)
     letter_classes = recogniser.letter_classes(standard)
 
-    inks = [character.ink for _, taken in characters.by_page() for character in taken]
-    reimaging = Reimaging(inks, letter_classes, recogniser.class_count)
+    taken_characters = [character for _, taken in characters.by_page() for character in taken]
+    reimaging = Reimaging(taken_characters, letter_classes, recogniser.class_count)
     shifts = reimaging.shifts(standard, STANDARD)
     typicality = fit_typicality(standard[enrolled], letter_classes[enrolled], enrolled_hand, enrolled_count, shifts)
     # Worn and broken ink says much of a page's condition and little of its hand, so it has no misfit.

@@ -4,6 +4,7 @@ Models are fitted to ignore these shifts. Otherwise the blurrier of two pages go
 """
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from ..arrays import at_most
 from ..descriptors.canvas import ink_tone
 from ..numerics import class_means
+from ..page import Character
 from ..segmentation.characters import INK_THRESHOLD
 from ..segmentation.strips import FULL_INK
 from .descriptors import Crops, Descriptor
@@ -53,17 +55,35 @@ ENLARGED = list(_WEIGHT_OF_CHANGE).index(_enlarged)
 """The place of enlargement along the axis of changes."""
 
 
+_changed_features: WeakKeyDictionary[Character, dict[tuple[Descriptor, ...], np.ndarray]] = WeakKeyDictionary()
+"""For each character and its descriptors, changes x values. The folds of an enrolment share most of these."""
+
+
+def _features_when_changed(characters: list[Character], descriptors: tuple[Descriptor, ...]) -> np.ndarray:
+    """Changes x characters x values."""
+    if new := [character for character in characters if descriptors not in _changed_features.get(character, ())]:
+        changed = [Crops([change(each.ink) for each in new]).features(descriptors) for change in _WEIGHT_OF_CHANGE]
+        for character, rows in zip(new, np.stack(changed, 1), strict=True):
+            _changed_features.setdefault(character, {})[descriptors] = rows
+    return np.stack([_changed_features[character][descriptors] for character in characters], 1)
+
+
 class Reimaging:
     """A sample of the references' characters, blurred, thinned and enlarged."""
 
     def __init__(
-        self, inks: Sequence[np.ndarray], letter_classes: np.ndarray, class_count: int, most: int = _MOST_CHARACTERS
+        self,
+        characters: Sequence[Character],
+        letter_classes: np.ndarray,
+        class_count: int,
+        most: int = _MOST_CHARACTERS,
     ) -> None:
-        with_ink = np.flatnonzero([ink.size for ink in inks])  # The cohort's characters have features but no ink.
+        # The cohort's characters have features but no ink.
+        with_ink = np.flatnonzero([character.ink.size for character in characters])
         self._sample = with_ink[at_most(most, len(with_ink))]
         self._letter_classes = letter_classes[self._sample]
         self._class_count = class_count
-        self._changed = [Crops([change(inks[row]) for row in self._sample]) for change in _WEIGHT_OF_CHANGE]
+        self._characters = [characters[row] for row in self._sample]
 
     def shifts(self, features: np.ndarray, descriptors: tuple[Descriptor, ...]) -> np.ndarray:
         """Letter classes x changes x values: how far each change moves the mean of each class, times its weight.
@@ -71,8 +91,8 @@ class Reimaging:
         `features` are those of all the unchanged characters, by the same `descriptors`.
         """
         shifts = []
-        for changed in self._changed:
-            moves = as_float32(changed.features(descriptors)) - features[self._sample]
+        for changed in _features_when_changed(self._characters, descriptors):
+            moves = as_float32(changed) - features[self._sample]
             common = moves.mean(0)
             shifts.append(
                 common + class_means(moves - common, self._letter_classes, self._class_count, _PRIOR_CHARACTERS)

@@ -113,14 +113,17 @@ def _add_evidence(document: Document, result: Verification, exhibit: Exhibit, or
     letters.add_lines(document, result, exhibit)
     letters.add_letter_table(document, result, exhibit, originals.letters)
     _add_marked_page(document, result, exhibit)
-    columns = [("This page", measurements.of_a_page(exhibit.found.pictured))]
+    columns = [(letters.QUESTIONED, measurements.of_a_page(exhibit.found.pictured))]
     columns += [(shown.name, measurements.of_a_hand(shown.hand)) for shown in exhibit.hands if shown.hand.pages]
-    measurements.add_measurements(document, columns, "These describe the writing, and have no part in the verdict.")
+    remark = "These describe the writing, and have no part in the verdict."
+    if any(len(shown.hand.groups) > measurements.MOST_PAGES for shown in exhibit.hands):
+        remark += f" A hand is measured on at most {measurements.MOST_PAGES} of its pages."
+    measurements.add_measurements(document, columns, remark)
 
 
 def _add_trust(document: Document, claim: Verification | None, notes: list[str], profile: Profile | None) -> None:
-    document.heading("How the test fared on pages whose scribe is known")
-    if profile and claim:
+    document.heading("How far the test was checked")
+    if profile and claim and len(profile.contents.references) > 1:
         add_validation(document, profile, claim)
     document.text(*notes)
 

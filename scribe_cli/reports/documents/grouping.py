@@ -19,6 +19,7 @@ _PERPLEXITY = 10
 _MOST_GROUPS_PICTURED = 24
 _MOST_DOUBTS_PICTURED = 8
 _MOST_LISTED = 600
+_LONGEST_NAME_BESIDE = 44
 _LIMIT_OF_GROUPS = (
     "Pages are joined when they are likelier to be in one hand than in two, which is less than a verdict needs. "
     "A hand may be split between groups, above all across books or photographs. "
@@ -107,7 +108,10 @@ def grouping_document(result: Grouping, originals: Originals) -> Document:
 
     document.heading("The pages")
     rows = [[str(group.hand), name_of(page)] for group in printed.groups for page in group.pages]
-    document.table([["Hand", "Page"], *rows[:_MOST_LISTED]])
+    document.table(
+        [["Hand", "Page"], *rows[:_MOST_LISTED]],
+        beside=2 if max(len(name) for _, name in rows) < _LONGEST_NAME_BESIDE else 1,
+    )
     if len(rows) > _MOST_LISTED:
         document.text(f"These are the first {_MOST_LISTED}. The saved results have them all.")
     document.text(*(f"{wording.title(failure)}: {failure.error.message}" for failure in printed.errors[:_MOST_LISTED]))

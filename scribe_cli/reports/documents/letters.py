@@ -21,6 +21,7 @@ _LETTERS_ON_THE_OTHER_SIDE = 2
 _MOST_UNLIKE = 3
 _LINES_SHOWN = 2
 _MOST_WORDS = 16
+QUESTIONED = "Questioned"
 BAR_AND_SOURCE = "Under each specimen, a bar shows what is meant, above its page and line (l.)."
 
 
@@ -56,7 +57,7 @@ def _lean_in_words(result: Verification, finding: LetterFinding) -> str:
 
 def _letter_row(result: Verification, exhibit: Exhibit, finding: LetterFinding, departs: bool) -> Row:
     letter = finding.letter
-    remarks = [f"{len(finding.rows)} on this page"]
+    remarks = [f"{len(finding.rows)} in the questioned writing"]
     if departs:
         remarks.append(f"unlike {result.claim}'s")
     if _has_rivals(result) and not (departs and leaning([finding], towards=True)):
@@ -90,7 +91,7 @@ def add_letter_table(document: Document, result: Verification, exhibit: Exhibit,
     if any(is_a_shape(each.letter) for each in shown):
         caption += " Without a transcription the writing is sorted by shape, and a shape need not be one letter."
     rows = [_letter_row(result, exhibit, each, each.letter in departing) for each in shown]
-    document.plates("letters", ["This page", *(hand.name for hand in exhibit.hands)], rows, caption)
+    document.plates("letters", [QUESTIONED, *(hand.name for hand in exhibit.hands)], rows, caption)
 
 
 def add_every_letter(document: Document, result: Verification, exhibit: Exhibit) -> None:
@@ -125,7 +126,7 @@ def add_lines(document: Document, result: Verification, exhibit: Exhibit) -> Non
     parts: dict[str, list[SentenceScore]] = {}
     for sentence in result.sentences:
         is_odd = any(first <= sentence.words[0].line <= last for first, last in result.odd_parts)
-        heading = f"This page, where it does not fit {result.claim}" if is_odd else "This page"
+        heading = f"{QUESTIONED}, where it does not fit {result.claim}" if is_odd else QUESTIONED
         parts.setdefault(heading, []).append(sentence)
     lines = {heading: _lines_showing(_usual_sentences(part), exhibit)[:_LINES_SHOWN] for heading, part in parts.items()}
     lines |= {hand.name: fullest_lines(hand.hand, _LINES_SHOWN) for hand in exhibit.hands if hand.hand.lines}

@@ -1,13 +1,17 @@
 """The table of what a paleographer measures, for some pages and hands side by side."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ...arrays import spread_out
 from ...description import sentences, traits
 from ...description.hands import DescribedHand
 from ...reading.specimens import PicturedPage
 from ..document import Document
+
+MOST_PAGES = 10
 
 Column = Mapping[str, Sequence[float]]
 """For each trait, by its name, the usual value and then the lowest and highest of any page."""
@@ -18,7 +22,9 @@ def of_a_page(page: PicturedPage) -> Column:
 
 
 def of_a_hand(hand: DescribedHand) -> Column:
-    samples = traits.of_the_whole_hand(hand).items()
+    """From an even spread of its pages, since all of them would take longer than the rest of a report."""
+    pages = [hand.pages[number] for group in spread_out(hand.groups, MOST_PAGES) for number in group]
+    samples = traits.of_the_whole_hand(replace(hand, pages=pages)).items()
     return {trait.name: [s.usual, s.values.min(), s.values.max()] for trait, s in samples if len(s.values)}
 
 
@@ -36,8 +42,6 @@ def add_measurements(document: Document, columns: list[tuple[str, Column]], rema
     ]
     has_ranges = any(" to " in cell for row in rows for cell in row[1:])
     document.heading("Measurements")
-    document.text(
-        f"{remark} Lengths are in letter heights. {sentences.MEANING_OF_A_LETTER_HEIGHT} "
-        f"{'In brackets are the lowest and the highest of any one page:' if has_ranges else ''}".strip()
-    )
+    ranges = ", with the lowest and the highest of any one page in brackets" if has_ranges else ""
+    document.text(f"{remark} {sentences.MEANING_OF_A_LETTER_HEIGHT} Lengths are in letter heights{ranges}:".strip())
     document.table([["", *(name for name, _ in columns)], *rows])

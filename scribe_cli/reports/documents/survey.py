@@ -118,7 +118,6 @@ def survey_document(result: Survey, originals: Originals) -> Document:
     else:
         _add_ends(document, found, originals)
     document.heading("From page to page")
-    document.text(*result.warnings, *dict.fromkeys(originals.warnings))
     document.text(*(f"{insertion_name(insertion)}." for insertion in result.insertions))
     document.text(*(f"{wording.title(failure)}: {failure.error.message}" for failure in result.errors))
     _add_change_curve(document, result)
@@ -131,5 +130,7 @@ def survey_document(result: Survey, originals: Originals) -> Document:
         [["No.", "Page"], *([str(number), name] for number, name in enumerate(names, 1))],
         beside=2 if max(map(len, names)) <= _LONGEST_NAME_IN_TWO_COLUMNS else 1,
     )
+    for warning in [*result.warnings, *dict.fromkeys(originals.warnings)]:
+        document.note(warning)
     close_collection(document, _LIMIT_OF_CHANGES)
     return document

@@ -68,12 +68,12 @@
 
 #let plate(it) = layout(room => {
   if it.headings.len() > 0 {
-    block(below: 0pt, width: 100%, stroke: (top: 0.6pt), inset: (top: 4pt, bottom: 1pt), grid(
+    block(sticky: true, below: 0pt, width: 100%, stroke: (top: 0.6pt), inset: (top: 4pt, bottom: 1pt), grid(
       columns: (1fr,) * it.headings.len(), column-gutter: gutter, ..it.headings.map(name => text(9pt, strong(breakable(name)))),
     ))
   }
   for row in it.rows { plate-row(row, room.width) }
-  block(above: 3pt, line(length: 100%, stroke: 0.6pt))
+  block(sticky: true, above: 3pt, line(length: 100%, stroke: 0.6pt))
 })
 
 // A picture is made narrower if it would be higher than `tallest`.

@@ -37,5 +37,9 @@
   else if part.type == "command" { block(breakable: false, command(part.lines)) }
   else if part.type == "points" { list(spacing: 7pt, ..part.points.map(breakable)) }
   else if part.type == "table" { block(breakable: part.rows.len() > 12, ruled(part.rows, part.header)) }
-  else { block(breakable: false, above: 12pt, below: 14pt, figure-of(part, part.text, 215mm)) }
+  else {
+    // Lines name their own pages, so a plate of them may run over. Letters need the headings above them.
+    let may-run-over = "plate" in part and part.plate.rows.all(row => row.kind == "lines")
+    block(breakable: may-run-over, above: 12pt, below: 14pt, figure-of(part, part.text, 215mm))
+  }
 }
