@@ -136,5 +136,5 @@ def test_other_questions_are_bundled(command, profile, tmp_path):
 
 def test_a_stored_bundle_still_agrees():
     found = scribe_cli.recheck(ROOT / "tests/release-1.2/bundle.zip")
-    assert {point.finding: point.now for point in found.points}["verdict"] == "supported"
+    assert {point.finding: point.now for point in found.points}["claim"] == "A"
     assert all(point.agrees for point in found.points if "vote" in point.finding)

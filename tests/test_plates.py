@@ -40,7 +40,7 @@ def test_the_letter_table_is_saved_alone_for_a_journal(profile, tmp_path):
 def test_a_rejection_names_its_cause_and_marks_no_ink(profile):
     (result,) = scribe_cli.verify(page := SAMPLES / "unenrolled.jpg", profile, "A")
     answer, reasons, limit = accounts.of_verification(result)
-    assert answer.startswith("Rejected") and "unrelated scribe" in reasons[0] and "add such pages" in limit
+    assert answer.startswith("Rejected") and "chosen at random" in reasons[0] and "add such pages" in limit
     area = pictures.text_area(read(page), read_image(page, 1, "RGB"))
     before = np.asarray(area.picture)
     changed = (np.asarray(pictures.marked(area, [(each, -1) for each in result.sentences])) != before).any(2)

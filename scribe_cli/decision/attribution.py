@@ -12,7 +12,7 @@ from ..page import OTHER, Box, union
 from ..results import CharacterScore, Evidence, Identification, Ranked, SentenceScore, Verification, WordScore
 from . import reasons
 from .calibration import Calibration
-from .claims import WeighedClaims, passages_of, weigh_claims
+from .claims import WeighedClaims, weigh_claims
 from .conventions import CHOSEN
 from .evidence_model import evidence_model
 from .letter_findings import LetterFinding, leaning, letter_findings, most_unlike_first
@@ -158,8 +158,7 @@ def _evidence(scores: Scores, claims: WeighedClaims, hand: int, vote: Vote, grou
     evidence.letters_unlike = _named(most_unlike_first(findings))
     evidence.lines = len(starts := scores.line_starts())
     if calibration.rivalry:
-        log_odds = passages_of(scores, vote, len(calibration.hands), starts).log_odds(calibration.style_weight)
-        evidence.lines_nearest = int((leads(log_odds)[:, hand] > 0).sum())
+        evidence.lines_nearest = int((leads(vote_passages(scores, starts).by(vote))[:, hand] > 0).sum())
         evidence.letters_for, evidence.letters_against = (_named(leaning(findings, way)) for way in (True, False))
     return evidence
 

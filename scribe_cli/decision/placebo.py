@@ -64,7 +64,7 @@ def placebo_controls(pages: dict[str, DepartureSums]) -> list[Control]:
 def _note(control: Control) -> str:
     both = " and ".join(control.hands)
     if control.distinct:
-        return f"{both} differ by more than the early and late pages of either do, so they are distinct hands."
+        return f"{both} differ by more than the first and last pages of either do, so they count as distinct hands."
     return f"{both} differ no more than one scribe's early and late pages may, so they could be one hand."
 
 

@@ -133,7 +133,7 @@ class Profile:
             notes.append("A hand that has only one reference page could be tested only on parts of that page.")
         elif contents.fewest_labels < 2:
             notes.append(
-                "The references of a scribe seem to be from one manuscript, so they do not show the hand in another. "
+                "The references of a hand seem to be from one manuscript, so its look in other books is unknown. "
                 "If they are from several, give each page its shelfmark in a column named label."
             )
         return notes

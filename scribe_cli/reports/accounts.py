@@ -24,14 +24,14 @@ _FEW_REFERENCES = 3
 _MOST_RIVALS_NAMED = 3
 
 _OF_A_HAND: dict[Closeness, str] = {
-    "own": "as like those of {0} as is usual between one scribe's pages",
-    "between": "less like those of {0} than is usual between one scribe's pages, though not wholly unlike",
-    "stranger": "no more like those of {0} than an unrelated scribe's would be",
+    "own": "match those of {0} as closely as one scribe's pages usually match each other",
+    "between": "are less like those of {0} than one scribe's pages usually are, though not wholly unlike",
+    "stranger": "are no more like those of {0} than those of a scribe chosen at random would be",
 }
 _OF_A_PAIR: dict[Closeness, str] = {
     "own": "as alike as on two pages by one scribe",
-    "between": "less alike than on two pages by one scribe, though more than on pages by unrelated scribes",
-    "stranger": "no more alike than on pages by unrelated scribes",
+    "between": "less alike than on two pages by one scribe, though more than by scribes chosen at random",
+    "stranger": "no more alike than on pages by two scribes chosen at random",
 }
 _STROKES = "The strokes (their curves, angles and joins)"
 _LETTER_FORMS = "The letter forms"
@@ -73,7 +73,7 @@ def _of_likeness(evidence: Evidence, who: str) -> list[_Reason]:
     for stream, subject in (("misfit", _LETTER_FORMS), ("style", _STROKES)):
         if stream in evidence.likeness:
             found = closeness(evidence.likeness[stream])
-            text = f"{subject} are {_OF_A_HAND[found].format(who)}."
+            text = f"{subject} {_OF_A_HAND[found].format(who)}."
             if stream == "misfit" and found != "own" and evidence.letters_unlike:
                 text += f" The difference is plainest in {_letters(evidence.letters_unlike)}."
             reasons.append(_Reason(1 if found == "own" else -1, text))
@@ -90,11 +90,11 @@ def _of_rivals(evidence: Evidence, who: str, rivals: list[str], is_supported: bo
     if lines == 1:
         text = f"The line is {'more' if won else 'less'} like {who} than like {others}"
     else:
-        how_many = f"All {lines}" if won == lines else f"{won or 'None'} of the {lines}"
+        how_many = ("Both" if lines == 2 else f"All {lines}") if won == lines else f"{won or 'None'} of the {lines}"
         how_many = f"Only {how_many}" if 0 < won <= (1 - _MOST_LINES) * lines else how_many
         text = f"{how_many} lines {'is' if won < 2 else 'are'} more like {who} than like {others}"
     if won >= _MOST_LINES * lines and not is_supported:
-        return [_Reason(1, f"{text}, but that does not rule out some other scribe.")]
+        return [_Reason(1, f"{text}, but that only says which of them is nearer. It may be by someone else.")]
     if won >= _MOST_LINES * lines:
         telling = f", above all in {_letters(evidence.letters_for)}" if evidence.letters_for else ""
         return [_Reason(1, f"{text}{telling}.")]
@@ -169,6 +169,8 @@ def of_verification(result: Verification) -> Account:
         lines = [reason.text for reason in _of_rivals(evidence, result.claim, result.weighed_against, False)]
         return Account("Inconclusive. The page does not seem to be all in one hand.", lines, present(result.reason))
     if not side:
+        if reasons and result.n_characters < CHOSEN.page_of_writing:
+            reasons[0] = f"There are only {result.n_characters} characters, so all this is uncertain. {reasons[0]}"
         return Account(
             f"Inconclusive. The writing does not show whether {who} wrote it.", reasons, present(result.reason)
         )

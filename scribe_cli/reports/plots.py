@@ -67,7 +67,7 @@ def _legend(axes: Axes) -> None:
 
 def along_text(sentences: list[SentenceScore], even: float, unit: str) -> Figure:
     """The soft and the majority vote of each sentence, about the `even` vote. `unit` is what they are called."""
-    figure, axes = _chart(1.9, unit.capitalize(), "Vote for the claim")
+    figure, axes = _chart(1.9, unit.capitalize(), "Share of the votes")
     numbers = [sentence.words[0].line if unit == "line" else place for place, sentence in enumerate(sentences, 1)]
     axes.axhline(even, color=NEUTRAL, lw=0.6)
     axes.plot(numbers, [sentence.soft for sentence in sentences], "o-", color=FOR, ms=3, lw=1, label="soft")
@@ -95,7 +95,7 @@ def among_references(own: Sequence[float], others: Sequence[float], page: float,
     axes.plot(others, jitter[len(own) :], "s", color=AGAINST, mfc="white", ms=3.5)
     axes.axvline(page, color="black", lw=1.2)
     axes.annotate("questioned", (page, 1), xycoords=("data", "axes fraction"), ha="center", va="bottom", fontsize=7.5)
-    axes.set_yticks([0, 1], ["other scribes' pages" if len(others) else "", "the hand's own pages"])
+    axes.set_yticks([0, 1], ["the other hands' pages" if len(others) else "", "the hand's own pages"])
     axes.set_ylim(-0.5, 1.5)
     return figure
 

@@ -26,6 +26,10 @@ _SETTINGS = {
     "other": "The writing was taken to be in different manuscripts.",
     "unknown": "It was not stated whether all the writing is in one manuscript, so the more cautious figure is given.",
 }
+KEY_TO_STRENGTH = (
+    "From 10 times the evidence is called moderate, from 100 moderately strong, and from 1,000 strong. "
+    "These are not the odds that the answer is right, which depend on all else that is known of the manuscript too."
+)
 KEY_TO_MATCHES = (
     "A weight of evidence of +1 or more is called the same hand, and −1 or less a different one. "
     "Likeness only puts the pages in order: in Latin script, unrelated scribes seldom pass 0."
@@ -87,19 +91,16 @@ def times(log10_lr: float, capped: bool) -> str:
 def ratio(log10_lr: float, capped: bool, if_so: str, if_not: str) -> str:
     """The likelihood ratio between two propositions, such as "A wrote it" and "another scribe wrote it"."""
     if abs(log10_lr) < CHOSEN.bands[0][0]:
-        return f"The evidence does not favour either answer (log10 ratio {signed(log10_lr)})."
+        return "The evidence does not favour either answer."
     likelier, other = (if_so, if_not) if log10_lr > 0 else (if_not, if_so)
-    sentence = (
-        f"Such writing is {times(log10_lr, capped)} times likelier if {likelier} than if {other} "
-        f"(log10 ratio {signed(log10_lr)})."
-    )
+    sentence = f"Such writing is {times(log10_lr, capped)} times likelier if {likelier} than if {other}."
     if abs(log10_lr) < CHOSEN.decisive:
-        return f"{sentence} A verdict takes {10**CHOSEN.decisive:.0f} times."
-    return (
-        f"{sentence} That is the most that the pages on which the method was tested can vouch for."
-        if capped
-        else sentence
-    )
+        return f"{sentence} A verdict needs {10**CHOSEN.decisive:.0f} or more."
+    return f"{sentence} Too few pages of known scribes were tested to justify a higher figure." if capped else sentence
+
+
+def weight(log10_lr: float | UnsetType) -> str:
+    return f"Weight of evidence (log10 of the likelihood ratio): {signed(log10_lr)}"
 
 
 def ratio_for(who: str, log10_lr: float, capped: bool) -> str:

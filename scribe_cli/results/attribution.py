@@ -43,7 +43,7 @@ class Evidence(Struct, kw_only=True):
 
     `nearer` and `typical` are uncapped log10 ratios against the enrolled rivals and against all others. `position`
     fuses `style` and `misfit`: strangers average 0, and the hand's own pages 1. `likeness` has each of the two on that
-    scale. Of the `lines`, so many are `lines_nearest` to this hand of all that are enrolled. The three lists of letters
+    scale. Of the `lines`, so many are `lines_nearest` to this hand by their votes. The three lists of letters
     are those that lean most to the hand, that lean most away, and that depart most from its forms. Where the writing
     could not be judged at all, these are empty.
     """

@@ -22,7 +22,7 @@ from ..views import identification, verification
 from . import letters, measurements
 from .closing import close_attribution
 from .explorer import add_explorer
-from .validation import add_validation
+from .validation import add_validation, track_record
 
 _MOST_RANKED = 8
 
@@ -54,7 +54,10 @@ def _exhibit(result: Verification, found: PageFound, profile: Profile, originals
 
 def _material(result: Verification | Identification, name: str, rivals: list[str], profile: Profile | None) -> str:
     """What was compared with what."""
-    questioned = f"{wording.title(result)}: {result.n_characters:,} characters"
+    writing = present(result.provenance).writing
+    parts = (writing.select and f"lines {writing.select} only", writing.passage, writing.region and "a chosen region")
+    part = next(filter(None, parts), {"interlinear": "between the lines", "margin": "in the margin"}.get(writing.zone))
+    questioned = f"{wording.title(result)}{f', {part}' if part else ''}: {result.n_characters:,} characters"
     if profile is None or not profile.path:
         return f"{questioned}, compared with {name}."
     pages = sum(profile.contents.hands[page.hand] == name for page in profile.contents.references)
@@ -83,24 +86,23 @@ def _add_marked_page(document: Document, result: Verification, exhibit: Exhibit)
     document.photograph(
         "page",
         pictures.marked(area, list(zip(result.sentences, sides, strict=True))),
-        f"The questioned writing, with each {unit} judged on its own. A solid blue underline speaks for {who} "
-        f"({sides.count(1)} of {len(sides)}), and a broken red one against ({sides.count(-1)}). "
-        f"A {unit} with neither does not tell.",
+        f"The questioned writing, with each {unit} judged on its own. A solid blue underline leans towards {who} by "
+        f"two to one or more ({sides.count(1)} of {len(sides)}), and a broken red one leans away ({sides.count(-1)}). "
+        "A lean is less than a verdict, and a few lines may lean the wrong way by chance.",
         exhibit.found.citation,
     )
 
 
 def _add_sentences(document: Document, result: Verification) -> None:
     unit = _unit(result)
-    rows = [["Line" if unit == "line" else "From line", "Soft vote", "Majority vote", "Weight"]]
+    rows = [["Line" if unit == "line" else "From line", "Soft vote", "Majority vote", "Evidence"]]
     for sentence in result.sentences:
         votes = f"{sentence.soft:.2f}", f"{sentence.majority:.2f}"
         rows.append([str(sentence.words[0].line), *votes, wording.signed(sentence.log10_lr)])
     document.text(
         f"The majority vote counts the words in which most characters go to {result.claim}. The weighted vote gives "
-        "more say to the letters that best told the references apart. "
-        f"The weight of evidence is for the question whether {result.claim} wrote it. {wording.KEY_TO_RATIOS}",
-        f"Each {unit}, judged on its own:",
+        "more say to the letters that best told the references apart.",
+        f"The votes and the weight of evidence of each {unit} on its own:",
     )
     document.table(rows, beside=2)
     if len(result.sentences) > 1:
@@ -115,17 +117,30 @@ def _add_evidence(document: Document, result: Verification, exhibit: Exhibit, or
     _add_marked_page(document, result, exhibit)
     columns = [(letters.QUESTIONED, measurements.of_a_page(exhibit.found.pictured))]
     columns += [(shown.name, measurements.of_a_hand(shown.hand)) for shown in exhibit.hands if shown.hand.pages]
-    remark = "These describe the writing, and have no part in the verdict."
+    remark = measurements.NOT_THE_VERDICT
     if any(len(shown.hand.groups) > measurements.MOST_PAGES for shown in exhibit.hands):
         remark += f" A hand is measured on at most {measurements.MOST_PAGES} of its pages."
     measurements.add_measurements(document, columns, remark)
 
 
-def _add_trust(document: Document, claim: Verification | None, notes: list[str], profile: Profile | None) -> None:
-    document.heading("How far the test was checked")
+def _add_figures(document: Document, ratio: str, profile: Profile | None, originals: Originals) -> None:
+    document.heading("How far to trust it")
+    document.text(f"{ratio} {wording.KEY_TO_STRENGTH}")
+    if profile and len(profile.contents.references) > 1:
+        document.text(track_record(profile))
+    document.text(*originals.warnings)
+
+
+def _add_checks(
+    document: Document, result: Verification | Identification, claim: Verification | None, profile: Profile | None
+) -> None:
+    document.heading("The references")
     if profile and claim and len(profile.contents.references) > 1:
         add_validation(document, profile, claim)
-    document.text(*notes)
+    document.text(*result.notes)
+    if how_read := [*wording.how_it_was_read(result), *result.warnings]:
+        document.heading("What was read")
+        document.text(*how_read)
 
 
 def verification_document(result: Verification, originals: Originals) -> Document:
@@ -137,21 +152,19 @@ def verification_document(result: Verification, originals: Originals) -> Documen
 
     (result,) = for_print([result])
     document = Document(f"Did {accounts.claimed_hand(result)} write this?")
-    document.text(
-        " ".join([_material(result, result.claim, result.weighed_against, profile), *wording.how_it_was_read(result)])
-    )
+    document.text(_material(result, result.claim, result.weighed_against, profile))
     document.account(accounts.of_verification(result))
-    document.heading("The figures")
-    document.text(
-        " ".join([verification.strength(result), *wording.setting(result.setting)]),
-        f"Votes for {result.claim}: {verification.votes(result)}. {verification.key_to_votes(result)}",
-        *result.warnings,
-        *originals.warnings,
+    _add_figures(
+        document, " ".join([verification.strength(result), *wording.setting(result.setting)]), profile, originals
     )
     if exhibit:
         _add_evidence(document, result, exhibit, originals)
-    _add_trust(document, result, result.notes, profile)
-    document.heading("The votes in detail")
+    _add_checks(document, result, result, profile)
+    document.heading("The figures in detail")
+    document.text(
+        f"{wording.weight(result.log10_lr)}. The question is whether {result.claim} wrote it. {wording.KEY_TO_RATIOS}",
+        f"Votes for {result.claim}: {verification.votes(result)}. {verification.key_to_votes(result)}",
+    )
     if exhibit:
         letters.add_votes_of_a_sentence(document, result, exhibit, _unit(result))
     _add_sentences(document, result)
@@ -179,14 +192,13 @@ def identification_document(result: Identification, originals: Originals) -> Doc
     (result,) = for_print([result])
     nearest, *rivals = (hand.scribe for hand in result.ranking)
     document = Document("Which scribe wrote this?")
-    document.text(" ".join([_material(result, nearest, rivals, profile), *wording.how_it_was_read(result)]))
+    document.text(_material(result, nearest, rivals, profile))
     document.account(accounts.of_identification(result))
-    document.heading("The figures")
-    document.text(identification.strength(result), *result.warnings, *originals.warnings)
+    _add_figures(document, identification.strength(result), profile, originals)
     document.table(identification.ranking_table(result, _MOST_RANKED))
     document.note(wording.KEY_TO_RATIOS)
     if claim and found and profile:
         _add_evidence(document, claim, _exhibit(claim, found, profile, originals), originals)
-    _add_trust(document, claim, result.notes, profile)
+    _add_checks(document, result, claim, profile)
     close_attribution(document, present(result.provenance), profile)
     return document

@@ -11,7 +11,7 @@ from ..document import Document
 from ..originals import Originals
 from ..publishing import for_print
 from ..views import identification
-from .closing import close_attribution
+from .closing import MEANING_OF_THE_RATIO, close_attribution
 
 PageResult = Verification | Identification | Failure
 
@@ -119,7 +119,7 @@ def batch_document(results: Sequence[PageResult], originals: Originals) -> Docum
         notes.append(f"Pages that are themselves references ({references}) were each left out of them for the test.")
     comparisons = sum(len(answer.ranking) if isinstance(answer, Identification) else 1 for answer in answers)
     document.heading("How far to trust this")
-    document.text(*originals.warnings, *notes, wording.chance_hits(comparisons))
+    document.text(*originals.warnings, *notes, wording.chance_hits(comparisons), MEANING_OF_THE_RATIO)
     close_attribution(document, present(first.provenance), profile)
     document.note(
         "The fingerprint of the image and the command are those of the first page. The saved results hold each page's."

@@ -45,7 +45,7 @@ def add_reproduction(document: Document, version: str, rows: list[list[str]], co
 def close_attribution(document: Document, provenance: Provenance, profile: Profile | None) -> None:
     """End a report on enrolled hands, with all that is needed to get its result again."""
     document.heading("Bear in mind")
-    document.text(f"{MEANING_OF_THE_RATIO} {_LIMIT_OF_THE_REFERENCES} {_LIMIT_OF_THE_CUTS}")
+    document.text(f"{_LIMIT_OF_THE_REFERENCES} {_LIMIT_OF_THE_CUTS}")
     rows = [["Method (recipe)", provenance.recipe], ["Profile, SHA-256", provenance.profile_sha256 or "none"]]
     if provenance.pixels_sha256:
         rows.append(["Image, SHA-256", provenance.pixels_sha256])

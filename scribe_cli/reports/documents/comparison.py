@@ -47,13 +47,13 @@ def _add_single_pair(document: Document, pair: Comparison, printed: Comparison, 
     document.text(" and ".join(names))
     document.account(accounts.of_comparison(printed))
     document.heading("The figures")
-    document.text(strength(printed))
+    document.text(strength(printed), f"{wording.KEY_TO_STRENGTH} {wording.weight(pair.log10_lr)}.")
     if len(pages) == 2:
         row = Row("", [Cell([lines_of(found, count=_LINES_OF_A_SINGLE_PAIR)]) for found in pages], "lines")
-        document.plates("pages", names, [row], "The two pages side by side, at one size.")
+        document.plates("pages", names, [row], "The two pages side by side, at one letter height.")
         add_shared_letters(document, "letters", names, pages, most_unlike=pair.verdict != "same")
         columns = [(name, measurements.of_a_page(found.pictured)) for name, found in zip(names, pages, strict=True)]
-        measurements.add_measurements(document, columns, "These describe the writing, and have no part in the verdict.")
+        measurements.add_measurements(document, columns, measurements.NOT_THE_VERDICT)
 
 
 def _add_pictured_pairs(
@@ -68,7 +68,9 @@ def _add_pictured_pairs(
             sample_lines(originals, *where[page], label) if page in where else Cell([]) for page, label in _sides(pair)
         ]
         rows.append(Row(f"{' and '.join(titles(printed[number]))}: {pair.verdict}.", cells, "lines"))
-    document.plates("pairs", [], rows, "The pairs that are most alike, and last the pair that is least, at one size.")
+    document.plates(
+        "pairs", [], rows, "The pairs that are most alike, and last the pair that is least, at one letter height."
+    )
 
 
 def _add_all_pairs(document: Document, pairs: list[Comparison]) -> None:

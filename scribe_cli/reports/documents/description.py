@@ -172,7 +172,7 @@ def description_document(result: Description, originals: Originals) -> Document:
         for hand in hands
         for places in [result.portraits[result.hands.index(hand.name)].specimens]
     ]
-    document.plates("lines", [], rows, "Lines from several pages, at one size.")
+    document.plates("lines", [], rows, "Lines from several pages, at one letter height.")
     if result.differences:
         _add_differences(document, result, plates, names)
     columns = [

@@ -86,7 +86,7 @@ def grouping_document(result: Grouping, originals: Originals) -> Document:
         _row(originals, f"Hand {group.hand}, {wording.count(len(group.pages), 'page')}.", _typical(group))
         for group in result.groups[:_MOST_GROUPS_PICTURED]
     ]
-    document.plates("hands", [], samples, "One or two pages of each hand, at one size.")
+    document.plates("hands", [], samples, "One or two pages of each hand, at one letter height.")
 
     doubtful = [
         (group, page, shown_page)

@@ -8,6 +8,7 @@ from ...description.findings import fullest_lines
 from ...description.hands import is_a_shape
 from ...errors import UsageError
 from ...formats.letter_names import spoken_name
+from ...page import OTHER
 from ...reading.specimens import PicturedLine
 from ...results import SentenceScore, Verification, present
 from .. import accounts
@@ -21,8 +22,9 @@ _LETTERS_ON_THE_OTHER_SIDE = 2
 _MOST_UNLIKE = 3
 _LINES_SHOWN = 2
 _MOST_WORDS = 16
+_SENTENCES_TRIED = 5
 QUESTIONED = "Questioned"
-BAR_AND_SOURCE = "Under each specimen, a bar shows what is meant, above its page and line (l.)."
+BAR_AND_SOURCE = "Under each specimen, a bar marks the letter or word, above its page and line (l.)."
 
 
 def _has_rivals(result: Verification) -> bool:
@@ -47,12 +49,11 @@ def _what_decided(result: Verification, findings: list[LetterFinding]) -> list[L
 
 
 def _lean_in_words(result: Verification, finding: LetterFinding) -> str:
+    rival, *more = result.weighed_against
+    rival = "the others" if more or rival == OTHER else rival
     if leaning([finding], towards=True):
-        return f"nearer to {result.claim}"
-    rival = result.weighed_against[0] if len(result.weighed_against) == 1 else None
-    if leaning([finding], towards=False):
-        return f"nearer to {rival}" if rival and not rival.startswith("_") else "nearer to other hands"
-    return "no nearer to one hand than to another"
+        return f"nearer to {result.claim} than to {rival}"
+    return f"nearer to {rival}" if leaning([finding], towards=False) else "no nearer to one hand than to another"
 
 
 def _letter_row(result: Verification, exhibit: Exhibit, finding: LetterFinding, departs: bool) -> Row:
@@ -87,7 +88,8 @@ def add_letter_table(document: Document, result: Verification, exhibit: Exhibit,
     departing = {each.letter for each in _departing(result, findings)}
     caption = "Letters of the questioned writing beside those of the references"
     caption += "." if chosen else ", the most telling first. Any that tell the other way come last."
-    caption += f" The specimens are typical ones, at one size. {BAR_AND_SOURCE}"
+    caption += f" The specimens are typical ones, brought to one letter height. {BAR_AND_SOURCE}"
+    caption += " The colour of the ink plays no part."
     if any(is_a_shape(each.letter) for each in shown):
         caption += " Without a transcription the writing is sorted by shape, and a shape need not be one letter."
     rows = [_letter_row(result, exhibit, each, each.letter in departing) for each in shown]
@@ -102,7 +104,9 @@ def add_every_letter(document: Document, result: Verification, exhibit: Exhibit)
         [spoken_name(each.letter), str(len(each.rows)), f"{each.lean + even:.2f}", _lean_in_words(result, each)]
         for each in sorted(exhibit.findings, key=lambda each: -abs(each.pull))
     ]
-    document.text(f"The vote of every letter that occurs {FEWEST_SEEN} times or more, the most telling first:")
+    document.text(
+        f"The vote of every letter that occurs {FEWEST_SEEN} times or more, as between the given hands alone:"
+    )
     document.table([["Letter", "Count", "Vote", "Finding"], *rows], beside=2)
 
 
@@ -131,12 +135,21 @@ def add_lines(document: Document, result: Verification, exhibit: Exhibit) -> Non
     lines = {heading: _lines_showing(_usual_sentences(part), exhibit)[:_LINES_SHOWN] for heading, part in parts.items()}
     lines |= {hand.name: fullest_lines(hand.hand, _LINES_SHOWN) for hand in exhibit.hands if hand.hand.lines}
     rows = [Row(heading, [Cell([each.specimen() for each in shown])], "lines") for heading, shown in lines.items()]
-    document.plates("lines", [], rows, "Usual lines of the questioned writing and of the references, at one size.")
+    document.plates(
+        "lines",
+        [],
+        rows,
+        "Typical lines of the questioned writing and of the references, brought to one letter height.",
+    )
 
 
 def add_votes_of_a_sentence(document: Document, result: Verification, exhibit: Exhibit, unit: str) -> None:
     """One sentence, word by word and character by character, to show how the votes are made."""
-    sentence = _usual_sentences(result.sentences)[0]
+    # A scrap of one character is seldom a word, so of a few usual sentences the one with fewest is shown.
+    sentence = min(
+        _usual_sentences(result.sentences)[:_SENTENCES_TRIED],
+        key=lambda each: sum(len(word.characters) == 1 for word in each.words),
+    )
     characters = exhibit.found.page.characters
     excerpt_of = {excerpt.character: excerpt for excerpt in exhibit.found.pictured.characters()}
     words = []
@@ -148,16 +161,17 @@ def add_votes_of_a_sentence(document: Document, result: Verification, exhibit: E
         ]
         if scored := [(excerpt, p) for excerpt, p in scored if excerpt.line is scored[0][0].line]:
             line, places = scored[0][0].line, [excerpt.first for excerpt, _ in scored]
-            marks = [(excerpt.specimen().box, f"{100 * p:.0f}") for excerpt, p in scored]
+            marks = [(excerpt.specimen().box, f"{p:.1f}".removeprefix("0")) for excerpt, p in scored]
             words.append(
-                Shown(line.specimen(min(places), max(places) + 1), marks, f"word {word.word}: {word.soft:.0%}")
+                Shown(line.specimen(min(places), max(places) + 1), marks, f"word {word.word}: {word.soft:.2f}")
             )
-    which = "The chosen passage" if len(result.sentences) == 1 else f"A usual {unit}"
-    heading = f"{which}, from line {sentence.words[0].line}. Its soft vote is {sentence.soft:.0%}."
+    which = "The chosen passage" if len(result.sentences) == 1 else f"A typical {unit}"
+    heading = f"{which}, from line {sentence.words[0].line}. Its soft vote is {sentence.soft:.2f}."
     document.plates(
         "votes-of-a-line",
         [],
         [Row(heading, [Cell(words, in_sequence=True)], "words")],
-        f"How a vote is made. Under each character is its vote for {result.claim}, out of 100. "
+        f"How a vote is made, on words and characters as the machine cut them. "
+        f"Under each character is its vote for {result.claim}, from 0 to 1. "
         f"The soft vote averages these over each word, and then over the words.",
     )

@@ -12,6 +12,7 @@ from ...reading.specimens import PicturedPage
 from ..document import Document
 
 MOST_PAGES = 10
+NOT_THE_VERDICT = "These are for your own argument. The verdict rests on finer comparisons, and does not use them."
 
 Column = Mapping[str, Sequence[float]]
 """For each trait, by its name, the usual value and then the lowest and highest of any page."""

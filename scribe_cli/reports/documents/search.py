@@ -34,7 +34,7 @@ def _add_matches(document: Document, result: Search, printed: Search, originals:
         )
         for number, (match, shown) in enumerate(zip(result.matches[:count], printed.matches, strict=False), 1)
     ]
-    caption = "The questioned writing beside each of its nearest matches, at one size."
+    caption = "The questioned writing beside each of its nearest matches, at one letter height."
     document.plates(f"matches-{len(document.figures) + 1}", ["Questioned", "Match"], rows, caption)
 
 

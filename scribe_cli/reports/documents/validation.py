@@ -8,9 +8,14 @@ from .. import plots, wording
 from ..document import Document
 
 _MOST_HANDS = 12
+_MOST_PAGES_NAMED = 60
 _FEW_PAGES = 12
 _UNSEEN_ERRORS = 3
 """No error in n trials still allows a rate of about 3 in n, with 95% confidence."""
+
+
+def _name(page: ReferencePage) -> str:
+    return wording.page_name(page.name, page.page)
 
 
 def _outcomes(pages: list[ReferencePage]) -> tuple[int, int, int, int, int]:
@@ -21,17 +26,23 @@ def _outcomes(pages: list[ReferencePage]) -> tuple[int, int, int, int, int]:
     return len(ratios), supported, len(ratios) - supported - rejected, rejected, misattributed
 
 
-def _summary(pages: list[ReferencePage]) -> str:
-    tested, supported, undecided, rejected, misattributed = _outcomes(pages)
+def track_record(profile: Profile) -> str:
+    """How the same test fared on the references, with the pages on which it went wrong."""
+    pages = profile.contents.references
+    tested, supported, undecided, _, _ = _outcomes(pages)
+    if not tested:
+        return "There was too little reference writing to try the test on it."
     text = (
-        "The same test was run on each reference page in turn, with that page left out of the references. "
-        f"Of {wording.count(tested, 'page')}, it confirmed the known scribe on {supported} "
+        "The test was also tried on each whole reference page, as if its scribe were unknown. "
+        f"Of {wording.count(tested, 'page')}, it confirmed the scribe on {supported} "
         f"and left {undecided or 'none'} undecided."
     )
-    if rejected or misattributed:
-        return (
-            f"{text} It wrongly rejected {rejected or 'none'}, and gave {misattributed or 'none'} to the wrong scribe."
-        )
+    mistakes = {
+        "rejected the known scribe of": [page for page in pages if (page.log10_lr or 0) <= -CHOSEN.decisive],
+        "named the wrong scribe for": [page for page in pages if (page.rival_log10_lr or 0) >= CHOSEN.decisive],
+    }
+    if made := [f"{what} {wording.listing(list(map(_name, wrong)))}" for what, wrong in mistakes.items() if wrong]:
+        return f"{text} It {', and '.join(made)}. Either the test or the attribution is at fault there."
     if tested < _FEW_PAGES:
         return f"{text} It made no mistake, but so few pages say little of how often it would."
     return (
@@ -45,9 +56,13 @@ def add_validation(document: Document, profile: Profile, result: Verification) -
     hand = contents.hands.index(name)
     held_out = [page for page in contents.references if page.log10_lr is not None]
     if not held_out:
-        document.text("There was too little reference writing to try the test on it.")
         return
-    document.text(_summary(held_out))
+    names = [_name(page) for page in contents.references if page.hand == hand]
+    more = f", and {len(names) - _MOST_PAGES_NAMED} more" if len(names) > _MOST_PAGES_NAMED else ""
+    document.text(
+        f"The references of {name} are {', '.join(names[:_MOST_PAGES_NAMED])}{more}. "
+        "This is how each hand's pages fared when they were tested:"
+    )
     rows = [
         [contents.hands[each], *map(str, _outcomes([page for page in held_out if page.hand == each]))]
         for each in sorted(range(len(contents.hands)), key=lambda each: each != hand)[:_MOST_HANDS]
@@ -66,7 +81,7 @@ def add_validation(document: Document, profile: Profile, result: Verification) -
     own_votes, other_votes = ([page.votes[hand] for page in pages] for pages in (own, others))
     document.chart(
         "votes",
-        plots.among_references(own_votes, other_votes, result.soft, "A larger share of the votes →"),
+        plots.among_references(own_votes, other_votes, result.soft, "Nearer to this hand than to the others →"),
         f"The soft vote for {name} on each page. It says which of the given hands a page is nearest to. "
         "A page by none of them can still lie among the dots.",
     )

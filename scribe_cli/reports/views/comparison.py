@@ -36,6 +36,7 @@ class ComparisonView(View[Comparison]):
             " and ".join(titles(result)),
             *terminal.account(accounts.of_comparison(result)),
             *terminal.wrapped([strength(result)]),
+            wording.weight(result.log10_lr),
         ]
 
     def line(self, result: Comparison) -> str:

@@ -39,8 +39,8 @@ def votes(result: Verification) -> str:
 
 def key_to_votes(result: Verification) -> str:
     return (
-        f"A vote is the share of the writing that goes to {result.claim}, counted in three ways; "
-        f"{even_vote(result):.2f} would favour no one."
+        f"A vote is the share of the writing that is nearer to {result.claim} than to the other hands that were given, "
+        f"counted in three ways; {even_vote(result):.2f} is even. It can be high though none of them wrote it."
     )
 
 
@@ -85,6 +85,7 @@ class VerificationView(AttributionView[Verification]):
             wording.title(result),
             *terminal.account(accounts.of_verification(result)),
             *terminal.wrapped(figures),
+            *([] if result.verdict is UNSET else [wording.weight(result.log10_lr)]),
             f"Votes for {result.claim}: {votes(result)}",
             *terminal.wrapped([f"{key_to_votes(result)} {amount}"]),
             "",
