@@ -21,6 +21,7 @@ from .api.enrolment import recipes as recipes
 from .api.evaluating import evaluate as evaluate
 from .api.reporting import report as report
 from .api.surveying import survey as survey
+from .desk_server.serving import desk as desk
 from .errors import InputError as InputError
 from .errors import ScribeError as ScribeError
 from .errors import UsageError as UsageError

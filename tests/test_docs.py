@@ -63,4 +63,4 @@ def test_records_follow_the_published_schema(profile, tmp_path):
 def test_verify_imports_nothing_heavy(profile):
     code = "import sys, scribe_cli; scribe_cli.verify(sys.argv[1], sys.argv[2], 'A'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, QUESTIONED, profile], text=True).split()
-    assert not {"torch", "sklearn", "scipy", "matplotlib"} & set(loaded)
+    assert not {"torch", "sklearn", "scipy", "matplotlib", "starlette", "uvicorn"} & set(loaded)

@@ -30,6 +30,7 @@ RENAMED = {
     "same_manuscript": "setting",
     "other_manuscript": "setting",
     "no_images": "images",
+    "no_browser": "browser",
 }
 
 

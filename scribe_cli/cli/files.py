@@ -111,6 +111,22 @@ def download(
         session.show(written, Written)
 
 
+@app.command(rich_help_panel=_PANEL, epilog="Example: scribe desk codex/")
+def desk(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A folder of page images.")],
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="Default: any that is free.")] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    verbose: o.Verbose = False,
+) -> None:
+    """Look at the pages and correct their cuts, in a browser."""
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        say("The desk is at that address, for this computer only. Leave this running, and stop it with Ctrl+C.")
+
+    scribe_cli.desk(folder, port=port, browser=not no_browser, ready=announce)
+
+
 @app.command(rich_help_panel=_PANEL, epilog="Example: scribe demo first-try")
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],

@@ -17,6 +17,7 @@ from ..validation import StrictStruct
 from .layout import LARGEST_COORDINATE, CropRecord
 
 ATTRIBUTE = "scribe-crop"
+MOST_CUTTINGS = 400
 _FORMAT = 1
 
 Coordinate = Annotated[float, Meta(gt=-LARGEST_COORDINATE, lt=LARGEST_COORDINATE)]
@@ -49,7 +50,7 @@ class _StoredRecord(StrictStruct, frozen=True):
     letter_height: LetterHeight = msgspec.field(name="body")
     joined: bool
     zones: tuple[Zone, ...]
-    cuttings: Annotated[list[_StoredCutting], Meta(max_length=400)]
+    cuttings: Annotated[list[_StoredCutting], Meta(max_length=MOST_CUTTINGS)]
 
 
 def encode_crop_record(record: CropRecord) -> str:

@@ -30,12 +30,14 @@ class LayoutShape:
         text: What it says.
         glyphs: A word's glyphs, if the layout goes down to them.
         ink: The sum of a glyph's crop, if scribe cut it. This tells apart two cuts that have the same box.
+        passages: The names of the passages that a word was gathered into, apart from those of its whole line.
     """
 
     outline: np.ndarray
     text: str | None
     glyphs: tuple["LayoutShape", ...] = ()
     ink: int | None = None
+    passages: tuple[str, ...] = ()
 
     def mapped(self, matrix: np.ndarray) -> "LayoutShape":
         """The shape with all its points moved by a 2 x 3 affine matrix."""
@@ -68,6 +70,11 @@ class LayoutLine:
     direction: Direction | None = None
     turn: float = 0.0
     passages: tuple[str, ...] = ()
+
+    @property
+    def all_passages(self) -> tuple[str, ...]:
+        """The names of those that hold the line, or any of its words."""
+        return tuple(dict.fromkeys((*self.passages, *(name for word in self.words for name in word.passages))))
 
     @property
     def has_glyphs(self) -> bool:

@@ -22,8 +22,8 @@ _LEVEL_DIRECTIONS: dict[str, Direction] = {"right-to-left": "rtl", "left-to-righ
 _CUSTOM_TAG = re.compile(r"(?<![\w-])([\w-]+)\s*\{([^{}]*)\}")
 
 
-def _custom(element: etree._Element, tag: str, key: str) -> str | None:
-    """A value in the `custom` attribute, which reads `tag {key:value; ...} tag {...}`."""
+def _all_custom(element: etree._Element, tag: str, key: str) -> Iterator[str]:
+    """The values of a key in the `custom` attribute, which reads `tag {key:value; ...} tag {...}`."""
     for written_tag, entries in _CUSTOM_TAG.findall(element.get("custom", "")):
         if written_tag != tag:
             continue
@@ -31,8 +31,11 @@ def _custom(element: etree._Element, tag: str, key: str) -> str | None:
             written_key, _, value = entry.partition(":")
             if written_key.strip() == key:
                 # Transkribus escapes spaces and punctuation as \u0020.
-                return re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), value.strip())
-    return None
+                yield re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), value.strip())
+
+
+def _custom(element: etree._Element, tag: str, key: str) -> str | None:
+    return next(_all_custom(element, tag, key), None)
 
 
 def _is_as_crop_wrote(line: etree._Element, tag: str, points: np.ndarray) -> bool:
@@ -77,7 +80,11 @@ def _shapes(parent: etree._Element, name: str) -> Iterator[LayoutShape]:
         if (outline := _points(element, "Coords")) is not None:
             ink = _custom(element, "ink", "sum")
             yield LayoutShape(
-                outline, _text(element), glyphs=tuple(_shapes(element, "Glyph")), ink=int(ink) if ink else None
+                outline,
+                _text(element),
+                glyphs=tuple(_shapes(element, "Glyph")),
+                ink=int(ink) if ink else None,
+                passages=tuple(_all_custom(element, "passage", "name")),
             )
 
 

@@ -36,7 +36,7 @@ def _word_shape(word: Word) -> LayoutShape:
     return LayoutShape(box_corners(*word.box), word.text, glyphs)
 
 
-def _hull(outlines: list[np.ndarray]) -> np.ndarray:
+def hull(outlines: list[np.ndarray]) -> np.ndarray:
     """The convex hull of several outlines, as rows of x, y in whole pixels."""
     return cv2.convexHull(np.rint(np.vstack(outlines)).astype(np.int32))[:, 0]
 
@@ -49,7 +49,7 @@ def layout_line(line: Line, page: Page) -> LayoutLine:
         left, _, right, bottom = line.box
         baseline = np.array([[left, bottom], [right, bottom]])
     return LayoutLine(
-        outline=_hull([baseline, *(word.outline for word in words)]),
+        outline=hull([baseline, *(word.outline for word in words)]),
         baseline=baseline,
         text=line.text,
         zone=line.zone,
@@ -94,9 +94,22 @@ def _long_axis(outline: np.ndarray) -> np.ndarray:
     return ends[ends[:, x_or_y].argsort()]
 
 
+def _passage_tag(name: str) -> str:
+    """What a `custom` attribute says of a region or a word that is in the passage of this name."""
+    escaped = re.sub(r"[{};:\\\x00-\x1f]", lambda sign: f"\\u{ord(sign[0]):04x}", name)
+    return f"passage {{name:{_NOT_XML.sub('', escaped)};}}"
+
+
+def is_numbered_region(name: str) -> bool:
+    """Whether this is a name that scribe itself gives to regions, and that changes with their order."""
+    return bool(re.fullmatch(r"r\d+", name))
+
+
 def _word(word: LayoutShape, name: str, size: tuple[float, float]) -> etree._Element:
     """A `Word` element with its glyphs. `name` is its ID, and `size` the image's width and height."""
     element = E.Word(E.Coords(points=_points(word.outline, size)), id=name)
+    if word.passages:
+        element.set("custom", " ".join(map(_passage_tag, word.passages)))
     for number, glyph in enumerate(word.glyphs, 1):
         glyph_element = E.Glyph(
             E.Coords(points=_points(glyph.outline, size)), *_text(glyph.text), id=f"{name}c{number}"
@@ -130,10 +143,8 @@ def _line(line: LayoutLine, name: str, size: tuple[float, float]) -> etree._Elem
 def _region(outline: np.ndarray, number: int, passages: tuple[str, ...], size: tuple[float, float]) -> etree._Element:
     """A `TextRegion` element with no lines yet, named as the first of `passages` that is worth keeping."""
     region = E.TextRegion(E.Coords(points=_points(outline, size)), id=f"r{number}")
-    # The names that crop itself gives to regions change with their order, so they are not kept.
-    if name := next((name for name in passages if not re.fullmatch(r"r\d+", name)), None):
-        escaped = re.sub(r"[{};:\\\x00-\x1f]", lambda sign: f"\\u{ord(sign[0]):04x}", name)
-        region.set("custom", f"passage {{name:{_NOT_XML.sub('', escaped)};}}")
+    if name := next((name for name in passages if not is_numbered_region(name)), None):
+        region.set("custom", _passage_tag(name))
     return region
 
 
@@ -166,7 +177,7 @@ def _page(layout: Layout) -> etree._Element:
     line_numbers = count(1)
     for lines in _lines_by_region(layout.lines):
         first = lines[0]
-        region = _region(_hull([line.outline for line in lines]), next(region_numbers), first.passages, layout.size)
+        region = _region(hull([line.outline for line in lines]), next(region_numbers), first.passages, layout.size)
         if first.zone == "margin":
             region.set("type", "marginalia")
         if first.direction != page_direction:

@@ -15,7 +15,8 @@ from ..formats import sidecars
 from ..formats.layout import Layout
 from ..formats.layout_files import read_layout
 from ..formats.sources import Source
-from ..page import Direction, LeftOut, ReadingOverrides, Zone
+from ..page import Character, Direction, LeftOut, Line, ReadingOverrides, Zone
+from ..segmentation.given_glyphs import glyph_box
 from ..segmentation.lone_character import is_lone_character, lone_character
 from ..segmentation.outcome import Segmentation
 from ..segmentation.segment import segment
@@ -121,7 +122,7 @@ def speaks_for(layout: Layout, zone: Zone) -> bool:
 
 
 def _passage_names(layout: Layout) -> list[str]:
-    return [*(name for line in layout.lines for name in line.passages), *layout.empty_passages]
+    return [*(name for line in layout.lines for name in line.all_passages), *layout.empty_passages]
 
 
 def _alphabet_direction(lines: list[str]) -> Direction | None:
@@ -170,7 +171,7 @@ def _cut_passage(
     height, width = grey.shape
     for layout in layouts:
         fitted = layout.fitted(width, height)
-        if any(name in line.passages for line in fitted.lines):
+        if any(name in line.all_passages for line in fitted.lines):
             return _cut_lines_of_passage(grey, pixels_sha256, fitted, name, overrides)
         if name in fitted.empty_passages:
             outline = np.rint(fitted.empty_passages[name]).astype(np.int32)
@@ -184,12 +185,29 @@ def _cut_passage(
 def _cut_lines_of_passage(
     grey: np.ndarray, pixels_sha256: str, layout: Layout, name: str, overrides: ReadingOverrides
 ) -> FoundWriting:
-    """The lines of a named region. Each is cut with the rest of its zone, just as if the whole zone had been chosen."""
-    listed = [line for line in layout.lines if name in line.passages]
+    """The lines and words of a passage. Each is cut with the rest of its zone, as if the whole zone had been chosen."""
+    listed = [line for line in layout.lines if name in line.all_passages]
     zones = [zone for zone in get_args(Zone) if any(line.zone == zone for line in listed)]
     cut_zones = [_cut_zone(grey, pixels_sha256, layout, zone, overrides, None).segmentation for zone in zones]
 
-    lines = [line for cut_zone in cut_zones for line in cut_zone.lines if name in line.passages]
+    words = [word for line in listed for word in line.words if name in word.passages]
+    glyph_boxes, word_boxes = {glyph_box(glyph) for word in words for glyph in word.glyphs}, list(map(glyph_box, words))
+
+    def is_in_passage(line: Line, character: Character, as_listed: bool) -> bool:
+        """Characters that were cut afresh do not have their glyphs' boxes, so they go by where their words lie."""
+        return name in line.passages or (
+            character.box in glyph_boxes if as_listed else selection.in_any(word_boxes, character)
+        )
+
+    wanted = {
+        character
+        for cut_zone in cut_zones
+        for line in cut_zone.lines
+        for character in line.characters
+        if is_in_passage(line, character, cut_zone.settled and bool(glyph_boxes))
+    }
+    all_lines = [line for cut_zone in cut_zones for line in cut_zone.lines]
+    lines = list(selection.kept_lines(all_lines, lambda _, __, character: character in wanted))
     if len(zones) > 1:
         # Each zone numbers its lines from 1, so the numbers would repeat.
         lines = [replace(line, number=number) for number, line in enumerate(lines, 1)]
@@ -199,8 +217,7 @@ def _cut_lines_of_passage(
 
     segmentation = replace(
         cut_zones[0],
-        # Every character is wanted. The call is for its error, which says so if the passage holds no writing.
-        lines=selection.kept_lines(lines, lambda *_: True),
+        lines=tuple(lines),
         cuttings=tuple(cutting for cut_zone in cut_zones for cutting in cut_zone.cuttings),
     )
     return FoundWriting(segmentation, left_out)

@@ -66,6 +66,14 @@ class KeptCuts:
             return None
         return Line(number=0, words=tuple(words), baseline=listed.baseline, turn=listed.turn) if words else None
 
+    def letter_height_of(self, listed: LayoutLine) -> float | None:
+        """That of the strip which holds a line's first glyph, in the image's pixels. None if no strip does."""
+        try:
+            redrawn, index = self._nearest_strip(next(glyph for word in listed.words for glyph in word.glyphs))
+        except (_BeyondTheStrips, StopIteration):
+            return None
+        return redrawn.cutting.strips[index].letter_height
+
     def _cut_again(self, grey: np.ndarray, cutting: Cutting, joined: bool) -> list[Character]:
         """The cuts of one recorded cutting, with their boxes in the image. Its strips are kept in `_redrawn`."""
         if not cutting.strips:

@@ -127,10 +127,14 @@ def _kept_or_followed(
         if line := cuts.line(entry):
             kept_lines[number] = replace(line, number=number)
     directions: list[Direction] = [line.direction or text_direction or "ltr" for line in listed]
+    letter_height = record.letter_height
+    if listed[0].zone != "main" and "main" in record.zones:
+        # The record's letter height is then the main text's, and additions are mostly smaller.
+        letter_height = float(np.median([cuts.letter_height_of(line) or letter_height for line in listed]))
     kept = Segmentation(
         lines=tuple(kept_lines.values()),
         script=Script(mode(directions), record.joined),
-        letter_height=record.letter_height,
+        letter_height=letter_height,
         settled=True,
         cuttings=record.cuttings,
     )

@@ -11,7 +11,7 @@ from ..choices import Setting
 from ..decision.conventions import CHOSEN
 from ..formats.letter_names import spoken_name
 from ..page import OTHER
-from ..results import Comparison, Evidence, Identification, Likeness, Verification, present
+from ..results import Comparison, Evidence, Identification, Likeness, SentenceScore, Verification, present
 from . import wording
 
 Closeness = Literal["own", "between", "stranger"]
@@ -146,6 +146,13 @@ def _limit_of_rejection(who: str, setting: Setting) -> str:
         f"A scribe who takes up another style of script can look like another scribe. If {who} is known to have "
         "written in more than one, add such pages to the references and ask again."
     )
+
+
+def side_of(sentence: SentenceScore) -> int:
+    """1 if it leans towards the claim, -1 if away, and 0 if its ratio is too weak to name a side."""
+    too_weak, _ = CHOSEN.bands[0]
+    log10_lr = present(sentence.log10_lr)
+    return 0 if abs(log10_lr) < too_weak else 1 if log10_lr > 0 else -1
 
 
 def is_against_rest(result: Verification) -> bool:

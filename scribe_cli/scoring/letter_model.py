@@ -18,6 +18,8 @@ _MOST_CHARACTERS = 120_000
 """Shared out among the hands. It bounds the memory of a fit."""
 _LEAST_OF_A_HAND = 1500
 """However many hands there are, each may keep about a column's characters."""
+_FEW_LABELLED = 0.05
+"""A page with no more of its characters labelled has had a few named singly. The rest need not be worn."""
 _CHARACTERS_A_FORM = 20
 """A hand needs about so many characters in a cluster to show its form of it."""
 
@@ -104,7 +106,8 @@ def _labels(characters: TrainingCharacters) -> np.ndarray:
     """Each character's letter. Without one it is UNREAD on a transcribed page, and None on any other."""
     labels: list[str | None] = []
     for page, taken in characters.by_page():
-        unlabelled = UNREAD if any(character.letter for character in page.characters) else None
+        lettered = sum(character.letter is not None for character in page.characters)
+        unlabelled = UNREAD if lettered > _FEW_LABELLED * len(page.characters) else None
         labels += [character.letter or unlabelled for character in taken]
     return np.array(labels, object)
 

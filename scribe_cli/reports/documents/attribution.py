@@ -6,12 +6,11 @@ from msgspec import UNSET
 
 from ... import __version__
 from ...decision import attribution
-from ...decision.conventions import CHOSEN
 from ...page import Box
 from ...profiles.building import profile_of_the_rest
 from ...profiles.profile import Profile
 from ...reading.selection import keep, parse_letters
-from ...results import Identification, SentenceScore, Verification, present
+from ...results import Identification, Verification, present
 from ...scoring.features import extract_features
 from .. import accounts, pictures, plots, wording
 from ..document import Document
@@ -72,15 +71,11 @@ def _unit(result: Verification) -> str:
     return "line" if result.provenance is UNSET or result.provenance.sentences == "lines" else "sentence"
 
 
-def _side(sentence: SentenceScore) -> int:
-    """1 if it speaks for the claim, -1 if against, and 0 if its ratio is too weak to name a side."""
-    too_weak, _ = CHOSEN.bands[0]
-    log10_lr = present(sentence.log10_lr)
-    return 0 if abs(log10_lr) < too_weak else 1 if log10_lr > 0 else -1
-
-
 def _add_marked_page(document: Document, result: Verification, exhibit: Exhibit) -> None:
-    area, sides = pictures.text_area(exhibit.found.page, exhibit.found.photograph), list(map(_side, result.sentences))
+    area, sides = (
+        pictures.text_area(exhibit.found.page, exhibit.found.photograph),
+        list(map(accounts.side_of, result.sentences)),
+    )
     unit, who = _unit(result), result.claim
     add_explorer(document, result, exhibit, area)
     document.photograph(
