@@ -20,6 +20,7 @@ PARTS = (
     "speed",
     "scale",
     "library",
+    "desk",
 )
 
 if __name__ == "__main__":

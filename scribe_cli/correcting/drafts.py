@@ -56,7 +56,7 @@ def _read_zone(grey: np.ndarray, source: Source, zone: Zone, follows_layouts: bo
     return from_image.label_page(as_cut, source, transcription, transcribed=True)
 
 
-def _with_passages_of(earlier: Layout, lines: list[LayoutLine]) -> list[LayoutLine]:
+def with_passages_of(earlier: Layout, lines: list[LayoutLine]) -> list[LayoutLine]:
     """The `lines` with each word in the passages of the `earlier` word on which its middle lies."""
     gathered = [(glyph_box(word), word.passages) for line in earlier.lines for word in line.words if word.passages]
 
@@ -91,7 +91,7 @@ def read_draft(source: Source, turn: int | None = None, earlier: Layout | None =
     lines = [layout_line(line, page) for page in pages for line in page.lines]
     if earlier := earlier or next(layouts_of(source, ReadingOptions()), None):
         earlier = earlier.fitted(width, height)
-        lines = _with_passages_of(earlier, lines)
+        lines = with_passages_of(earlier, lines)
     # Zones that were kept from one file of corrections all come with its whole record.
     cuttings = {
         (cutting.turn, *(strip.spine.tobytes() for strip in cutting.strips)): cutting

@@ -76,10 +76,15 @@ class Release(_Edit, frozen=True):
 
 
 class Cut(_Edit, frozen=True):
-    """The writing within an `outline` is cut afresh. A `turn`, clockwise in degrees, says what sets it upright."""
+    """The writing within an `outline` is cut afresh."""
 
     outline: Annotated[list[Point], Meta(min_length=3, max_length=5000)]
-    turn: Annotated[float, Meta(ge=0, lt=360)] | None = None
+
+
+class Invert(_Edit, frozen=True):
+    """The line of this glyph is cut afresh, the other way up."""
+
+    glyph: Place
 
 
 class Turn(_Edit, frozen=True):
@@ -90,7 +95,7 @@ class Turn(_Edit, frozen=True):
 
 LayoutEdit = Delete | Merge | Split | Relabel | Rezone | Gather | Release
 """Those that need no image."""
-Edit = LayoutEdit | Cut | Turn
+Edit = LayoutEdit | Cut | Invert | Turn
 
 
 def places(layout: Layout) -> Iterator[tuple[Place, LayoutShape]]:
@@ -106,7 +111,7 @@ def page_turn(layout: Layout) -> int:
     return mode(round(line.turn / 90) % 4 * 90 for line in lines) if lines else 0
 
 
-def _glyph(layout: Layout, place: Place) -> LayoutShape:
+def glyph_at(layout: Layout, place: Place) -> LayoutShape:
     line, word, glyph = place
     try:
         return layout.lines[line].words[word].glyphs[glyph]
@@ -140,7 +145,7 @@ def _with_words(
 def _with_glyphs(layout: Layout, instead: dict[Place, list[LayoutShape]]) -> Layout:
     """The layout with some glyphs `instead` of the one at each place."""
     for place in instead:
-        _glyph(layout, place)
+        glyph_at(layout, place)
 
     def change(line: int, place: int, word: LayoutShape) -> LayoutShape:
         glyphs = (new for index, glyph in enumerate(word.glyphs) for new in instead.get((line, place, index), [glyph]))
@@ -154,14 +159,14 @@ def _merged(layout: Layout, glyphs: list[Place]) -> Layout:
     in_its_line = [place for place, _ in places(replace(layout, lines=layout.lines[: first[0] + 1])) if place >= first]
     if not rest or chosen != in_its_line[: len(chosen)]:
         raise UsageError("To merge letters, choose two or more that stand next to each other in one line.")
-    shapes = [_glyph(layout, place) for place in chosen]
+    shapes = [glyph_at(layout, place) for place in chosen]
     letters = {shape.text for shape in shapes} - {None}
     whole = _drawn_glyph(union(map(glyph_box, shapes)), letters.pop() if len(letters) == 1 else None)
     return _with_glyphs(layout, {first: [whole]} | {place: [] for place in rest})
 
 
 def _split(layout: Layout, place: Place, at: Point | None) -> Layout:
-    glyph, line = _glyph(layout, place), layout.lines[place[0]]
+    glyph, line = glyph_at(layout, place), layout.lines[place[0]]
     # The direction of reading, as a step in the image: that of an upright line, turned back by the line's turn.
     upright = 1j if runs_downwards(line.direction) else -1 if line.direction == "rtl" else 1
     onwards = upright * np.exp(-1j * np.radians(line.turn))
@@ -179,7 +184,7 @@ def _relabelled(layout: Layout, glyphs: list[Place], typed: str) -> Layout:
     letter = named_letter(typed.strip())
     if len(letter) > _LONGEST_LETTER or not all(unicodedata.category(sign)[0] in "LM" for sign in letter):
         raise UsageError("Type a letter, or the name of a Hebrew one such as aleph. Type nothing to leave it unnamed.")
-    return _with_glyphs(layout, {place: [replace(_glyph(layout, place), text=letter or None)] for place in glyphs})
+    return _with_glyphs(layout, {place: [replace(glyph_at(layout, place), text=letter or None)] for place in glyphs})
 
 
 def with_lines(layout: Layout, new: list[LayoutLine]) -> Layout:
@@ -211,7 +216,7 @@ def with_lines(layout: Layout, new: list[LayoutLine]) -> Layout:
 
 def _rezoned(layout: Layout, glyphs: list[Place], zone: Zone) -> Layout:
     for place in glyphs:
-        _glyph(layout, place)
+        glyph_at(layout, place)
     moved = {line for line, _, _ in glyphs if layout.lines[line].zone != zone}
     staying = tuple(line for index, line in enumerate(layout.lines) if index not in moved)
     return with_lines(
@@ -249,7 +254,7 @@ def _on_its_words(layout: Layout, name: str) -> Layout:
 
 def _regathered(layout: Layout, glyphs: list[Place], name: str, belongs: bool) -> Layout:
     for place in glyphs:
-        _glyph(layout, place)
+        glyph_at(layout, place)
 
     def change(_line: int, _place: int, word: LayoutShape) -> LayoutShape:
         others = tuple(other for other in word.passages if other != name)

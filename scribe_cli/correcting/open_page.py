@@ -6,6 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from ..errors import InputError
 from ..formats import sidecars
 from ..formats.checksums import HTML_COMMENT, checksum, text_is_unchanged, with_closing_line
@@ -17,8 +19,8 @@ from ..formats.sources import Source
 from ..limits import XML_BYTES, read_limited
 from ..reading.from_image import decode
 from .drafts import Reading, draft_of, read_draft
-from .drawn import with_drawn_writing
-from .edits import Cut, Edit, Turn, edited, page_turn
+from .drawn import with_drawn_writing, with_line_inverted
+from .edits import Cut, Edit, Invert, Turn, edited, page_turn
 
 _MOST_UNDONE = 200
 
@@ -70,11 +72,10 @@ def _keep_a_copy(file: Path, content: bytes) -> Path:
 
 @dataclass(eq=False)
 class OpenPage:
-    """`remark` is what there is to say of the last change, and `drawn_turn` the turn at which it was cut, if drawn."""
+    """`remark` is what there is to say of the last change."""
 
     source: Source
     remark: str | None = None
-    drawn_turn: float | None = None
     _done: list[_State] = field(default_factory=list)
     _undone: list[_State] = field(default_factory=list)
     _files: list[object] = field(default_factory=list)
@@ -84,6 +85,7 @@ class OpenPage:
         saved, files = _saved(self.source), _other_files(self.source)
         if not self._done or (saved, files) != (self._done[-1].saved, self._files):
             draft = draft_of(self.source)
+            page_xml(draft.layout)  # The writer keeps its lines, so that even the first change is saved at once.
             self._done, self._undone, self._files = [_State(draft.layout, draft.reading, saved)], [], files
 
     @property
@@ -112,7 +114,7 @@ class OpenPage:
         return bool(self._undone)
 
     def _begin(self, version: str) -> None:
-        self.remark = self.drawn_turn = None
+        self.remark = None
         self.refresh()
         if version != self.version:
             raise ChangedElsewhere
@@ -135,19 +137,21 @@ class OpenPage:
 
     def apply(self, edit: Edit, version: str) -> None:
         self._begin(version)
-        reading, turn = self.reading, None
+        reading = self.reading
         if isinstance(edit, Turn):
             draft = read_draft(self.source, (page_turn(self.layout) + edit.by) % 360, self.layout)
             layout, reading = draft.layout, draft.reading
         elif isinstance(edit, Cut):
-            layout, turn = with_drawn_writing(self.layout, decode(self.source), edit)
+            layout = with_drawn_writing(self.layout, decode(self.source), np.rint(edit.outline).astype(np.int32))
+        elif isinstance(edit, Invert):
+            layout = with_line_inverted(self.layout, decode(self.source), edit.glyph)
         else:
             layout = edited(self.layout, edit)
         if layout.crop_record and len(layout.crop_record.cuttings) > MOST_CUTTINGS:
             raise InputError(f"A page can have at most {MOST_CUTTINGS} pieces cut singly.", "too_large")
         state = _State(layout, reading, with_closing_line(page_xml(layout).decode(), HTML_COMMENT).encode())
         self._save(state)
-        self._done, self._undone, self.drawn_turn = [*self._done[-_MOST_UNDONE:], state], [], turn
+        self._done, self._undone = [*self._done[-_MOST_UNDONE:], state], []
 
     def undo(self, version: str) -> None:
         self._begin(version)

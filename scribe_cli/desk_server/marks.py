@@ -15,6 +15,8 @@ from ..formats.sources import Source
 from ..results import Record
 
 _NICENESS = 15
+_IDLE_SECONDS = 10
+"""After these the process ends, so that it never outlives a desk that was killed."""
 
 
 def _give_way() -> None:
@@ -60,7 +62,9 @@ class Marks:
                 source = self._wanted.pop(0)
             if (key := self._key(source)) in self._known:
                 continue
-            self._pool = self._pool or ProcessPoolExecutor(1, initializer=_give_way, env={"OMP_NUM_THREADS": "1"})
+            self._pool = self._pool or ProcessPoolExecutor(
+                1, timeout=_IDLE_SECONDS, initializer=_give_way, env={"OMP_NUM_THREADS": "1"}
+            )
             try:
                 reading = self._pool.submit(reading_of, source).result()
             except ShutdownExecutorError:

@@ -54,5 +54,4 @@ def page_data(page: OpenPage) -> Record:
         "canUndo": page.can_undo,
         "canRedo": page.can_redo,
         "remark": page.remark,
-        "drawnTurn": page.drawn_turn,
     }

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from functools import lru_cache
 
+import numpy as np
 from PIL import Image
 
 from ..batches.jobs import short_hash
@@ -12,13 +13,15 @@ from ..errors import InputError
 from ..formats.files import FileVersion, cache_folder, file_version, write_bytes
 from ..formats.images import read_image
 from ..formats.sources import Source
-from ..page import Box
+from ..page import Box, union
+from ..segmentation.view import turned_view
 
 TILE = 512
 SHEET_CELL = 96
 SHEET_COLUMNS = 32
+_LEGIBLE_LETTER_HEIGHT = 22
 _THUMBNAIL = 300
-"""Pixels, as are the tile and the cell."""
+"""Pixels, as are the sizes above."""
 _CELL_IN_LETTERS = 2.4
 _JPEG_QUALITY = 88
 
@@ -70,6 +73,18 @@ def tile(source: Source, level: int, column: int, row: int) -> bytes:
         raise InputError("The page has no such part.", "not_found")
     picture, left, top = levels[level], column * TILE, row * TILE
     return _jpeg(picture.crop((left, top, min(left + TILE, picture.width), min(top + TILE, picture.height))))
+
+
+def upright(source: Source, boxes: list[Box], turn: float, letter_height: float) -> bytes:
+    """The writing in these boxes as it was read: turned clockwise by `turn` degrees, and at a legible size."""
+    page, margin = halvings(source)[0], round(letter_height / 2)
+    x1, y1, x2, y2 = union(boxes)
+    left, top = x1 - margin, y1 - margin
+    view = turned_view(np.asarray(page.crop((left, top, x2 + margin, y2 + margin))), turn)
+    within = union(view.boxes_in_view([(a - left, b - top, c - left, d - top) for a, b, c, d in boxes]))
+    picture = Image.fromarray(view.grey).crop(tuple(np.add(within, np.array([-1, -1, 1, 1]) * margin // 2).tolist()))
+    scale = _LEGIBLE_LETTER_HEIGHT / letter_height
+    return _jpeg(picture.resize((max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))))
 
 
 def sheet(source: Source, glyphs: list[tuple[Box, float]], letter_height: float) -> bytes:

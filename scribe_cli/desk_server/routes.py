@@ -17,6 +17,7 @@ from ..correcting import named_hands
 from ..correcting.edits import Edit, places
 from ..correcting.open_page import ChangedElsewhere, OpenPage
 from ..errors import InputError, ScribeError, UsageError
+from ..formats.layout import Layout
 from ..formats.manifest import read_hands
 from ..formats.sources import Source
 from ..profiles.archive import open_profile
@@ -144,7 +145,7 @@ class Desk:
         page, lock = self._open(self._source(request))
         with lock:
             page.refresh()
-            return page_data(page) | {"remark": None, "drawnTurn": None}
+            return page_data(page) | {"remark": None}
 
     def _change(self, asked: _Change) -> Record:
         page, lock = self._open(self._folder.page(asked.page))
@@ -155,11 +156,22 @@ class Desk:
                 page.apply(asked.change, asked.version)
             return page_data(page)
 
-    def _sheet(self, request: Request) -> Response:
-        page, lock = self._open(source := self._source(request))
+    def _layout(self, source: Source) -> Layout:
+        page, lock = self._open(source)
         with lock:
             page.refresh()
-            layout = page.layout
+            return page.layout
+
+    def _line(self, request: Request) -> Response:
+        layout, number = self._layout(source := self._source(request)), request.path_params["number"]
+        if number >= len(layout.lines) or not layout.crop_record:
+            raise InputError("The page has no such line.", "not_found")
+        line = layout.lines[number]
+        boxes = [glyph_box(glyph) for word in line.words for glyph in word.glyphs]
+        return _picture(pictures.upright(source, boxes, line.turn, layout.crop_record.letter_height))
+
+    def _sheet(self, request: Request) -> Response:
+        layout = self._layout(source := self._source(request))
         assert layout.crop_record
         glyphs = [
             (glyph_box(glyph), layout.lines[line].turn)
@@ -192,6 +204,7 @@ class Desk:
         )
         for match in state.get("answer", {}).get("matches", []):
             match["key"] = key_of.get((match.pop("image"), match["page"]))
+            match["name"] = match["name"].removeprefix("./")
         return state
 
     def _report(self, request: Request) -> Response:
@@ -217,6 +230,7 @@ class Desk:
             ),
             Route("/image", _endpoint(self._image)),
             Route("/tile/{level:int}/{column:int}/{row:int}", _endpoint(tile)),
+            Route("/line/{number:int}", _endpoint(self._line)),
             Route("/sheet", _endpoint(self._sheet)),
             Route("/cuts", _endpoint(self._cuts)),
             Route("/cuts", _endpoint(self._change, _Change), methods=["POST"]),

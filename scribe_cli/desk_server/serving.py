@@ -1,12 +1,13 @@
 """`desk`."""
 
 import secrets
+import signal
 import socket
 import tempfile
 import threading
 import webbrowser
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import uvicorn
@@ -48,6 +49,7 @@ def desk(folder: PathLike, *, port: int = 0, browser: bool = True, ready: Callab
         _listening(port) as listener,
         tempfile.TemporaryDirectory() as scratch,
         closing(Desk(pages, Path(scratch))) as served,
+        ExitStack() as stack,
     ):
         port = listener.getsockname()[1]
         app = Guard(Starlette(routes=[Mount(f"/{token}", routes=served.routes())]), token, port)
@@ -63,5 +65,8 @@ def desk(folder: PathLike, *, port: int = 0, browser: bool = True, ready: Callab
         ready(address := f"http://{_LOOPBACK}:{port}/{token}/")
         if browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        if threading.current_thread() is threading.main_thread():
+            # Being terminated then ends the desk as Ctrl+C does, with its tasks stopped and its scratch removed.
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run(sockets=[listener])

@@ -1,8 +1,10 @@
 """Write a cut page as PAGE XML 2019, down to its glyphs, in the form that kraken and eScriptorium import."""
 
 import re
+from copy import deepcopy
 from datetime import UTC, datetime
 from itertools import count, groupby
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -63,7 +65,10 @@ def layout_line(line: Line, page: Page) -> LayoutLine:
 
 def _points(points: np.ndarray, limit: tuple[float, float]) -> str:
     """Rows of x, y as a `points` attribute, in whole pixels from 0 to the x and y of `limit`."""
-    return " ".join(f"{x},{y}" for x, y in np.rint(points).clip(0, limit).astype(int).tolist())
+    width, height = limit
+    return " ".join(
+        f"{int(min(max(round(x), 0), width))},{int(min(max(round(y), 0), height))}" for x, y in points.tolist()
+    )
 
 
 def _text(text: str | None) -> list[etree._Element]:
@@ -105,15 +110,13 @@ def is_numbered_region(name: str) -> bool:
     return bool(re.fullmatch(r"r\d+", name))
 
 
-def _word(word: LayoutShape, name: str, size: tuple[float, float]) -> etree._Element:
-    """A `Word` element with its glyphs. `name` is its ID, and `size` the image's width and height."""
-    element = E.Word(E.Coords(points=_points(word.outline, size)), id=name)
+def _word(word: LayoutShape, size: tuple[float, float]) -> etree._Element:
+    """A `Word` element with its glyphs. `size` is the image's width and height."""
+    element = E.Word(E.Coords(points=_points(word.outline, size)), id="")
     if word.passages:
         element.set("custom", " ".join(map(_passage_tag, word.passages)))
-    for number, glyph in enumerate(word.glyphs, 1):
-        glyph_element = E.Glyph(
-            E.Coords(points=_points(glyph.outline, size)), *_text(glyph.text), id=f"{name}c{number}"
-        )
+    for glyph in word.glyphs:
+        glyph_element = E.Glyph(E.Coords(points=_points(glyph.outline, size)), *_text(glyph.text), id="")
         if glyph.ink is not None:
             glyph_element.set("custom", f"ink {{sum:{glyph.ink};}}")
         element.append(glyph_element)
@@ -121,8 +124,8 @@ def _word(word: LayoutShape, name: str, size: tuple[float, float]) -> etree._Ele
     return element
 
 
-def _line(line: LayoutLine, name: str, size: tuple[float, float]) -> etree._Element:
-    """A `TextLine` element with its words. `name` is its ID, and `size` the image's width and height."""
+def _line_without_ids(line: LayoutLine, size: tuple[float, float]) -> etree._Element:
+    """A `TextLine` element with its words. `size` is the image's width and height."""
     width, height = size
     # kraken refuses a line that reaches past the last pixel, and passes over one that has no baseline.
     last_pixel = width - 1, height - 1
@@ -134,9 +137,26 @@ def _line(line: LayoutLine, name: str, size: tuple[float, float]) -> etree._Elem
         custom += f" guessedBaseline {{sum:{int(parse_numbers(baseline).sum())};}}"
     if line.zone == "interlinear":
         custom += " structure {type:InterlinearLine;}"
-    element = E.TextLine(E.Coords(points=outline), E.Baseline(points=baseline), id=name, custom=custom)
-    element.extend(_word(word, f"{name}w{number}", size) for number, word in enumerate(line.words, 1))
+    element = E.TextLine(E.Coords(points=outline), E.Baseline(points=baseline), id="", custom=custom)
+    element.extend(_word(word, size) for word in line.words)
     element.extend(_text(line.text))
+    return element
+
+
+_element_of_line: WeakKeyDictionary[LayoutLine, tuple[tuple[float, float], etree._Element]] = WeakKeyDictionary()
+"""With the image's size. The desk saves a page after every edit, and an edit leaves most lines as they were."""
+
+
+def _line(line: LayoutLine, name: str, size: tuple[float, float]) -> etree._Element:
+    """A `TextLine` element whose ID is `name`, with which those of its words and glyphs begin."""
+    if line not in _element_of_line or _element_of_line[line][0] != size:
+        _element_of_line[line] = size, _line_without_ids(line, size)
+    element = deepcopy(_element_of_line[line][1])
+    element.set("id", name)
+    for word_number, word in enumerate(element.iterchildren("{*}Word"), 1):
+        word.set("id", f"{name}w{word_number}")
+        for number, glyph in enumerate(word.iterchildren("{*}Glyph"), 1):
+            glyph.set("id", f"{name}w{word_number}c{number}")
     return element
 
 

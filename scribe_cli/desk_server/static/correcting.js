@@ -2,8 +2,9 @@
 
 import { byId, count, element, isTyping, onSubmit } from "./dom.js";
 import { change, choose, chosenPlaces, onPageChange, page } from "./page.js";
+import { address } from "./server.js";
 import { openSheet } from "./sheet.js";
-import { chooseNothing, hideOrShowCuts, set, turnDrawnRound, viewer } from "./table.js";
+import { chooseNothing, cutAfresh, hideOrShowCuts, set, viewer } from "./table.js";
 
 const ZONES = { main: "Line", interlinear: "Interlinear line", margin: "Marginal line" };
 const ZOOM_STEP = 1.5;
@@ -30,7 +31,7 @@ const ACTIONS = {
   "turn-left": () => change({ edit: "turn", by: 270 }),
   "turn-right": () => change({ edit: "turn", by: 90 }),
   "turn-over": () => change({ edit: "turn", by: 180 }),
-  "turn-drawn": turnDrawnRound,
+  "turn-line": () => cutAfresh({ edit: "invert", glyph: chosenPlaces()[0] }),
   "open-sheet": openSheet,
   "zoom-in": () => viewer.zoom(ZOOM_STEP),
   "zoom-out": () => viewer.zoom(1 / ZOOM_STEP),
@@ -84,7 +85,9 @@ onPageChange(() => {
   enable(cuts?.canRedo, byId("redo"));
   byId("letter").value = glyphs.length === 1 ? glyphs[0].letter : "";
   byId("zone").value = glyphs[0]?.line.zone ?? "main";
-  byId("drawn").hidden = (cuts?.drawnTurn ?? null) === null;
+  const isAtAnAngle = glyphs.length > 0 && glyphs.every(({ line }) => line === glyphs[0].line && line.turn !== cuts.turn);
+  byId("as-read").hidden = !isAtAnAngle;
+  if (isAtAnAngle) byId("line").src = address(`line/${glyphs[0].place[0]}`, { page: page.key, version: cuts.version });
   byId("warnings").replaceChildren(...(cuts?.warnings ?? []).map((text) => element("li", {}, text)));
   byId("passages").replaceChildren(...(cuts?.passages ?? []).map(passageRow));
   byId("passage-names").replaceChildren(...(cuts?.passages ?? []).map((name) => new Option(name)));

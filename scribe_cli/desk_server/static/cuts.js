@@ -117,9 +117,10 @@ export function drawLeanings(context, viewer, leanings) {
     context.setLineDash(side < 0 ? [6, 4] : []);
     Object.assign(context, { strokeStyle: LEANING_COLOURS[side] ?? "#333", lineWidth: side ? 4 : 1.5, lineCap: "butt" });
     context.beginPath();
+    const runsDown = place(union(words))[3] > place(union(words))[2];
     for (const [x, y, width, height] of words.map(place)) {
-      context.moveTo(x, y + height + 4);
-      context.lineTo(x + width, y + height + 4);
+      context.moveTo(...(runsDown ? [x - 4, y] : [x, y + height + 4]));
+      context.lineTo(...(runsDown ? [x - 4, y + height] : [x + width, y + height + 4]));
     }
     context.stroke();
   }

@@ -55,7 +55,7 @@ export async function change(edit, key = page.key, version = page.cuts?.version)
   }
   isSaving = true;
   clearTrouble();
-  byId("status").textContent = ["cut", "turn"].includes(edit.edit) ? "Cutting…" : "Saving…";
+  byId("status").textContent = ["cut", "invert", "turn"].includes(edit.edit) ? "Cutting…" : "Saving…";
   try {
     const data = await post("cuts", { page: key, version, change: edit });
     if (key === page.key) take(data);

@@ -25,7 +25,6 @@ let outline = [];
 let drag = null;
 let areCutsHidden = false;
 let isSteeredByKeys = false;
-let lastDrawn = null;
 
 export const viewer = new Viewer(canvas, (context) => {
   if (page.cuts && page.leanings) drawLeanings(context, viewer, page.leanings);
@@ -77,22 +76,17 @@ export async function showImage(key) {
 
 const wholeUnits = (glyphs) => [...new Set(glyphs.map((glyph) => Cuts.unitOf(glyph, setting("level"))))].flatMap((unit) => unit.glyphs);
 
-async function cut(corners, turn = null) {
-  const before = new Set(page.cuts.letters.map((glyph) => String(glyph.box)));
-  if (!(await change({ edit: "cut", outline: corners, turn }))) return;
-  lastDrawn = corners;
-  choose(page.cuts.letters.filter((glyph) => !before.has(String(glyph.box))));
-}
-
-export async function turnDrawnRound() {
-  const turn = (page.cuts.drawnTurn + 180) % 360;
-  if (await change("undo")) await cut(lastDrawn, turn);
+// Makes a change that cuts some writing afresh, and chooses what came of it.
+export async function cutAfresh(edit) {
+  const identity = (glyph) => `${glyph.box} ${glyph.line.turn}`;
+  const before = new Set(page.cuts.letters.map(identity));
+  if (await change(edit)) choose(page.cuts.letters.filter((glyph) => !before.has(identity(glyph))));
 }
 
 async function finishOutline(adds) {
   const corners = outline;
   if (corners.length >= 3 && page.cuts) {
-    if (setting("tool") === "draw") await cut(corners);
+    if (setting("tool") === "draw") await cutAfresh({ edit: "cut", outline: corners });
     else choose([...(adds ? page.chosen : []), ...wholeUnits(page.cuts.glyphsWithin(corners))]);
   }
   outline = [];
