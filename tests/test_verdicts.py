@@ -6,6 +6,7 @@ from helpers import QUESTIONED, SAMPLES, column, manifest, records, references, 
 from PIL import Image
 
 import scribe_cli
+from scribe_cli.decision.trials import setting_between
 
 UNENROLLED, MIXED = SAMPLES / "unenrolled.jpg", SAMPLES / "change-of-hand.jpg"
 
@@ -192,3 +193,16 @@ def test_a_network_recipe_runs_through_the_commands(tmp_path, unit, classifier, 
     (written,) = scribe_cli.features(tmp_path / "crops", tmp_path / "f.npz", hands=tmp_path / "p.scribe")
     assert len(np.load(tmp_path / "f.npz")["features"]) == written.counts["characters"]
     assert len(scribe_cli.evaluate(hands, recipe=recipe, epochs=1).levels) == levels
+
+
+def test_a_recipe_for_pages_refuses_single_words_at_once(tmp_path):
+    words = [saved(column(seed=seed).image[70:125, 700:830], tmp_path / f"{seed}.png") for seed in range(4)]
+    with pytest.raises(scribe_cli.UsageError, match="looks at a whole page"):
+        scribe_cli.enroll(
+            manifest(tmp_path / "h.csv", A=words[:2], B=words[2:]), tmp_path / "p.scribe", recipe="hog-cnn"
+        )
+
+
+def test_a_shelfmark_is_the_same_however_it_is_spaced():
+    assert setting_between("Liège,\N{NO-BREAK SPACE}MS  4", {"Lie\u0300ge, MS 4"}, "unknown") == "same"
+    assert setting_between("MS 4", {"MS 41"}, "unknown") == "other"

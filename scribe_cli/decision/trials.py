@@ -8,6 +8,7 @@ Each *stream* is one measure of their similarity, and any may be missing:
 - `misfit`: how steadily a page's letters depart from an enrolled hand's forms.
 """
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -126,8 +127,14 @@ class Trials:
         return regressors(questioned, self.reference)
 
 
+def _spelling(label: str) -> list[str]:
+    """A shelfmark that was pasted may have other spaces, or otherwise composed accents, than one that was typed."""
+    return unicodedata.normalize("NFC", label).split()
+
+
 def setting_between(label: str | None, others: set[str | None], stated: Setting) -> Setting:
     """What the user stated, or else what the labels say: a page is in the same manuscript as those of its label."""
     if stated != "unknown" or label is None:
         return stated
-    return "same" if label in others else "unknown" if None in others or not others else "other"
+    is_among_them = _spelling(label) in (_spelling(other) for other in others if other)
+    return "same" if is_among_them else "unknown" if None in others or not others else "other"

@@ -14,7 +14,7 @@ from .sources import Source
 _SHELFMARK_KEY = "label"
 _CREDIT_KEYS = ("requiredStatement", "attribution", "credit", "rights", "license")
 """Those that `download` writes, and `credit` for a file of the scholar's own, in the order of printing."""
-_STATEMENT = re.compile(r"(?:image (?P<image>\d+), )?(?P<key>\w+): +(?P<text>.+)")
+_STATEMENT = re.compile(r"(?:image (?P<image>\d+), )?(?P<key>\w+)\s?:\s+(?P<text>.+)")
 _PAGE_HEADING = re.compile(r"## Page (\d+)\b.*")
 _DOWNLOADED_NAME = re.compile(r"(?P<page>\d{4,})(?:_.*?)??(?:_image(?P<image>\d+).*)?")
 _MARKDOWN_ESCAPE = re.compile(r"\\([\\`*\[\]~_])")

@@ -101,7 +101,7 @@ def _section(row: Row, column: str, file: Path, line: int) -> str:
         raise UsageError(f'{file} has no column "{column}". It has {", ".join(filter(None, row))}.')
     if not section:
         raise InputError(f"{file}, line {line}: {column} must be filled in, to control for it.", "bad_table")
-    return unicodedata.normalize("NFC", section)
+    return unicodedata.normalize("NFC", " ".join(section.split()))
 
 
 def _from_folders(root: Path) -> Iterator[Reference]:

@@ -120,8 +120,6 @@ def batch_document(results: Sequence[PageResult], originals: Originals) -> Docum
     comparisons = sum(len(answer.ranking) if isinstance(answer, Identification) else 1 for answer in answers)
     document.heading("How far to trust this")
     document.text(*originals.warnings, *notes, wording.chance_hits(comparisons), MEANING_OF_THE_RATIO)
+    document.note("Below, the image and the command are those of the first page. The saved results hold each page's.")
     close_attribution(document, present(first.provenance), profile)
-    document.note(
-        "The fingerprint of the image and the command are those of the first page. The saved results hold each page's."
-    )
     return document

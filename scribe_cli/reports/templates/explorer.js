@@ -30,7 +30,7 @@ function showWord() {
     cells.insertCell().append(name);
     characters.forEach((character) => cells.insertCell().append(content(character)));
   };
-  row("This page", (character) => onThePage(character.place));
+  row("Questioned", (character) => onThePage(character.place));
   row("Letter", (character) => character.letter ?? "");
   row(`Vote for ${data.claim}`, (character) => character.p.toFixed(2));
   data.hands.forEach((hand, n) => row(`Nearest by ${hand}`, (character) => model(character.nearest[n])));
