@@ -15,7 +15,7 @@ from .calibration import Calibration
 from .claims import WeighedClaims, weigh_claims
 from .conventions import CHOSEN
 from .evidence_model import evidence_model
-from .letter_findings import LetterFinding, leaning, letter_findings, most_unlike_first
+from .letter_findings import LetterFinding, leaning, letter_findings, most_unlike_first, without_specks
 from .mixed_pages import LineRange, odd_parts
 from .scores import WHOLE, Scores
 from .trials import distance_at, regressors
@@ -154,7 +154,9 @@ def _evidence(scores: Scores, claims: WeighedClaims, hand: int, vote: Vote, grou
         return evidence
     evidence.likeness = claims.decision.likeness(trial)
     misfit = np.full(len(scores), np.nan) if scores.misfit is None else scores.misfit[:, hand]
-    findings = letter_findings(scores.letter, scores.p[:, hand] - 1 / len(scores.hands), misfit, scores.weight)
+    findings = letter_findings(
+        without_specks(scores.letter, scores.boxes), scores.p[:, hand] - 1 / len(scores.hands), misfit, scores.weight
+    )
     evidence.letters_unlike = _named(most_unlike_first(findings))
     evidence.lines = len(starts := scores.line_starts())
     if calibration.rivalry:

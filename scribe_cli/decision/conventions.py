@@ -39,6 +39,8 @@ class Conventions:
 
     fewest_of_a_letter: int = 5
     """A letter that is seen less often is never given as a reason, nor shown as evidence."""
+    smallest_shape: float = 0.6
+    """In letter heights. Less is a dot or a speck, which is never given as a reason either."""
     least_lean: float = 0.02
     """A letter whose mean probability is nearer than this to even points neither way."""
 

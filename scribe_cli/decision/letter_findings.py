@@ -41,6 +41,14 @@ def letter_findings(
     return findings
 
 
+def without_specks(letters: np.ndarray, boxes: np.ndarray | None) -> np.ndarray:
+    """The letters, with None for each character whose box is a dot's. The recogniser names even those."""
+    if boxes is None:
+        return letters
+    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+    return np.where(np.maximum(widths, heights) < CHOSEN.smallest_shape * np.median(heights), np.array(None), letters)
+
+
 def leaning(findings: Iterable[LetterFinding], towards: bool) -> list[LetterFinding]:
     """Those that lean `towards` the hand, or else away from it, the most telling first."""
     sign = 1 if towards else -1

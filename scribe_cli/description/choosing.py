@@ -12,8 +12,6 @@ from ..reading.specimens import Excerpt, PicturedLine
 
 FEWEST_SEEN = CHOSEN.fewest_of_a_letter
 
-_SMALLEST_SHAPE = 0.6
-"""In letter heights. Less is a dot or a speck."""
 _THICKEST_STROKE = 0.3
 """Of a character's longer side. More is a blot."""
 _PALE = 0.85
@@ -26,7 +24,7 @@ def is_blot(excerpt: Excerpt) -> bool:
     """Whether a character is too small or too solid to have a form. This is for those that have no letter."""
     ink = excerpt.character.ink
     longer_side = max(ink.shape)
-    is_speck = longer_side < _SMALLEST_SHAPE * excerpt.line.page.body_height
+    is_speck = longer_side < CHOSEN.smallest_shape * excerpt.line.page.body_height
     return is_speck or stroke_width(ink) > _THICKEST_STROKE * longer_side
 
 

@@ -212,7 +212,7 @@ class Desk:
         if task.command != "report" or task.latest.answer is None:
             raise UsageError("That report has not been printed.")
         headers = {"content-security-policy": _REPORT_POLICY} if task.file.suffix == ".html" else {}
-        return FileResponse(task.file, headers=headers, filename=f"report{task.file.suffix}")
+        return FileResponse(task.file, headers=headers | {"content-disposition": "attachment"})
 
     def routes(self) -> list[BaseRoute]:
         def tile(request: Request) -> Response:

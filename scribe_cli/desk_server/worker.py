@@ -78,7 +78,11 @@ def _told(account: accounts.Account, *figures: str) -> Record:
 def _shown(result: Result) -> Record:
     """A result in the words of the terminal and the report, with what is to be drawn on the page."""
     if isinstance(result, Verification):
-        figures = verification.strength(result), wording.weight(result.log10_lr), f"Votes: {verification.votes(result)}"
+        figures = (
+            verification.strength(result),
+            wording.weight(result.log10_lr),
+            f"Votes: {verification.votes(result)}. {verification.key_to_votes(result)}",
+        )
         leanings = [
             {"side": accounts.side_of(each), "words": [word.box for word in each.words]} for each in result.sentences
         ]

@@ -84,6 +84,8 @@ class Specimen:
     citation: Citation | None
     line: int
     several_lines: bool = False
+    counted_in: str = ""
+    """What the line is numbered within, unless that is the main text: its zone, or a passage of several zones."""
 
     @property
     def size(self) -> tuple[float, float]:
@@ -124,7 +126,13 @@ class PicturedLine:
         direction = self.line.direction or self.page.page.script.direction
         box = union(self.photograph.boxes[first:end])
         return Specimen(
-            self._picture, box, self._letter_height, direction == "rtl", self.page.citation, self.line.number
+            self._picture,
+            box,
+            self._letter_height,
+            direction == "rtl",
+            self.page.citation,
+            self.line.number,
+            counted_in=self.page.counted_in,
         )
 
     def words(self) -> Iterator["Excerpt"]:
@@ -171,6 +179,11 @@ class PicturedPage:
     @cached_property
     def body_height(self) -> float:
         return body_height(self.page)
+
+    @cached_property
+    def counted_in(self) -> str:
+        zone, *others = {line.zone for line in self.page.lines}
+        return "passage" if others else "" if zone == "main" else zone
 
     @cached_property
     def lines(self) -> list[PicturedLine]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..decision.letter_findings import LetterFinding, letter_findings
+from ..decision.letter_findings import LetterFinding, letter_findings, without_specks
 from ..description.choosing import is_blot, typical
 from ..description.hands import DescribedHand, class_name, excerpts_by_letter, hands_of, is_a_shape
 from ..descriptors.canvas import CANVAS_SIDE, canvases
@@ -112,6 +112,7 @@ class Exhibit:
             )
             for name in [class_name(overall, number)]
         ]
+        letters = without_specks(np.array(letters, object), np.array([each.box for each in page.characters])).tolist()
         character_in = find_characters(p, page)
         rows = list(character_in.values())
         findings = letter_findings(

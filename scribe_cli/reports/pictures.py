@@ -21,11 +21,14 @@ _SHORTEST_SIDE_FOR_MARKS = 1400
 # Lengths are in letter heights.
 _MARGIN = 2.5
 _BELOW_THE_LETTERS = 0.45
+_FRAME_GAP = 0.15
 _MARK_WIDTH = 0.13
 _DASH = 0.6
 _NUMBER_SIZE = 0.75
-_INK = 0.82
-"""A pixel that has less than this share of the brightness of the ground around it is taken for ink."""
+_DARKEST_SHARE = 2
+"""Per cent of a picture. So much of it is taken to be the middle of strokes."""
+_PALEST_INK = 0.9
+"""Of the brightness of the ground."""
 
 
 class TextArea(NamedTuple):
@@ -61,7 +64,10 @@ def _is_ink(picture: Image.Image, letter_height: float) -> np.ndarray:
     """Rows x columns: the strokes and their soft edges."""
     grey, side = np.asarray(picture.convert("L")), 2 * round(letter_height / 2) + 1
     ground = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8)), (side, side))
-    return cv2.dilate((grey < _INK * ground).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    brightness = grey / np.maximum(ground, 1).astype(np.float32)
+    # Half way to the ink, so that the grain of a rough skin does not count as strokes.
+    outline = min((1 + np.percentile(brightness[::3, ::3], _DARKEST_SHARE)) / 2, _PALEST_INK)
+    return cv2.dilate((brightness < outline).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
 
 def _beneath(area: TextArea, words: list[WordScore], letter_height: float) -> list[tuple[float, float]]:
@@ -85,16 +91,27 @@ def _number_lines(layer: Image.Image, area: TextArea, letter_height: float) -> N
         pen.text(place, str(line.number), "black", font, anchor, stroke_width=2, stroke_fill="white")
 
 
-def marked(area: TextArea, leanings: list[tuple[SentenceScore, int]]) -> Image.Image:
-    """The picture with its lines numbered. A leaning of 1 is underlined, and one of -1 with a broken line."""
+def _round(area: TextArea, words: list[WordScore], letter_height: float) -> list[tuple[float, float]]:
+    """A closed path round some words of one line."""
+    boxes = area.placed([present(word.box) for word in words]) + np.array([-1, -1, 1, 1]) * _FRAME_GAP * letter_height
+    corners = cv2.convexHull(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2).astype(np.float32))[:, 0].tolist()
+    return [(x, y) for x, y in [*corners, corners[0]]]
+
+
+def marked(area: TextArea, leanings: list[tuple[SentenceScore, int]], framed: bool = False) -> Image.Image:
+    """The picture with its lines numbered. A leaning of 1 is underlined, and one of -1 with a broken line.
+
+    Writing that was chosen from among other writing is `framed` instead, and thinly where it leans neither way.
+    """
     letter_height = area.page.letter_height * area.scale
     width = max(2, round(_MARK_WIDTH * letter_height))
     layers = {side: Image.new("RGBA", area.picture.size) for side in (1, -1)}
     for sentence, side in leanings:
-        for _, words in groupby(sentence.words if side else [], lambda word: word.line):
-            path, pen = _beneath(area, list(words), letter_height), ImageDraw.Draw(layers[side])
-            pen.line(path, "white", width + 2, "curve")
-            pen.line(path, FOR if side > 0 else AGAINST, width, "curve")
+        for _, words in groupby(sentence.words if side or framed else [], lambda word: word.line):
+            path = (_round if framed else _beneath)(area, list(words), letter_height)
+            pen, thickness = ImageDraw.Draw(layers[side or 1]), width if side else max(1, width // 3)
+            pen.line(path, "white", thickness + 2, "curve")
+            pen.line(path, {1: FOR, -1: AGAINST, 0: "black"}[side], thickness, "curve")
     _number_lines(layers[1], area, letter_height)
 
     is_free = ~_is_ink(area.picture, letter_height)

@@ -138,13 +138,14 @@ class Plate:
         citation = specimen.citation
         if citation is None:
             return ""
+        within = f"{specimen.counted_in} " if specimen.counted_in else ""
         if kind == "lines":
-            return f"{citation.name}, {'from ' if specimen.several_lines else ''}line {specimen.line}"
+            return f"{citation.name}, {'from ' if specimen.several_lines else ''}{within}line {specimen.line}"
         name = PurePath(citation.name).stem if " p. " not in citation.name else citation.name
         has_a_namesake = sum(PurePath(other.name).stem == name for other in self.citations()) > 1
         if len(name) > _LONGEST_NAME or has_a_namesake:
             name = f"[{self._numbers.setdefault(citation, len(self._numbers) + 1)}]"
-        return f"{name}, l.\N{NO-BREAK SPACE}{specimen.line}"
+        return f"{name}, {within}l.\N{NO-BREAK SPACE}{specimen.line}"
 
     def key_to_pages(self) -> str:
         """What the numbers in `block` stand for."""

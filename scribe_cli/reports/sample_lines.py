@@ -40,6 +40,7 @@ def lines_of(found: PageFound, lines: list[Line] | None = None, count: int = _LI
         citation=found.citation,
         line=lines[0].number,
         several_lines=len(lines) > 1,
+        counted_in="" if lines[0].zone == "main" else lines[0].zone,
     )
 
 

@@ -18,6 +18,12 @@ function showFields() {
   byId("go").textContent = question === "enroll" ? "Enrol" : "Ask";
 }
 
+// The main text cannot be weighed against itself, so that question starts on a passage, if there is one.
+function askAboutAPart() {
+  const passage = [...byId("about").options].find((option) => option.value.startsWith('["passage"'));
+  if (byId("question").value === "against-rest" && byId("about").selectedIndex === 0 && passage) passage.selected = true;
+}
+
 async function offerScribes() {
   const hands = byId("hands").value;
   const scribes = hands ? await get("scribes", { hands }).catch((error) => showTrouble(error.message)) : [];
@@ -53,18 +59,18 @@ async function run(asking) {
   }
 }
 
-function reportButton(ofTask, form) {
+function reportButton(ofTask, form, title) {
   const print = async () => {
     if (byId("go").disabled) return;
     const { number, answer, error } = await run({ command: "report", of_task: ofTask, form });
     if (error) return showTrouble(error);
     if (answer.figures.length) showTrouble(answer.figures.join(" "));
-    element("a", { href: `tasks/${number}/report`, download: "" }).click();
+    element("a", { href: `tasks/${number}/report`, download: `${title} report.${form}` }).click();
   };
   return element("button", { onclick: print }, `Report as ${form.toUpperCase()}`);
 }
 
-function answerParts({ number, answer, command }, hasReport) {
+function answerParts({ number, answer, command }, hasReport, title) {
   const paragraph = (text, className = "") => element("p", { className }, text);
   const list = (items) => element("ul", {}, ...items.map((item) => element("li", {}, ...[item].flat())));
   const row = (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, element("bdi", {}, cell))));
@@ -76,7 +82,7 @@ function answerParts({ number, answer, command }, hasReport) {
     element("table", {}, ...(answer.table ?? []).map(row)),
     ...answer.figures.map((text) => paragraph(text, "quiet")),
     ...(answer.leanings ? [paragraph("On the page, a solid blue underline leans to yes, a broken red one to no, and a thin one neither way.", "quiet")] : []),
-    ...(hasReport ? [element("div", { className: "row" }, reportButton(number, "pdf"), reportButton(number, "html"))] : []),
+    ...(hasReport ? [element("div", { className: "row" }, ...["pdf", "html"].map((form) => reportButton(number, form, title)))] : []),
     paragraph("In a terminal in this folder, this gives the same:", "quiet"),
     element("code", {}, command),
   ];
@@ -88,7 +94,7 @@ async function ask() {
   const asking = { command, page: page.key ?? "", ...(kind && { [kind]: name }) };
   for (const id of ["hands", "claim", "index", "setting", "profile"]) asking[id] = byId(id).value;
   if (command === "against-rest" && asking.zone === "main") {
-    return byId("answer").replaceChildren(element("p", {}, "Choose some words and gather them into a passage. Then ask about that."));
+    return byId("answer").replaceChildren(element("p", {}, "This question is about a part of the page. Gather some words into a passage, and pick it under About."));
   }
   const asked = { key: page.key, version: page.cuts?.version, title: byId("title").textContent, command };
   byId("answer").replaceChildren();
@@ -96,7 +102,7 @@ async function ask() {
   if (outcome.error) return byId("answer").replaceChildren(element("p", {}, outcome.error));
 
   const subject = element("p", { className: "quiet" }, command === "enroll" ? "" : `${asked.title}, ${ZONES[asking.zone] ?? name}`);
-  byId("answer").replaceChildren(subject, ...answerParts(outcome, command !== "enroll"));
+  byId("answer").replaceChildren(subject, ...answerParts(outcome, command !== "enroll", asked.title));
   answered = { ...asked, subject, about: subject.textContent };
   if (asked.key === page.key && asked.version === page.cuts?.version) page.leanings = outcome.answer.leanings ?? null;
   announce();
@@ -109,7 +115,10 @@ async function ask() {
 }
 
 onSubmit("ask", ask);
-byId("question").onchange = showFields;
+byId("question").onchange = () => {
+  showFields();
+  askAboutAPart();
+};
 byId("hands").onchange = offerScribes;
 
 onPageChange(() => {
@@ -127,6 +136,7 @@ onPageChange(() => {
   const gathered = page.cuts?.canUndo && passages.find((name) => !knownPassages.includes(name));
   if (gathered) byId("about").value = choice("passage", gathered)[0];
   knownPassages = passages;
+  askAboutAPart();
 
   if (answered?.key === page.key && answered.command !== "enroll" && page.cuts) {
     answered.subject.textContent = answered.about + (answered.version === page.cuts.version ? "" : ", as it was before your last change. Ask again.");

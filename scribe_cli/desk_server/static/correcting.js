@@ -4,7 +4,7 @@ import { byId, count, element, isTyping, onSubmit } from "./dom.js";
 import { change, choose, chosenPlaces, onPageChange, page } from "./page.js";
 import { address } from "./server.js";
 import { openSheet } from "./sheet.js";
-import { chooseNothing, cutAfresh, hideOrShowCuts, set, viewer } from "./table.js";
+import { chooseNothing, hideOrShowCuts, set, viewer } from "./table.js";
 
 const ZONES = { main: "Line", interlinear: "Interlinear line", margin: "Marginal line" };
 const ZOOM_STEP = 1.5;
@@ -22,6 +22,11 @@ async function changeKeepingChoice(edit) {
   byId("page").focus();
 }
 
+async function turnLineRound() {
+  const [glyph] = chosenPlaces();
+  if (await change({ edit: "invert", glyph })) choose(page.cuts.lines[glyph[0]].glyphs);
+}
+
 const ACTIONS = {
   strike: () => changeChosen({ edit: "delete", glyphs: chosenPlaces() }, 0),
   merge: () => changeChosen({ edit: "merge", glyphs: chosenPlaces() }),
@@ -31,7 +36,9 @@ const ACTIONS = {
   "turn-left": () => change({ edit: "turn", by: 270 }),
   "turn-right": () => change({ edit: "turn", by: 90 }),
   "turn-over": () => change({ edit: "turn", by: 180 }),
-  "turn-line": () => cutAfresh({ edit: "invert", glyph: chosenPlaces()[0] }),
+  "turn-line": turnLineRound,
+  "cut-afresh": () => change({ edit: "turn", by: 0 }),
+  hide: hideOrShowCuts,
   "open-sheet": openSheet,
   "zoom-in": () => viewer.zoom(ZOOM_STEP),
   "zoom-out": () => viewer.zoom(1 / ZOOM_STEP),
@@ -43,7 +50,7 @@ onSubmit("relabel", () => changeKeepingChoice({ edit: "relabel", glyphs: chosenP
 onSubmit("gather", () => changeKeepingChoice({ edit: "gather", glyphs: chosenPlaces(), name: byId("passage").value }));
 
 function inWords(glyphs) {
-  if (!glyphs.length) return page.cuts ? `Nothing is chosen. The page has ${count(page.cuts.lines.length, "line")}.` : "";
+  if (!glyphs.length) return page.cuts ? `Nothing is chosen. The main text has ${count(page.cuts.lines.filter((line) => line.zone === "main").length, "line")}.` : "";
   const [lines, words] = ["line", "word"].map((unit) => new Set(glyphs.map((glyph) => glyph[unit])));
   const [{ line, place }] = glyphs;
   const where = lines.size > 1 ? count(lines.size, "line") : `${ZONES[line.zone]} ${line.number}`;
@@ -67,7 +74,7 @@ function passageRow(name) {
     element("bdi", { title: name }, name),
     element("span", { className: "quiet" }, glyphs.length ? count(new Set(glyphs.map((glyph) => glyph.word)).size, "word") : "a region"),
     element("button", { onclick: show, disabled: !glyphs.length }, "Show"),
-    element("button", { onclick: release }, isPart ? "Take chosen out" : "Remove"),
+    element("button", { onclick: release }, isPart ? "Take the chosen words out" : "Ungather"),
   );
 }
 
@@ -79,7 +86,7 @@ onPageChange(() => {
   enable(glyphs.length, byId("strike"), byId("zone"), ...byId("relabel").elements, ...byId("gather").elements);
   enable(glyphs.length > 1, byId("merge"));
   enable(glyphs.length === 1, byId("split"));
-  enable(cuts, ...["turn-left", "turn-right", "turn-over"].map(byId));
+  enable(cuts, ...["turn-left", "turn-right", "turn-over", "cut-afresh"].map(byId));
   enable(cuts?.letters.length, byId("open-sheet"));
   enable(cuts?.canUndo, byId("undo"), byId("sheet-undo"));
   enable(cuts?.canRedo, byId("redo"));

@@ -1,6 +1,7 @@
 // A page's lines, words and letters as the server gave them: finding them on the page, and drawing them.
 
-const ZONE_COLOURS = { main: "#0b5cad", interlinear: "#7a1fa2", margin: "#7a1fa2" };
+const ZONE_COLOURS = { main: "#0b5cad", interlinear: "#b000b5", margin: "#b000b5" };
+const ZONE_LETTERS = { main: "", interlinear: "i", margin: "m" };
 const LEANING_COLOURS = { 1: "#0b5cad", "-1": "#b3200e" };
 const SMALLEST_LETTERS_NAMED = 22;
 
@@ -54,9 +55,8 @@ export class Cuts {
 
   draw(context, viewer, level, chosen) {
     const place = viewer.placer();
-    context.lineWidth = 1;
     for (const unit of this[level]) {
-      context.strokeStyle = ZONE_COLOURS[unit.line.zone];
+      Object.assign(context, { strokeStyle: ZONE_COLOURS[unit.line.zone], lineWidth: unit.line.zone === "main" ? 1 : 2 });
       if (level === "lines") this.#traceLine(context, unit, place);
       else context.strokeRect(...place(unit.box));
     }
@@ -100,7 +100,7 @@ export class Cuts {
     for (const line of this.lines) {
       const [x, y, width, height] = place(line.glyphs[0].box);
       const at = { rtl: [x + width + 12, y + height / 2], ltr: [x - 12, y + height / 2] }[this.direction] ?? [x + width / 2, y - 10];
-      write(String(line.number), ...at, ZONE_COLOURS[line.zone]);
+      write(ZONE_LETTERS[line.zone] + line.number, ...at, ZONE_COLOURS[line.zone]);
     }
     for (const box of this.unread) write("not read", place(box)[0] + 26, place(box)[1] - 8, "#b3200e");
     for (const glyph of withLetters ? this.letters : []) {

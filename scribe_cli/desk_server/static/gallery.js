@@ -56,12 +56,14 @@ export function showGallery(pages) {
   for (const { key, name } of pages) {
     const leaf = {
       picture: element("img", { alt: "" }),
-      tick: element("input", { type: "checkbox", onclick: (event) => tick(event, key) }),
+      tick: element("input", { type: "checkbox", ariaLabel: `Tick ${name}`, onclick: (event) => tick(event, key) }),
       mark: element("span", { className: "mark" }),
       scribe: element("bdi", { className: "scribe" }),
     };
     const link = element("a", { href: linkTo(key), ariaLabel: `Open ${name}` }, leaf.picture);
-    const card = element("div", { className: "leaf" }, link, leaf.mark, element("label", { title: name }, leaf.tick, element("bdi", {}, name), leaf.scribe));
+    const nameLink = element("a", { href: linkTo(key), tabIndex: -1 }, element("bdi", {}, name));
+    const caption = element("div", { className: "name", title: name }, leaf.tick, nameLink, leaf.scribe);
+    const card = element("div", { className: "leaf" }, link, leaf.mark, caption);
     card.dataset.key = key;
     leaves.set(key, leaf);
     byId("gallery").append(card);

@@ -9,7 +9,7 @@ import { Viewer } from "./viewer.js";
 const HINTS = {
   point: "Click to choose, with Shift to add. Drag to move the page, and scroll to zoom. Purple is outside the main text.",
   area: "Draw round what you want to choose, with Shift to add. Or click each corner, and press Enter.",
-  draw: "Draw closely round one line, at any angle. It replaces any cuts within. Or click each corner, and press Enter.",
+  draw: "Draw closely round one line, at any angle. It replaces the letters whose middles lie within. Or click each corner, and press Enter.",
   split: "Click a letter where it should be split.",
 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -56,6 +56,7 @@ function showTool() {
 
 export function hideOrShowCuts() {
   areCutsHidden = !areCutsHidden;
+  byId("hide").ariaPressed = String(areCutsHidden);
   viewer.redraw();
 }
 
@@ -76,17 +77,10 @@ export async function showImage(key) {
 
 const wholeUnits = (glyphs) => [...new Set(glyphs.map((glyph) => Cuts.unitOf(glyph, setting("level"))))].flatMap((unit) => unit.glyphs);
 
-// Makes a change that cuts some writing afresh, and chooses what came of it.
-export async function cutAfresh(edit) {
-  const identity = (glyph) => `${glyph.box} ${glyph.line.turn}`;
-  const before = new Set(page.cuts.letters.map(identity));
-  if (await change(edit)) choose(page.cuts.letters.filter((glyph) => !before.has(identity(glyph))));
-}
-
 async function finishOutline(adds) {
   const corners = outline;
   if (corners.length >= 3 && page.cuts) {
-    if (setting("tool") === "draw") await cutAfresh({ edit: "cut", outline: corners });
+    if (setting("tool") === "draw") (await change({ edit: "cut", outline: corners })) && choose(page.cuts.glyphsWithin(corners));
     else choose([...(adds ? page.chosen : []), ...wholeUnits(page.cuts.glyphsWithin(corners))]);
   }
   outline = [];
@@ -171,5 +165,6 @@ onPageChange(() => {
     viewer.turn = page.cuts.turn;
     viewer.fit();
   }
+  byId("hint").textContent = page.leanings ? "The answer is shown in place of the cuts. Click the page to see them again." : HINTS[setting("tool")];
   viewer.redraw();
 });

@@ -9,7 +9,7 @@ from ...decision import attribution
 from ...page import Box
 from ...profiles.building import profile_of_the_rest
 from ...profiles.profile import Profile
-from ...reading.selection import keep, parse_letters
+from ...reading.selection import chooses_other_writing, keep, parse_letters
 from ...results import Identification, Verification, present
 from ...scoring.features import extract_features
 from .. import accounts, pictures, plots, wording
@@ -77,11 +77,13 @@ def _add_marked_page(document: Document, result: Verification, exhibit: Exhibit)
         list(map(accounts.side_of, result.sentences)),
     )
     unit, who = _unit(result), result.claim
+    writing = present(result.provenance).writing
+    is_a_part = bool(writing.select or chooses_other_writing(writing))
     add_explorer(document, result, exhibit, area)
     document.photograph(
         "page",
-        pictures.marked(area, list(zip(result.sentences, sides, strict=True))),
-        f"The questioned writing, with each {unit} judged on its own. A solid blue underline leans towards {who} by "
+        pictures.marked(area, list(zip(result.sentences, sides, strict=True)), framed=is_a_part),
+        f"The questioned writing, with each {unit} judged on its own. A solid blue mark leans towards {who} by "
         f"two to one or more ({sides.count(1)} of {len(sides)}), and a broken red one leans away ({sides.count(-1)}). "
         "A lean is less than a verdict, and a few lines may lean the wrong way by chance.",
         exhibit.found.citation,
@@ -175,7 +177,9 @@ def _claim_of_the_nearest(result: Identification, found: PageFound, profile: Pro
     features = extract_features(found.page, profile.contents.recipe.features)
     scores = profile.score([features], letters=parse_letters(chosen) if chosen else None)
     grounds = attribution.Grounds(profile.fitted_for(scores.copy_of).calibration, nearest.setting)
-    return attribution.verification(scores, nearest.scribe, result.vote or "soft", "lines", grounds)
+    claim = attribution.verification(scores, nearest.scribe, result.vote or "soft", "lines", grounds)
+    claim.provenance = result.provenance
+    return claim
 
 
 def identification_document(result: Identification, originals: Originals) -> Document:

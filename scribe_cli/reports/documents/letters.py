@@ -92,6 +92,8 @@ def add_letter_table(document: Document, result: Verification, exhibit: Exhibit,
     caption += " The colour of the ink plays no part."
     if any(is_a_shape(each.letter) for each in shown):
         caption += " Without a transcription the writing is sorted by shape, and a shape need not be one letter."
+    elif not any(character.letter for character in exhibit.found.page.characters):
+        caption += " The questioned writing has no transcription, so its letters were named by machine."
     rows = [_letter_row(result, exhibit, each, each.letter in departing) for each in shown]
     document.plates("letters", [QUESTIONED, *(hand.name for hand in exhibit.hands)], rows, caption)
 

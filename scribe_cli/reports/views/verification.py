@@ -30,7 +30,7 @@ def strength(result: Verification) -> str:
     least, most = (wording.times(end, capped=False) for end in sorted((low, high), key=abs))
     if capped or result.verdict == "inconclusive" or least == most or low * high <= 0:
         return sentence
-    return f"{sentence} Other reference pages might have given anything from {least} to {most} times."
+    return f"{sentence} Another sample of the known hand might have given anything from {least} to {most} times."
 
 
 def votes(result: Verification) -> str:
