@@ -6,6 +6,9 @@ from hypothesis import settings
 
 import scribe_cli
 
+# The tests already use every core, so only those that ask for several jobs start more processes.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -247,3 +247,10 @@ def test_a_list_of_references_that_was_edited_is_not_replaced(tmp_path):
     with pytest.raises(scribe_cli.UsageError, match="edited elsewhere"):
         named_hands.attribute(tmp_path, [named_hands.Attribution("b.jpg", 1, "", "B")])
     assert file.read_text("utf-8") == mine
+
+
+def test_a_line_that_is_cut_again_keeps_its_place_in_the_main_text(tmp_path):
+    page = opened(saved(column("A" * 5).image, tmp_path / "p.png"))
+    before = [len(line.characters) for line in read(tmp_path / "p.png").lines]
+    page.apply(edits.Cut(page.layout.lines[2].outline.tolist()), page.version)
+    assert [len(line.characters) for line in read(tmp_path / "p.png").lines] == pytest.approx(before, abs=2)

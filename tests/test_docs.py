@@ -32,7 +32,9 @@ def test_the_documented_commands_run(tmp_path):
         "docs/describing.md",
         "docs/publishing.md",
     )
-    script = "\n".join(examples(page, "sh") for page in pages) + '\npython -c "$0"'
+    # The README repeats some of the tutorial's commands, and each is run once.
+    lines = dict.fromkeys(line for page in pages for line in examples(page, "sh").splitlines())
+    script = "\n".join([*lines, 'python -c "$0"'])
     command = ["bash", "-euo", "pipefail", "-c", script, examples("docs/commands.md", "python")]
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | path, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from statistics import mode
 
 import cv2
 import numpy as np
@@ -82,8 +83,11 @@ def _cut(view: ImageView, outline: np.ndarray, overrides: ReadingOverrides, is_o
     return segmentation
 
 
-def _zone_of(line: LayoutLine, layout: Layout) -> Zone:
-    """A guess, from where a line lies beside the main text."""
+def _zone_of(line: LayoutLine, layout: Layout, replaced: list[LayoutLine]) -> Zone:
+    """That of the glyphs which it replaces, whose lines are given, or else a guess from where it lies."""
+    zones = [other.zone for other in replaced if abs((other.turn - line.turn + 180) % 360 - 180) <= _STEEP]
+    if 2 * len(zones) > sum(len(word.glyphs) for word in line.words):
+        return mode(zones)
     main = [other for other in layout.lines if other.zone == "main"]
     if not main:
         return "main"
@@ -135,7 +139,8 @@ def with_drawn_writing(layout: Layout, grey: np.ndarray, outline: np.ndarray) ->
         if cv2.pointPolygonTest(outline, glyph.outline.mean(0).tolist(), measureDist=False) >= 0
     ]
     rest = edited(layout, Delete(inside))
-    lines = with_passages_of(layout, [replace(line, zone=_zone_of(line, rest)) for line in lines])
+    replaced = [layout.lines[line] for line, _, _ in inside]
+    lines = with_passages_of(layout, [replace(line, zone=_zone_of(line, rest, replaced)) for line in lines])
     return replace(with_lines(rest, lines), crop_record=record)
 
 
