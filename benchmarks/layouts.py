@@ -181,10 +181,11 @@ def glosses(paths: list[str]) -> None:
 def additions() -> None:
     """Print the additions that are listed for two columns of the Isaiah scroll."""
     for column in (28, 33):
-        page = read_page(Source("", DATA / "isaiah" / f"col{column}.jpg"), ReadingOptions(sidecars=False))
+        source = Source("", DATA / "isaiah" / f"col{column}.jpg", list_additions=True)
+        page = read_page(source, ReadingOptions(sidecars=False))
         show(
             f"Additions in Isaiah {column}",
-            "; ".join(f"{addition.zone} {addition.number} at {addition.box}" for addition in page.coverage.additions),
+            "; ".join(f"{addition.zone} {addition.number} at {addition.box}" for addition in page.additions),
         )
 
 

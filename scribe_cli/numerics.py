@@ -1,9 +1,12 @@
 """The few textbook formulas that several packages need. They use numpy alone, since `verify` must start quickly."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+_ROWS_AT_ONCE = 4096
 _NEGLIGIBLE_LENGTH = 1e-9
 _NEGLIGIBLE_VARIANCE = 1e-6
 _SHRINKAGE_PER_DIMENSION = 0.5
@@ -34,15 +37,24 @@ def unit_length(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + _NEGLIGIBLE_LENGTH)
 
 
+def _blocks_by_class(rows: np.ndarray, classes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Copies of all the rows, a few at a time so as to bound the memory, each with the class that they are of."""
+    order = np.argsort(classes, kind="stable")
+    class_starts = np.flatnonzero(np.diff(classes[order], prepend=-1))
+    starts = np.union1d(class_starts, np.arange(0, len(rows), _ROWS_AT_ONCE)).tolist()
+    for start, end in pairwise([*starts, len(rows)]):
+        yield classes[order[start]], rows[order[start:end]]
+
+
 def class_means(rows: np.ndarray, classes: np.ndarray, class_count: int, prior_rows: float = 1e-6) -> np.ndarray:
     """Classes x values, as float32: the mean of the `rows` of each class.
 
     Each mean is drawn towards 0, as if its class had `prior_rows` more rows of zeros. An empty class gets 0.
     """
-    order = np.argsort(classes, kind="stable")
-    bounds = np.searchsorted(classes[order], np.arange(class_count + 1))
-    sums = np.stack([rows[order[start:end]].sum(0) for start, end in zip(bounds, bounds[1:], strict=False)])
-    return (sums / (np.diff(bounds)[:, None] + prior_rows)).astype(np.float32)
+    sums = np.zeros((class_count, rows.shape[1]), rows.dtype)
+    for number, block in _blocks_by_class(rows, classes):
+        sums[number] += block.sum(0)
+    return (sums / (np.bincount(classes, minlength=class_count)[:, None] + prior_rows)).astype(np.float32)
 
 
 def shrunk_covariance(scatter: np.ndarray, row_count: int, shrinkage: float) -> np.ndarray:
@@ -75,8 +87,11 @@ class LinearDiscriminant:
     def fit(cls, rows: np.ndarray, classes: np.ndarray, class_count: int, shrinkage: float) -> "LinearDiscriminant":
         """From rows x values, and the class of each row."""
         means = class_means(rows, classes, class_count)
-        residuals = rows - means[classes]
-        return cls.from_moments(means, shrunk_covariance(residuals.T @ residuals, len(rows), shrinkage))
+        scatter = np.zeros((rows.shape[1], rows.shape[1]), np.float32)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            residuals = rows[start : start + _ROWS_AT_ONCE] - means[classes[start : start + _ROWS_AT_ONCE]]
+            scatter += residuals.T @ residuals
+        return cls.from_moments(means, shrunk_covariance(scatter, len(rows), shrinkage))
 
     def log_odds(self, rows: np.ndarray) -> np.ndarray:
         """Rows x classes: the log of each class's probability, up to a constant for each row."""

@@ -26,7 +26,7 @@ CROP_LETTER_HEIGHT = 20
 """The letter height in a crop, in pixels, whatever the image's resolution. Joined scripts get twice this."""
 
 
-_WORTH_A_WARNING = 0.95
+WELL_READ = 0.95
 """A page of which less was read gets a warning. Flourishes and stray words leave most a little short of all."""
 
 
@@ -126,13 +126,11 @@ class Coverage:
     """How much of the writing that was seen on a page was read.
 
     `read` is that share of the chosen zone, and `unread` are the boxes of the largest parts that were not.
-    `additions` are the lines of the other zones. `cut_off` counts the lines of a neighbouring column that the edge of
-    the image cuts through, which belong to no zone.
+    `cut_off` counts the lines of a neighbouring column that the edge of the image cuts through. They have no zone.
     """
 
     read: float
     unread: tuple[Box, ...] = ()
-    additions: tuple[Addition, ...] = ()
     cut_off: int = 0
 
     def in_words(self) -> str:
@@ -254,6 +252,8 @@ class Page:
     """That of the whole page, before any part was chosen. Its copies are known by it."""
     coverage: Coverage | None = None
     """Only a page that was read from its ink alone has one."""
+    additions: tuple[Addition, ...] = ()
+    """The lines of the other zones of such a page, if its source asked for them."""
     doubts: frozenset[Doubt] = frozenset()
 
     def walk(self) -> Iterator[tuple[Line, Word, Character]]:
@@ -280,7 +280,7 @@ class Page:
     def cautions(self) -> list[str]:
         """The warnings, with one more for a layout's lines that were not used, or for writing that was not read."""
         counted = [left_out_warning(self.left_out)] if self.left_out else []
-        if self.coverage and self.coverage.unread and self.coverage.read < _WORTH_A_WARNING:
+        if self.coverage and self.coverage.unread and self.coverage.read < WELL_READ:
             counted.append(self.coverage.in_words())
         return [*counted, *self.warnings, *self.unaligned]
 

@@ -13,9 +13,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 import scribe_cli
 from models.training.page_reader import clutter
+from scribe_cli.choices import ReadingOptions
 from scribe_cli.descriptors.measures import line_distances
 from scribe_cli.formats.images import read_image
+from scribe_cli.formats.sources import Source
 from scribe_cli.page import Doubt, ReadingOverrides, Script
+from scribe_cli.reading.pages import read_page
 from scribe_cli.scoring.agreement import HowRead, overrides_for_agreement
 from scribe_cli.segmentation import orientation, page_reader
 from scribe_cli.segmentation.ink import dark_on_light
@@ -212,14 +215,17 @@ def test_a_badly_read_reference_is_named_and_left_out(tmp_path, half_sideways):
     assert any("half.png was read badly" in warning for warning in info.warnings)
 
 
+def additions_on(file):
+    return read_page(Source("", file, list_additions=True), ReadingOptions()).additions
+
+
 def test_additions_are_listed_and_chosen_by_their_zone_and_number(tmp_path):
     page = with_margin(grey(column().image), right=120)
     inked(page, one_line(3, 13, 220), 300, 221)
     inked(page, np.rot90(one_line(4, 18, 420), -1), 870, 200)
     file = saved(page, tmp_path / "glossed.png")
-    main = read(file)
-    assert len(main.lines) == 14
-    assert [(each.zone, each.number) for each in main.coverage.additions] == [("interlinear", 1), ("margin", 1)]
+    assert len(read(file).lines) == 14
+    assert [(each.zone, each.number) for each in additions_on(file)] == [("interlinear", 1), ("margin", 1)]
     (gloss,) = read(file, zone="interlinear", select="1").lines
     (note,) = read(file, zone="margin").lines
     assert 205 < gloss.box[1] < gloss.box[3] < 265
@@ -232,7 +238,7 @@ def test_a_small_note_in_the_margin_is_found_and_a_blot_is_not(tmp_path):
     page = with_margin(grey(column().image), right=400)
     inked(page, one_line(3, 11, 220), 950, 300)
     cv2.circle(page, (1020, 600), 14, 40, -1)
-    (note,) = read(saved(page, tmp_path / "noted.png")).coverage.additions
+    (note,) = additions_on(saved(page, tmp_path / "noted.png"))
     left, top, _, bottom = note.box
     assert note.zone == "margin"
     assert left > 930

@@ -59,8 +59,7 @@ def _words(page: Listed) -> list[tuple[dict[str, float], bool]]:
     added = [line for line in tagged if line.zone != "main"]
     main = page_lines.in_zone("main")
     reach = _NEAR * page_lines.sheet.letter_height
-    # The search passes over the marginal lines that the reader traced. Only those have finite log odds.
-    traced = [line for line in page_lines.in_zone("margin") if np.isfinite(line.interlinear)]
+    traced = page_lines.in_zone("margin")
     left_over = find_left_over_ink(main + traced + page_lines.cut_off + page_lines.show_through, page_lines.sheet)
     return [
         (traits, _lies_on(spine, added, reach))

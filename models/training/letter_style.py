@@ -29,7 +29,7 @@ Letters = dict[tuple[int, str], ComparablePage]
 
 def letters_of(pages: list[TrainingPhotograph], folder: Path) -> Letters:
     """They have no line style yet."""
-    no_style = LineStyle(np.zeros(0), np.zeros(0), np.zeros(0), plain_conditions(0))
+    no_style = LineStyle(np.zeros(0), np.zeros(0), np.zeros(0), np.zeros(0), plain_conditions(0))
     return {
         (number, camera): ComparablePage.of(page_features, no_style)
         for number in sorted({page.number for page in pages})

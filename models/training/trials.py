@@ -74,7 +74,7 @@ def _photographs(folder: Path) -> dict[int, list[_Photograph]]:
         for page in held:
             strokes = page.strokes
             conditions = conditions_of(strokes, page.letter_height, page.joined, without.get(page.listed.set, model))
-            style = LineStyle(strokes.lines, strokes.mirrored, strokes.writing, conditions)
+            style = LineStyle.of(strokes, conditions)
             folds[fold].append(_Photograph(page, replace(letters[page.number, page.camera], line_style=style), models))
     return folds
 

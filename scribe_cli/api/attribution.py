@@ -20,7 +20,7 @@ from ..formats.manifest import read_hands, scribe_name
 from ..formats.paths import PathLike
 from ..formats.sources import Source
 from ..page import Zone
-from ..profiles.building import REST_OF_THE_PAGE
+from ..profiles.contents import REST_OF_THE_PAGE
 from ..profiles.opening import names_a_profile, profile_for
 from ..profiles.questions import Answer, Question, command_options
 from ..profiles.references import list_background

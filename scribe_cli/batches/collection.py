@@ -13,7 +13,7 @@ from ..page import ReadingOverrides
 from ..reading.pages import named_cautions, read_page
 from ..results import Failure, Origin
 from ..scoring.agreement import HowRead, overrides_for_agreement
-from ..scoring.features import PageFeatures, extract_features
+from ..scoring.features import PageFeatures, extract_with_line_style
 from .workers import Batch, each_page
 
 T = TypeVar("T")
@@ -34,9 +34,17 @@ def each_page_in_agreement(
     batch: Batch,
     doing: str,
     hands: Sequence[Hashable] | None = None,
+    keep: Callable[[int, T], T] = lambda _number, made: made,
 ) -> list[T | Failure]:
-    """As `each_page`. The pages of each of the `hands` must agree with each other or, without those, all the pages."""
-    outcomes = list(each_page(work, sources, batch, doing))
+    """As `each_page`. The pages of each of the `hands` must agree with each other or, without those, all the pages.
+
+    `keep` is given each page's number and what was made of it as soon as that comes, and returns what is to be held.
+    """
+
+    def held(number: int, outcome: Provisional[T] | Failure) -> Provisional[T] | Failure:
+        return outcome if isinstance(outcome, Failure) else replace(outcome, made=keep(number, outcome.made))
+
+    outcomes = [held(*numbered) for numbered in enumerate(each_page(work, sources, batch, doing))]
     together: dict[Hashable, dict[int, HowRead]] = defaultdict(dict)
     for number, outcome in enumerate(outcomes):
         if not isinstance(outcome, Failure):
@@ -51,7 +59,7 @@ def each_page_in_agreement(
     if overruled:
         again = each_page(work, list(overruled.values()), batch, "Reading again")
         for number, outcome in zip(overruled, again, strict=True):
-            outcomes[number] = outcome
+            outcomes[number] = held(number, outcome)
     return [outcome if isinstance(outcome, Failure) else outcome.made for outcome in outcomes]
 
 
@@ -88,7 +96,8 @@ def _read(
     # A transcription would cut one page's letters better than another's, which is no sign of a hand.
     page = read_page(source, reading, transcribed=False)
     return Provisional(
-        (keep(extract_features(page)), origin_of(source, page.pixels_sha256), named_cautions(page)), HowRead.of(page)
+        (keep(extract_with_line_style(page)), origin_of(source, page.pixels_sha256), named_cautions(page)),
+        HowRead.of(page),
     )
 
 

@@ -9,9 +9,9 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from ..choices import Progress
@@ -19,6 +19,7 @@ from ..console import LOG, show_log
 from ..errors import InputError, UsageError
 from ..formats.sources import Source
 from ..results import Failure, Problem
+from ..spare_core import spare_core
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -31,6 +32,8 @@ _AHEAD = 4
 """Pages that wait for each worker."""
 _FEWEST_CLUSTER_THREADS = 8
 """A cluster's workers may still be starting, so it is taken to have at least so many."""
+_LARGEST_BLOCK_KEPT = 33_000_000
+"""Bytes: just under the most that glibc will learn from."""
 _CLUSTER_TIMEOUT_SECONDS = 15
 _PARENT_CHECK_SECONDS = 0.5
 
@@ -66,11 +69,24 @@ def failure(source: Source, code: str, message: str) -> Failure:
     return Failure(source.path, source.page, Problem(code, message), source.label)
 
 
+@cache
+def _keep_freed_memory() -> None:
+    """Have the C library keep the memory that one page's arrays free, for the next page's.
+
+    It gives large blocks back to the system at once, and fetching them again takes a tenth of a page's time. But glibc
+    learns from the largest block that has been freed (see M_MMAP_THRESHOLD in mallopt(3)). Elsewhere this does nothing.
+    """
+    import numpy as np
+
+    np.empty(_LARGEST_BLOCK_KEPT, np.uint8)
+
+
 def guarded(work: Callable[[Source], T], source: Source) -> T | Failure:
-    """Do the `work` on one page, on one thread. One page, however strange, must not stop the rest."""
+    """Do the `work` on one page. One page, however strange, must not stop the rest."""
     import cv2
 
     cv2.setNumThreads(1)
+    _keep_freed_memory()
     try:
         return work(source)
     except UsageError:
@@ -165,12 +181,12 @@ def _on_cluster(work: Callable[[Source], Any], sources: Sequence[Source], addres
                 )
 
 
-def _here(work: Callable[[Source], Any], sources: Sequence[Source]) -> Iterator[Any]:
+def _here(work: Callable[[Source], Any], sources: Sequence[Source], on_one_core: bool) -> Iterator[Any]:
     from threadpoolctl import ThreadpoolController
 
     pools = ThreadpoolController()
     for source in sources:
-        with pools.limit(limits=1, user_api="blas"):
+        with pools.limit(limits=1, user_api="blas"), nullcontext() if on_one_core else spare_core():
             result = work(source)
         yield result
 
@@ -199,7 +215,7 @@ def each_page(
     elif workers > 1:
         results = _on_cores(safely, sources, workers)
     else:
-        results = _here(safely, sources)
+        results = _here(safely, sources, on_one_core=batch.jobs == 1)
     batch.report_progress(doing, 0, len(sources))
     for done, (source, result) in enumerate(zip(sources, results, strict=True), 1):
         if isinstance(result, Failure):

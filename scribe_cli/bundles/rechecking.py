@@ -14,7 +14,7 @@ from ..formats.files import file_sha256
 from ..formats.images import count_pages
 from ..formats.sources import Source
 from ..profiles.archive import open_profile
-from ..profiles.building import REST_OF_THE_PAGE
+from ..profiles.contents import REST_OF_THE_PAGE
 from ..profiles.profile import check_claim
 from ..profiles.questions import Question
 from ..reading import selection

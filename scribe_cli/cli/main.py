@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from copy import copy
 from typing import Annotated
 
 import typer
@@ -19,8 +20,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (questions, collections, hands, blocks, files):
-    app.add_typer(group.app)
+_GROUPS = [module.app for module in (questions, collections, hands, blocks, files)]
+for group in _GROUPS:
+    app.add_typer(group)
 
 
 @app.callback(invoke_without_command=True)
@@ -33,6 +35,17 @@ def _before_any_command(
         raise typer.Exit
 
 
+def _app_for(name: str) -> typer.Typer:
+    """The app with only this command, if it is one. Building them all would take a twentieth of a short run."""
+    commands = [command for group in _GROUPS for command in group.registered_commands]
+    named = [command for command in commands if command.callback and command.callback.__name__ == name]
+    if not named:
+        return app
+    narrowed = copy(app)
+    narrowed.registered_groups, narrowed.registered_commands = [], named
+    return narrowed
+
+
 def main() -> None:
     # Results are UTF-8 with their own line ends, whatever the console's code page.
     for stream in (sys.stdout, sys.stderr):
@@ -41,7 +54,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
-        app()
+        _app_for("".join(sys.argv[1:2]))()
     except ScribeError as error:
         LOG.debug("The command was stopped by this error", exc_info=True)
         say(f"scribe: {error}")

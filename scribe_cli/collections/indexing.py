@@ -24,7 +24,7 @@ from ..page import ReadingOverrides
 from ..reading.pages import named_cautions, read_page
 from ..results import Failure, IndexInfo, Origin
 from ..scoring.agreement import HowRead, overrides_for_agreement
-from ..scoring.features import extract_features
+from ..scoring.features import extract_with_line_style
 from .packing import packed, sketch
 from .signatures import ComparablePage
 from .stored import failure_of, models_hash
@@ -76,7 +76,7 @@ def _described(reading: ReadingOptions, source: Source) -> tuple[Row, HowRead]:
     made_from = _made_from(source, reading)
     # A transcription would cut one page's letters better than another's, which is no sign of a hand.
     page = read_page(source, reading, transcribed=False)
-    signature = ComparablePage.of(extract_features(page)).sums().signature()
+    signature = ComparablePage.of(extract_with_line_style(page)).sums().signature()
     entry = _entry(source, reading, made_from, page.pixels_sha256)
     entry.warnings = named_cautions(page)
     return Row(entry, packed(signature), sketch(signature.style)), HowRead.of(page)

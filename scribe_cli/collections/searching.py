@@ -29,7 +29,7 @@ from ..reading.pages import read_page
 from ..results import Failure, Match, Search
 from ..scoring.agreement import HowRead, UsualScript, overrides_for
 from ..scoring.copies import without_repeats
-from ..scoring.features import extract_features
+from ..scoring.features import extract_with_line_style
 from .indexing import manuscript_of
 from .packing import differing_signs, sketch
 from .pairs import SCORE_DECIMALS, pair_trials, pair_verdict, why_undecided
@@ -122,7 +122,7 @@ class Query:
         if (overrides := self._overrides(page, catalogue_of(self.index_file))) != ReadingOverrides():
             source = replace(source, overrides=overrides)
             page = read_page(source, self.reading, transcribed=False)
-        return _Piece(source, page, ComparablePage.of(extract_features(page)).sums())
+        return _Piece(source, page, ComparablePage.of(extract_with_line_style(page)).sums())
 
     def _allowed(self, pieces: list[_Piece], catalogue: Catalogue) -> np.ndarray:
         """True for each page that may be a match. The questioned images themselves never are."""

@@ -160,7 +160,7 @@ class ComparablePage:
         return ComparablePage(
             letter_classes=letter_classes,
             departures=(standard @ shapes.whitening - shapes.forms[letter_classes]).astype(np.float16),
-            embeddings=features.embeddings.astype(np.float16),
+            embeddings=features.embeddings,
             line_starts=np.cumsum([0] + [len(line.characters) for line in lines]),
             line_words=np.array([len(line.words) for line in lines]),
             line_style=line_style or features.line_style,

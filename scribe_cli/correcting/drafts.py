@@ -74,19 +74,21 @@ def read_draft(source: Source, turn: int | None = None, earlier: Layout | None =
     height, width = grey.shape
     source = replace(source, overrides=ReadingOverrides(turn=turn))
     pages: list[Page] = []
+    other_zones = list(get_args(Zone)[1:])
     try:
-        pages.append(main := _read_zone(grey, source, "main", follows_layouts))
+        pages.append(main := _read_zone(grey, replace(source, list_additions=True), "main", follows_layouts))
     except InputError as error:
         if error.code not in _NOTHING_TO_CUT or turn is not None:
             raise
-        reading, coverage = Reading(read=0, problem=str(error)), None
+        reading = Reading(read=0, problem=str(error))
     else:
         coverage, warnings = main.coverage, (*main.warnings, *main.unaligned)
         reading = Reading(coverage.read, coverage.unread, warnings) if coverage else Reading(warnings=warnings)
-    for zone in get_args(Zone)[1:]:
-        if coverage is None or any(addition.zone == zone for addition in coverage.additions):
-            with suppress(InputError):
-                pages.append(_read_zone(grey, source, zone, follows_layouts))
+        if coverage:
+            other_zones = [zone for zone in other_zones if any(addition.zone == zone for addition in main.additions)]
+    for zone in other_zones:
+        with suppress(InputError):
+            pages.append(_read_zone(grey, source, zone, follows_layouts))
 
     lines = [layout_line(line, page) for page in pages for line in page.lines]
     if earlier := earlier or next(layouts_of(source, ReadingOptions()), None):

@@ -4,11 +4,10 @@ Ratios are in log10. A *position* is a similarity on the scale where strangers a
 Only guards against dividing by zero, counts of iterations, and the precision of what is printed stand elsewhere.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Conventions:
+class Conventions(Struct, frozen=True):
     # Verdicts.
     decisive: float = 1.0
     """1, a ratio of 10, either way is a verdict. It is the foot of "moderate" on forensic science's verbal scales."""

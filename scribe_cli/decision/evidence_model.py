@@ -12,7 +12,7 @@ and so a ratio levels off instead of growing without end. `models/evidence.md` i
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from typing import Literal
 
 import msgspec
@@ -49,7 +49,7 @@ class Expectation:
 
 def _linear(coefficients: Coefficients, columns: Regressors) -> np.ndarray:
     """The sum of the named columns, each times its coefficient."""
-    return np.sum([weight * columns[name] for name, weight in coefficients.items()], axis=0)
+    return reduce(np.add, (weight * columns[name] for name, weight in coefficients.items()))
 
 
 class StreamModel(StrictStruct, frozen=True):

@@ -8,6 +8,7 @@ amount of writing and the state of the page, and so the weights do too.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -61,14 +62,17 @@ class Positions:
             mean_error=combined_spread(self.mean_error / gap, weights, self.correlation),
         )
 
+    @cached_property
     def against_strangers(self) -> Fused:
         """In familiar scripts this rests mostly on the line style, in which all strangers are about equally unlike."""
         return self._against(0, self.stranger_spread)
 
+    @cached_property
     def against_colleagues(self) -> Fused:
         """A colleague's pages spread as the hand's own do, so this rests most on what is steadiest within a hand."""
         return self._against(self.colleague_position, self.same_hand_spread)
 
+    @cached_property
     def steadiest(self) -> Fused:
         """With the weights that suit colleagues, but on the scale where strangers average 0."""
         return self._against(0, self.same_hand_spread)

@@ -41,7 +41,7 @@ def mixed_llr(first: np.ndarray, second: np.ndarray, share_of_second: np.ndarray
 
 
 def unenrolled_llr(
-    positions: Positions, colleague_share: np.ndarray, errors: float = 0, searched: int = 1
+    positions: Positions, colleague_share: np.ndarray, errors: np.ndarray | float = 0, searched: int = 1
 ) -> np.ndarray:
     """Against strangers and colleagues, if the hand's mean is so many standard `errors` higher than was found.
 
@@ -52,7 +52,7 @@ def unenrolled_llr(
     divided by the pages `searched` (Stockmarr, 1999).
     """
     ratios = []
-    for fused in (positions.against_strangers(), positions.against_colleagues()):
+    for fused in (positions.against_strangers, positions.against_colleagues):
         mean = np.maximum(1 + errors * fused.mean_error, CHOSEN.least_gap)
         ratios.append(position_llr(fused.position / mean, fused.same_hand_spread / mean, fused.rival_spread / mean))
     against_strangers, against_colleagues = ratios
@@ -175,7 +175,7 @@ def _ranking_score(positions: Positions, personal: np.ndarray) -> np.ndarray:
     A personal hand is ranked by the sum of streams that best rules out strangers. A schooled hand has colleagues too,
     so its position is the mean of that sum and the one that is steadiest within a hand.
     """
-    sharpest, steadiest = positions.against_strangers(), positions.steadiest()
+    sharpest, steadiest = positions.against_strangers, positions.steadiest
     position = sharpest.position + (steadiest.position - sharpest.position) * (1 - personal) / 2
     return (position - CHOSEN.stranger_reach) / np.hypot(sharpest.rival_spread, CHOSEN.stranger_reach)
 
@@ -225,29 +225,29 @@ def _ratios_in(
     searched: int,
 ) -> RatiosInSetting:
     """Steps 2 to 4 of this module's docstring."""
-    # Each ratio is worked out three times: as estimated, and with the hand's mean at each end of its range.
-    errors = (0, -CHOSEN.interval_errors, CHOSEN.interval_errors)
+    # Each ratio has a first axis of three: as estimated, and with the hand's mean at each end of its range.
+    errors = CHOSEN.interval_errors * np.array([0, -1, 1]).reshape(-1, *[1] * positions.against_strangers.position.ndim)
     colleague_share = _colleague_share(columns, setting, searched)
-    against_unenrolled = [unenrolled_llr(positions, colleague_share, error, searched) for error in errors]
+    against_unenrolled = unenrolled_llr(positions, colleague_share, errors, searched)
     against_enrolled = None if rival_llr is None else _against_enrolled(rival_llr, columns, setting, model)
-    unbounded = [open_set_llr(llr, against_enrolled) for llr in against_unenrolled]
+    unbounded = open_set_llr(against_unenrolled, against_enrolled)
 
     # A bound is at most the number of pages validated, so each that the references' own trials bear adds one.
     own_same_hand_pages = experience.same_hand_pages[setting]
     lower = -np.log10(10 ** -model.bound("lower", columns, setting) + own_same_hand_pages)
     upper = np.log10(10 ** model.bound("upper", columns, setting) + experience.different_hand_pages)
-    bounded = [llr.clip(lower, upper).clip(allowed.least, allowed.most) for llr in unbounded]
+    bounded = unbounded.clip(lower, upper).clip(allowed.least, allowed.most)
 
     estimate = bounded[0]
     return RatiosInSetting(
         positions=positions,
-        fused=positions.against_strangers(),
+        fused=positions.against_strangers,
         against_unenrolled=against_unenrolled[0],
         against_enrolled=against_enrolled,
         unbounded=unbounded[0],
         log10_lr=estimate,
-        low=np.min(bounded, 0),
-        high=np.max(bounded, 0),
+        low=bounded.min(0),
+        high=bounded.max(0),
         at_bound=(estimate == lower) | (estimate == upper),
         same_hand_pages=model.bound("same_hand_pages", columns, setting) + own_same_hand_pages,
         different_hand_pages=model.bound("different_hand_pages", columns, setting) + experience.different_hand_pages,

@@ -1,6 +1,7 @@
 """Crops put together, or brought from their many sizes onto square canvases of one size."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 import cv2
 import numpy as np
@@ -24,6 +25,7 @@ _LEAST_RADIUS = 3  # pixels: smaller ink is scaled as if it had this radius, so 
 _SMOOTH_BELOW_SCALE = 0.7  # a crop that shrinks to this or less is blurred first, or thin strokes would be skipped
 _SMOOTHING = 0.4  # the standard deviation of that blur, in pixels of the canvas
 _ROOM_FOR_BLUR = 2  # pixels added below and to the right of the crop, where they do not move its centre
+_moments = itemgetter("m00", "m10", "m01", "mu20", "mu02")
 
 
 def canvases(inks: Sequence[np.ndarray], side: int = CANVAS_SIDE) -> np.ndarray:
@@ -31,24 +33,19 @@ def canvases(inks: Sequence[np.ndarray], side: int = CANVAS_SIDE) -> np.ndarray:
 
     The ground is 0, and the middle of a stroke is near 1. A crop with no ink gives a blank canvas.
     """
+    mass, sum_x, sum_y, spread_x, spread_y = np.array([_moments(cv2.moments(ink)) for ink in inks]).reshape(-1, 5).T
+    mass = mass.clip(1)  # A blank crop stays blank wherever it is put.
+    scales = _RADIUS * side / np.sqrt(np.maximum((spread_x + spread_y) / mass, _LEAST_RADIUS**2))
+    transforms = np.zeros((len(inks), 2, 3))
+    transforms[:, 0, 0] = transforms[:, 1, 1] = scales
+    transforms[:, :, 2] = (side - 1) / 2 - scales[:, None] * (np.c_[sum_x, sum_y] / mass[:, None])
+
     drawn = np.zeros((len(inks), side, side), np.uint8)
-    middle = (side - 1) / 2
-    transform = np.zeros((2, 3))
-    for ink, canvas in zip(inks, drawn, strict=True):
-        moments = cv2.moments(ink)
-        mass = moments["m00"]
-        if not mass:
-            continue
-        centre_x, centre_y = moments["m10"] / mass, moments["m01"] / mass
-        radius = max((moments["mu20"] + moments["mu02"]) / mass, _LEAST_RADIUS**2) ** 0.5
-        scale = _RADIUS * side / radius
+    for ink, scale, transform, canvas in zip(inks, scales.tolist(), transforms, drawn, strict=True):
         if scale <= _SMOOTH_BELOW_SCALE:
             ink = cv2.copyMakeBorder(ink, 0, _ROOM_FOR_BLUR, 0, _ROOM_FOR_BLUR, cv2.BORDER_CONSTANT)
             ink = cv2.GaussianBlur(ink, (0, 0), _SMOOTHING / scale)
-        transform[0, 0] = transform[1, 1] = scale
-        transform[0, 2] = middle - scale * centre_x
-        transform[1, 2] = middle - scale * centre_y
-        cv2.warpAffine(ink, transform, (side, side), dst=canvas)
+        cv2.warpAffine(ink, transform, (side, side), canvas)
     toned = drawn.astype(np.float32)
     toned /= ink_tone(toned)[:, None, None]
     return toned

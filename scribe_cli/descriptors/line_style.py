@@ -10,6 +10,7 @@ style model was fitted on their output, so a change to any number here needs it 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -85,13 +86,15 @@ def amount_of_writing(line: Line, script: Script) -> float:
 def orientation_planes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The strength of an image's edges at half its size: rows x columns x orientations, and rows x columns in all."""
     smooth = cv2.GaussianBlur(image.astype(np.float32), (0, 0), _SMOOTHING)
-    dx = cv2.Sobel(smooth, -1, 1, 0, scale=1 / (4 * FULL_INK))  # Sobel's weights add up to 4 on each side
-    dy = cv2.Sobel(smooth, -1, 0, 1, scale=1 / (4 * FULL_INK))
+    dx, dy, strength = gradients = np.empty((3, *image.shape), np.float32)
+    cv2.Sobel(smooth, -1, 1, 0, dst=dx, scale=1 / (4 * FULL_INK))  # Sobel's weights add up to 4 on each side
+    cv2.Sobel(smooth, -1, 0, 1, dst=dy, scale=1 / (4 * FULL_INK))
     # OpenCV's magnitude rounds differently with the array's place in memory, and a result must be the same each time.
-    strength = np.sqrt(dx * dx + dy * dy)
-    planes = cv2.merge([dx, dy, strength]).reshape(-1, 3) @ _TO_ORIENTATIONS.T
-    planes = np.maximum(planes, 0, out=planes).reshape(*image.shape, _ORIENTATIONS)
-    return _at_half_size(planes), _at_half_size(strength)
+    np.sqrt(dx * dx + dy * dy, out=strength)
+    # The planes lie one under another until they have been halved, since OpenCV is far faster on a single channel.
+    stacked = (_TO_ORIENTATIONS @ gradients.reshape(3, -1)).reshape(-1, image.shape[1])
+    cv2.threshold(stacked, 0, 0, cv2.THRESH_TOZERO, dst=stacked)
+    return cv2.merge(np.vsplit(_at_half_size(stacked), _ORIENTATIONS)), _at_half_size(strength)
 
 
 def _at_half_size(image: np.ndarray) -> np.ndarray:
@@ -147,10 +150,18 @@ class Codebook:
 
         A patch is shared among the centres by a softmax of its squared distances from them.
         """
-        points = descriptors @ self.projection - self.mean @ self.projection
-        # This is minus the squared distance, without the point's own squared length, which is alike for all centres.
-        nearness = (self.centres * (2 / _SOFTNESS)) @ points.T
-        nearness -= (np.square(self.centres).sum(1) / _SOFTNESS)[:, None]
-        shares = softmax(nearness, axis=0, lowest=_LOWEST_LOG_SHARE)
-        counts = shares.sum(1, keepdims=True)
-        return np.hstack([shares @ points - counts * self.centres, counts])
+        # With a last value of 1 for each point, one product adds each centre's bias, and another counts its patches.
+        points = np.ones((len(descriptors), self.centres.shape[1] + 1), np.float32)
+        np.subtract(descriptors @ self.projection, self.mean @ self.projection, out=points[:, :-1])
+        shares = softmax(self._to_nearness @ points.T, axis=0, lowest=_LOWEST_LOG_SHARE)
+        sums = shares @ points
+        sums[:, :-1] -= sums[:, -1:] * self.centres
+        return sums
+
+    @cached_property
+    def _to_nearness(self) -> np.ndarray:
+        """Takes a point, with its last 1, to minus its squared distance from each centre, in units of _SOFTNESS.
+
+        The point's own squared length is left out, since it is alike for all centres.
+        """
+        return np.c_[2 * self.centres, -np.square(self.centres).sum(1)].astype(np.float32) / np.float32(_SOFTNESS)

@@ -21,7 +21,7 @@ def gradient_maps(canvases: np.ndarray, cells: int = 6) -> np.ndarray:
     """N x (cells * 8 * cells): the strength of the edges that face each of eight ways, around each point of a grid.
 
     `canvases` is N x side x side. A row of the result is ordered by grid row, direction and grid column.
-    It holds    the square roots of the strengths, scaled to a length of 1.
+    It holds the square roots of the strengths, scaled to a length of 1.
     """
     weights = _pooling_weights(cells)
     batches = []

@@ -1,6 +1,5 @@
 """How a picture of a page is cited in print: by its name, its manuscript's shelfmark, and the credit for its image."""
 
-import html
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +31,8 @@ class Citation(NamedTuple):
 
 def _statements(text: str, image: Path) -> dict[str, str]:
     """What a RIGHTS.md says of the manuscript, overruled by what it says of this image's page."""
+    import html  # Its table of entities is slow to load, and `verify` must start quickly.
+
     name = _DOWNLOADED_NAME.fullmatch(image.stem)
     own_page, own_image = (int(name["page"]), int(name["image"] or 1)) if name else (None, 1)
     statements, applies = {}, True

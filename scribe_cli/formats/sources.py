@@ -61,6 +61,7 @@ class Source:
         from_crops: Whether that entry's crops are read. If not, the image is cut again and only deletions count.
         notes: Warnings of unused files in its folder. Only the folder's first page carries them.
         overrides: What other pages have settled about its script and its way up.
+        list_additions: Whether the lines outside the chosen zone are to be listed too, as an overlay shows them.
     """
 
     path: str
@@ -79,6 +80,7 @@ class Source:
     from_crops: bool = False
     notes: tuple[str, ...] = ()
     overrides: ReadingOverrides = ReadingOverrides()
+    list_additions: bool = field(default=False, repr=False)
 
     def files(self) -> list[Path]:
         """Every file that reading this page may draw on, except for single crops."""

@@ -126,7 +126,7 @@ class _CutPage(NamedTuple):
 
 def _page_to_crop(source: _Planned, reading: ReadingOptions) -> Page:
     """The page without what the user has deleted from it, and with only the chosen letters."""
-    page = without_boxes(read_page(source, reading), source.dropped)
+    page = without_boxes(read_page(replace(source, list_additions=True), reading), source.dropped)
     if reading.letters:
         wanted = selection.parse_letters(reading.letters)
         page = selection.keep(page, lambda _line, _word, character: character.letter in wanted)
@@ -185,8 +185,8 @@ def _cut_page(root: Path, staging: Path, reading: ReadingOptions, source: Source
         "characters": len(page.characters),
         "labelled": len(letters),
     }
-    if page.coverage and page.coverage.additions:
-        counts["additions"] = len(page.coverage.additions)
+    if page.additions:
+        counts["additions"] = len(page.additions)
     warnings = page.cautions()
     if staged.ledger.dropped:
         warnings.append(f"The characters that you deleted ({len(staged.ledger.dropped)}) stay deleted.")

@@ -1,5 +1,6 @@
 """The three things that a profile is built from: listed references, another profile's ink, or the rest of a page."""
 
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,16 +17,13 @@ from ..scoring.features import extract_features
 from ..scoring.recipes import Recipe, load_recipe
 from ..scoring.training_set import AttributedPage, TrainingOptions
 from .archive import damaged_on_error, open_stored
-from .contents import FINGERPRINTS
+from .contents import FINGERPRINTS, REST_OF_THE_PAGE
 from .copies import fingerprints_from_arrays, first_also_among
 from .enrolment import enrol
 from .kept_pages import kept_pages
 from .plate_material import plate_material_of
 from .profile import Profile
 from .references import ReferenceSet, read_references, usable_references
-
-REST_OF_THE_PAGE = "the rest of the page"
-"""The name of the one hand that `--against-rest` enrols."""
 
 
 def profile_of_references(
@@ -37,17 +35,20 @@ def profile_of_references(
     batch: Batch,
 ) -> Profile:
     """Read the listed pages, and enrol their hands. The scholar's own `background` may be empty."""
-    own = usable_references(read_references(references, recipe, reading, batch))
-    source_of = _sources_by_page(own, references)
-    others = []
-    if background:
-        read = usable_references(read_references(background, recipe, reading, batch))
-        others = [replace(page, hand=len(own.hands)) for page in read.labelled]
-        source_of |= _sources_by_page(read, background)
-    if in_both := first_also_among(others, own.labelled):
-        raise InputError(f"{in_both.path} is both a reference and one of --others.", "bad_table")
-    plate_material = plate_material_of(own.labelled + others, source_of)
-    profile = enrol(recipe, own.labelled, own.hands, options, others, plate_material=plate_material)
+    with tempfile.TemporaryFile() as scratch:
+        # A recipe for whole pages or lines learns from every one, and not from a bounded number of characters.
+        shelf = scratch if recipe.unit == "character" else None
+        own = usable_references(read_references(references, recipe, reading, batch, shelf=shelf))
+        source_of = _sources_by_page(own, references)
+        others = []
+        if background:
+            read = usable_references(read_references(background, recipe, reading, batch, shelf=shelf))
+            others = [replace(page, hand=len(own.hands)) for page in read.labelled]
+            source_of |= _sources_by_page(read, background)
+        if in_both := first_also_among(others, own.labelled):
+            raise InputError(f"{in_both.path} is both a reference and one of --others.", "bad_table")
+        plate_material = plate_material_of(own.labelled + others, source_of)
+        profile = enrol(recipe, own.labelled, own.hands, options, others, plate_material=plate_material)
     profile.contents.warnings.extend(own.warnings)
     return profile
 

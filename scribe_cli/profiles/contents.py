@@ -7,6 +7,9 @@ from ..results import Control
 from ..scoring.recipes import Recipe
 from ..validation import StrictStruct
 
+REST_OF_THE_PAGE = "the rest of the page"
+"""The name of the one hand that `--against-rest` enrols."""
+
 FORMAT = 3
 
 LETTER_MODEL = "encoder.onnx"

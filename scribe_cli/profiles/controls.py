@@ -23,7 +23,7 @@ def controls_of(model: LetterModel, references: list[AttributedPage], hands: tup
     pages: dict[str, list[DepartureSums]] = defaultdict(list)
     for reference in references:
         if reference.hand in tested:
-            standard = as_float32(reference.features.standard)
+            standard = as_float32(reference.unabridged().standard)
             letter_classes = model.recogniser.letter_classes(standard)
             departures = standard @ typicality.whitening - common_forms[letter_classes]
             rows = is_judged[letter_classes]

@@ -38,7 +38,7 @@ def counted_once(references: list[AttributedPage], hands: tuple[str, ...]) -> tu
     Pages that overlap, or are parts of one image, get one group. The same writing under two names is an error.
     """
     pages = [reference.page for reference in references]
-    repeats = find_repeats(pages)
+    repeats = find_repeats(reference.unabridged().page for reference in references)
     for copy, original in repeats.original.items():
         _refuse_two_names(references[copy], references[original], hands)
     groups: dict[int, str] = {}
@@ -53,8 +53,8 @@ def first_also_among(references: list[AttributedPage], others: list[AttributedPa
     if not references:
         return None
     hashes = {other.page.pixels_sha256 for other in others}
-    index = FingerprintIndex([fingerprint(other.page) for other in others])
-    pages = (reference.page for reference in references)
+    index = FingerprintIndex([fingerprint(other.unabridged().page) for other in others])
+    pages = (reference.unabridged().page for reference in references)
     return next((page for page in pages if page.pixels_sha256 in hashes or index.copies_of(fingerprint(page))), None)
 
 

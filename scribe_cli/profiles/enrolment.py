@@ -111,17 +111,19 @@ def _fit_each_way(
 
 def _score_held_out(fits: _Fits, folded: list[FoldedPage], hands: _Hands, device: str) -> list[HeldOut]:
     """Step 4. Of the background only the votes are needed."""
-    held_out = []
+    held_out, models = [], [fit.scorer.letter_model for fit in fits.values()]
     for fold, fit in fits.items():
         for page in (page for page in folded if page.fold == fold):
             is_background = page.reference.hand >= len(hands.enrolled)
+            features = page.reference.unabridged()
             try:
-                scores = fit.scorer.score([page.reference.features], device, votes_only=is_background)
+                scores = fit.scorer.score([features], device, votes_only=is_background)
             except InputError as error:
                 if error.code != NOTHING_SCORED:
                     raise
                 continue  # It holds only letters that the recipe leaves out.
-            held_out.append(HeldOut(page, scores))
+            letter_classes = {model: model.letter_classes(features)[scores.character_index] for model in models}
+            held_out.append(HeldOut(page, scores, letter_classes))
     return held_out
 
 

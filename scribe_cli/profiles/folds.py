@@ -5,7 +5,7 @@ held out alone would still have its like among the rest.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -61,7 +61,7 @@ def split_page(reference: AttributedPage, part_count: int) -> list[AttributedPag
     def part(number: int, unit_numbers: np.ndarray) -> AttributedPage:
         wanted = {character for unit in unit_numbers for character in units[unit]}
         passage = keep(page, lambda _line, _word, character: character in wanted)
-        return replace(reference, features=reference.features.of_passage(passage), group=f"{reference.group}#{number}")
+        return AttributedPage(reference.features.of_passage(passage), reference.hand, f"{reference.group}#{number}")
 
     return [
         part(*numbered) for numbered in enumerate(np.array_split(np.arange(len(units)), min(part_count, len(units))))

@@ -27,10 +27,14 @@ _LEAST_RELIABILITY = 0.01
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """A reference, or part of one, with its `scores` from the fit that lacks its fold."""
+    """A reference, or part of one, with its `scores` from the fit that lacks its fold.
+
+    `letter_classes` has the class of each scored character under every fit, since each has clusters of its own.
+    """
 
     folded: FoldedPage
     scores: Scores
+    letter_classes: dict[LetterModel, np.ndarray]
 
     @property
     def hand(self) -> int:
@@ -41,15 +45,11 @@ class HeldOut:
         assert self.scores.log_odds is not None
         return self.scores.log_odds
 
-    def letter_classes(self, model: LetterModel) -> np.ndarray:
-        """The class of each scored character under another fit, whose clusters are not those of its own."""
-        return model.letter_classes(self.folded.reference.features)[self.scores.character_index]
-
     def calibrated(self, scorer: Scorer) -> "HeldOut":
         """With the temperature and the weights of a calibrated `scorer`, as a questioned page would have them."""
         assert scorer.class_weights is not None
         p = probabilities(self.log_odds, scorer.temperature)
-        weight = scorer.class_weights[self.letter_classes(scorer.letter_model)]
+        weight = scorer.class_weights[self.letter_classes[scorer.letter_model]]
         return replace(self, scores=replace(self.scores, p=p, weight=weight))
 
 
@@ -74,7 +74,7 @@ def fit_temperature(pages: list[HeldOut]) -> float:
 def class_reliabilities(pages: list[HeldOut], model: LetterModel) -> np.ndarray:
     """For each of the model's letter classes, how far above chance its characters are named rightly, from 0 to 1."""
     right = np.concatenate([winners(page.log_odds)[:, page.hand] for page in pages])
-    letter_classes = np.concatenate([page.letter_classes(model) for page in pages])
+    letter_classes = np.concatenate([page.letter_classes[model] for page in pages])
     hand = _hand_of_characters(pages)
     weights = len(hand) / len(set(hand)) / np.bincount(hand)[hand]  # They average 1, and every hand counts alike.
 

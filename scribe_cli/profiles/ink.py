@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Arrays
 from ..page import Character, Line, Page, Word
 from ..scoring.letter_model import shares_kept
+from ..scoring.shelving import spread_line_numbers
 from ..scoring.training_set import AttributedPage
 
 _MOST_CHARACTERS = 48_000
@@ -28,8 +29,7 @@ class _Row(NamedTuple):
 
 
 def _spread_lines(page: Page, share: float) -> list[Line]:
-    count = max(1, round(len(page.lines) * share))
-    return [page.lines[number * len(page.lines) // count] for number in range(count)]
+    return [page.lines[number] for number in spread_line_numbers(page, share)]
 
 
 def kept_lines(references: list[AttributedPage]) -> list[list[Line]]:

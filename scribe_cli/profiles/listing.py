@@ -48,23 +48,25 @@ def stored_pages(references: list[AttributedPage]) -> list[StoredPage]:
 def unjudged_references(references: list[AttributedPage], folded: list[FoldedPage]) -> list[ReferencePage]:
     """The references with no figures yet. Those take a profile, which needs their folds and labels first."""
     fold_of = {page.reference: page.fold for page in folded}
-    return [
-        ReferencePage(
+
+    def listed(reference: AttributedPage) -> ReferencePage:
+        page = reference.unabridged().page
+        return ReferencePage(
             name=_file_name(reference),
-            page=reference.page.number,
+            page=page.number,
             hand=reference.hand,
-            pixels=reference.page.pixels_sha256,
+            pixels=page.pixels_sha256,
             fold=fold_of.get(reference),
-            characters=len(reference.page.characters),
-            transcribed=sum(character.letter is not None for character in reference.page.characters),
+            characters=len(page.characters),
+            transcribed=sum(character.letter is not None for character in page.characters),
             votes=[],
             misfits=[],
             log10_lr=None,
             rival_log10_lr=None,
-            label=reference.page.label,
+            label=page.label,
         )
-        for reference in references
-    ]
+
+    return [listed(reference) for reference in references]
 
 
 def _judged(listed: ReferencePage, reference: AttributedPage, parts: list[HeldOut], profile: Profile) -> ReferencePage:

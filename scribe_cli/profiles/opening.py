@@ -18,7 +18,6 @@ from ..scoring.recipes import load_recipe, recipe_files
 from ..scoring.training_set import TrainingOptions
 from ..shipped import model_hash
 from .archive import open_profile, save_profile
-from .building import profile_of_references
 from .contents import MODELS
 from .profile import Profile, check_claim
 from .references import hand_names, list_background
@@ -106,6 +105,8 @@ def profile_for(
         return open_profile(file)
     except InputError:
         _log.debug("Enrolling %s, which the cache does not hold, into %s", hands, file)
+    from .building import profile_of_references  # Enrolment takes time to load, and is seldom needed here.
+
     options = training_options(0, device, batch)
     save_profile(profile_of_references(references, background, loaded_recipe, reading, options, batch), file)
     return open_profile(file)

@@ -99,7 +99,7 @@ def _photographed(page: Page, source: Source, lines: list[Line]) -> list[LinePho
 def plate_material_of(references: list[AttributedPage], source_of: dict[Page, Source]) -> list[PlateMaterial]:
     pages = []
     for reference, lines in zip(references, lines_to_photograph(references), strict=True):
-        page, source = reference.page, source_of[reference.page]
+        page, source = reference.unabridged().page, source_of[reference.page]
         citation, distances = citation_of(source, page.name), line_distances(page)
         pages.append(
             PlateMaterial(

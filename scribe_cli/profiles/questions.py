@@ -23,9 +23,8 @@ from ..reading.finding import listed_passage
 from ..reading.pages import read_page
 from ..results import Failure, Identification, Provenance, Verification
 from ..scoring.copies import without_repeats
-from ..scoring.features import PageFeatures, extract_features
+from ..scoring.features import PageFeatures, extract_with_line_style
 from .archive import damaged_on_error, open_profile
-from .building import profile_of_the_rest
 from .profile import Profile
 
 _log = logging.getLogger(__name__)
@@ -67,6 +66,8 @@ class Question:
     def ask(self, source: Source) -> _Answered:
         page = read_page(source, self.reading)
         if self.profile_file is None:
+            from .building import profile_of_the_rest  # Enrolment takes time to load, and is seldom needed here.
+
             profile = profile_of_the_rest(source, self.reading, page)
         else:
             profile = open_profile(Path(self.profile_file))
@@ -74,7 +75,7 @@ class Question:
                 _log.debug("%s is read again, to agree with the references: %s", source.path, overrides)
                 source = replace(source, overrides=overrides)
                 page = read_page(source, self.reading)
-        features = extract_features(page, profile.contents.recipe.features)
+        features = extract_with_line_style(page, profile.contents.recipe.features)
         scores = self._score(profile, [features])
         answer = self.answer(scores, profile, self._command([_argument_for(source)]), source)
         answer.warnings = page.cautions()

@@ -20,8 +20,10 @@ from ..reading import selection
 from ..reading.pages import read_both
 from ..results import Failure
 from ..scoring.agreement import HowRead
-from ..scoring.features import PageFeatures, extract_features
+from ..scoring.features import PageFeatures, extract_with_line_style
+from ..scoring.letter_model import MOST_CHARACTERS, characters_a_hand
 from ..scoring.recipes import Recipe
+from ..scoring.shelving import Shelf, ShelvedPage, abridged
 from ..scoring.training_set import AttributedPage
 from ..scoring.units import check_unit
 from .copies import counted_once
@@ -63,6 +65,7 @@ class ReferenceSet:
 class _BothWays(NamedTuple):
     labelled: PageFeatures
     bare: PageFeatures
+    shelved: ShelvedPage | None = None
 
 
 def hand_names(references: list[Reference]) -> tuple[str, ...]:
@@ -83,18 +86,11 @@ def _has_letters(page: Page) -> bool:
     return any(character.letter for character in page.characters)
 
 
-def _with_line_style(page: Page, recipe: Recipe) -> PageFeatures:
-    """The line style is made now, in the worker, and not later in the one process that enrols."""
-    features = extract_features(page, recipe.features)
-    _ = features.line_style
-    return features
-
-
 def _read(recipe: Recipe, reading: ReadingOptions, bare_too: bool, source: Source) -> Provisional[_BothWays]:
     as_cut, labelled = read_both(source, reading)
-    features = bare_features = _with_line_style(labelled, recipe)
+    features = bare_features = extract_with_line_style(labelled, recipe.features)
     if bare_too and (as_cut is not labelled or _has_letters(as_cut)):
-        bare_features = _with_line_style(as_cut.unlabelled(), recipe)
+        bare_features = extract_with_line_style(as_cut.unlabelled(), recipe.features)
     return Provisional(_BothWays(features, bare_features), HowRead.of(labelled))
 
 
@@ -126,17 +122,32 @@ def read_references(
     *,
     bare_too: bool = False,
     hands: tuple[str, ...] = (),
+    shelf: Shelf | None = None,
 ) -> ReferenceSet:
-    """Read the references, and number their hands as they come, or as in `hands`. A badly read page is a failure."""
+    """Read the references, and number their hands as they come, or as in `hands`. A badly read page is a failure.
+
+    Given a `shelf`, pages are abridged as far as is needed to bound the memory, and there are no `bare_too`.
+    """
     selection.check_options(reading)
     hands = hands or hand_names(references)
     warnings = check_names(list(hands))
+    page_counts = Counter(reference.scribe for reference in references)
+
+    def within_its_share(row: int, read: _BothWays) -> _BothWays:
+        """A hand's pages share its characters equally. An only page stays whole, since it is held out in parts."""
+        pages = page_counts[references[row].scribe]
+        if shelf is None or pages == 1:
+            return read
+        features, shelved = abridged(read.labelled, characters_a_hand(MOST_CHARACTERS, len(hands)) / pages, shelf)
+        return _BothWays(features, features, shelved)
+
     outcomes = each_page_in_agreement(
         partial(_read, recipe, reading, bare_too),
         [reference.source for reference in references],
         batch,
         "Reading the references",
         hands=[reference.scribe for reference in references],
+        keep=within_its_share,
     )
     labelled, bare, failed, rows = [], [], [], []
     for row, (reference, outcome) in enumerate(zip(references, outcomes, strict=True)):
@@ -147,8 +158,8 @@ def read_references(
             failed.append(FailedReference(failure(reference.source, BADLY_READ, f"Only {coverage.in_words()}"), hand))
         else:
             rows.append(row)
-            labelled.append(AttributedPage(outcome.labelled, hand, reference.group))
-            bare.append(AttributedPage(outcome.bare, hand, reference.group))
+            labelled.append(AttributedPage(outcome.labelled, hand, reference.group, outcome.shelved))
+            bare.append(AttributedPage(outcome.bare, hand, reference.group, outcome.shelved))
     check_unit(recipe.name, recipe.unit, [reference.page for reference in labelled])
     groups, warnings_of_copies = counted_once(labelled, hands)
     return ReferenceSet(

@@ -77,9 +77,9 @@ def find_writing(
 
     if not transcription and is_lone_character(grey):
         return FoundWriting(lone_character(grey), warnings=warnings)
-    return FoundWriting(
-        segment(grey, overrides, reading.zone, _alphabet_direction(transcription or [])), warnings=warnings
-    )
+    text_direction = _alphabet_direction(transcription or [])
+    segmentation = segment(grey, overrides, reading.zone, text_direction, source.list_additions)
+    return FoundWriting(segmentation, warnings=warnings)
 
 
 def layouts_of(source: Source, reading: ReadingOptions) -> Iterator[Layout]:

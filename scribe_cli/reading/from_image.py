@@ -70,6 +70,7 @@ def cut_page(grey: np.ndarray, source: Source, reading: ReadingOptions, transcri
         left_out=dict(writing.left_out),
         cuttings=segmentation.cuttings,
         coverage=segmentation.coverage,
+        additions=segmentation.additions,
         doubts=segmentation.doubts,
     )
 

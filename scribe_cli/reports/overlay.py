@@ -99,9 +99,9 @@ def overlay(image: np.ndarray, page: Page) -> Image.Image:
         for word in line.words:
             drawing.draw_word(word)
         drawing.number_line(line, page.script.direction)
+    for addition in page.additions:
+        drawing.draw_frame(addition.box, f"{addition.zone} {addition.number}", _PURPLE, drawing.small_type, width=2)
     if page.coverage:
-        for addition in page.coverage.additions:
-            drawing.draw_frame(addition.box, f"{addition.zone} {addition.number}", _PURPLE, drawing.small_type, width=2)
         for unread in page.coverage.unread:
             drawing.draw_frame(unread, "not read", _RED, drawing.large_type, width=3)
     return drawing.picture

@@ -121,14 +121,10 @@ def how_it_was_read(result: Verification | Identification) -> list[str]:
     sentences = [f"The page was turned {_TURNS[result.turned]}."] if result.turned else []
     if result.coverage is not UNSET:
         sentences.append(f"{result.coverage.read:.0%} of the writing asked about was read.")
-        zones = Counter(addition.zone for addition in result.coverage.additions)
-        aside = {
-            "between the lines (--zone interlinear)": zones["interlinear"],
-            "in the margin (--zone margin)": zones["margin"],
-            "of a column that the image cuts off": result.coverage.cut_off,
-        }
-        if places := [f"{count(lines, 'line')} {where}" for where, lines in aside.items() if lines]:
-            sentences.append(f"Not included: {listing(places)}.")
+        if cut_off := result.coverage.cut_off:
+            sentences.append(f"Not included: {count(cut_off, 'line')} of a column that the image cuts off.")
+        if result.provenance is not UNSET and result.provenance.writing.zone == "main":
+            sentences.append("Additions between the lines or in the margins are no part of it.")
     if result.reference:
         sentences.append("This page is one of the references, so it and its neighbours were left out of them.")
     return [" ".join(sentences)] if sentences else []

@@ -1,8 +1,12 @@
 """Which of some pages repeat another: recompressed, rescaled or trimmed. The same writing counts once."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
 
 from ..descriptors.fingerprint import FingerprintIndex, fingerprint
 from ..page import Page
@@ -25,26 +29,33 @@ class Repeats:
     shares: dict[int, dict[int, float]]
 
 
-def _overlaps(pages: list[Page]) -> Iterator[tuple[int, int, float]]:
+class _Identity(NamedTuple):
+    """What a page's copies are known by: its image's hash, its lines' numbers, and where its words are."""
+
+    pixels_sha256: str
+    lines: set[int]
+    fingerprint: np.ndarray
+
+
+def _overlaps(pages: list[_Identity]) -> Iterator[tuple[int, int, float]]:
     """Two pages that show some of the same writing, and the share of the first one's that the second shows."""
     of_one_image = defaultdict(list)
     for number, page in enumerate(pages):
         of_one_image[page.pixels_sha256].append(number)
     # Rows of a list may choose different lines of one image. They repeat each other only if they share a line.
     for numbers in of_one_image.values():
-        lines = {number: {line.number for line in pages[number].lines} for number in numbers}
-        for one in numbers:
-            yield from ((one, other, float(bool(lines[one] & lines[other]))) for other in numbers if other != one)
-    fingerprints = [fingerprint(page) for page in pages]
-    index = FingerprintIndex(fingerprints)
-    for number, query in enumerate(fingerprints):
-        for match in index.copies_of(query):
-            if pages[match.index].pixels_sha256 != pages[number].pixels_sha256:
+        for one, other in permutations(numbers, 2):
+            yield one, other, float(bool(pages[one].lines & pages[other].lines))
+    index = FingerprintIndex([page.fingerprint for page in pages])
+    for number, query in enumerate(pages):
+        for match in index.copies_of(query.fingerprint):
+            if pages[match.index].pixels_sha256 != query.pixels_sha256:
                 yield number, match.index, match.query_share
                 yield match.index, number, match.stored_share
 
 
-def find_repeats(pages: list[Page]) -> Repeats:
+def find_repeats(given: Iterable[Page]) -> Repeats:
+    pages = [_Identity(page.pixels_sha256, {line.number for line in page.lines}, fingerprint(page)) for page in given]
     shares: dict[int, dict[int, float]] = defaultdict(dict)
     for one, other, share in _overlaps(pages):
         shares[one][other] = max(share, shares[one].get(other, 0))

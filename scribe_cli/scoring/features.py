@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..page import Page
+from ..spare_core import meanwhile
 from .descriptors import STANDARD, Crops, Descriptor, in_precision
 from .style import LineStyle, line_style
 
@@ -18,7 +19,7 @@ class PageFeatures:
     """Each array has a row for each character of the `page`, in reading order.
 
     `standard` has the STANDARD features, and `for_recipe` those that the recipe names, which may be the same array.
-    Both are in half precision, since enrolment holds those of every reference at once. `embeddings` are the encoder's.
+    `embeddings` are the encoder's. All are in half precision, since enrolment holds those of many pages at once.
     """
 
     page: Page
@@ -57,7 +58,16 @@ def crops_of(page: Page) -> Crops:
 def extract_features(page: Page, descriptors: tuple[Descriptor, ...] = ()) -> PageFeatures:
     """`descriptors` are the recipe's. Where it names none, it has the standard ones."""
     crops = crops_of(page)
-    return PageFeatures(page, crops.features(STANDARD), crops.features(descriptors), crops.encoding.embeddings)
+    embeddings = in_precision(crops.encoding.embeddings, np.float16)
+    return PageFeatures(page, crops.features(STANDARD), crops.features(descriptors), embeddings)
+
+
+def extract_with_line_style(page: Page, descriptors: tuple[Descriptor, ...] = ()) -> PageFeatures:
+    """As `extract_features`, with the line style made at once, and beside the rest if a core is spare."""
+    style = meanwhile(lambda: line_style(page))
+    features = extract_features(page, descriptors)
+    features.cached(LineStyle, style)
+    return features
 
 
 def as_float32(features: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from .reimaging import Reimaging
 from .training_set import AttributedPage, TrainingCharacters, TrainingOptions, TrainingSet
 from .typicality import Typicality, fit_typicality
 
-_MOST_CHARACTERS = 120_000
+MOST_CHARACTERS = 72_000
 """Shared out among the hands. It bounds the memory of a fit."""
 _LEAST_OF_A_HAND = 1500
 """However many hands there are, each may keep about a column's characters."""
@@ -80,21 +80,26 @@ class LetterModel:
         )
 
 
+def characters_a_hand(most: int, hand_count: int) -> float:
+    """The characters that each hand may keep, out of `most` for them all."""
+    return max(most / hand_count, _LEAST_OF_A_HAND)
+
+
 def shares_kept(hand: list[int], sizes: list[int], hand_count: int, most: int) -> np.ndarray:
     """For each hand, the share of its characters that fits an equal part of `most`. The lists are by page."""
     totals = np.bincount(hand, sizes, hand_count)
-    return np.minimum(1, max(most / hand_count, _LEAST_OF_A_HAND) / totals.clip(1))
+    return np.minimum(1, characters_a_hand(most, hand_count) / totals.clip(1))
 
 
-def cluster_count(characters_a_hand: float) -> int:
+def cluster_count(characters: float) -> int:
     """The most clusters of shapes that hands of so many characters can fill."""
-    return int(np.clip(characters_a_hand / _CHARACTERS_A_FORM, 1, MOST_CLUSTERS))
+    return int(np.clip(characters / _CHARACTERS_A_FORM, 1, MOST_CLUSTERS))
 
 
 def _training_characters(references: list[AttributedPage], hand_count: int) -> TrainingCharacters:
     """All characters, or an even spread of them where a hand has more than its share."""
     sizes = [len(reference.features.standard) for reference in references]
-    shares = shares_kept([reference.hand for reference in references], sizes, hand_count, _MOST_CHARACTERS)
+    shares = shares_kept([reference.hand for reference in references], sizes, hand_count, MOST_CHARACTERS)
     rows = []
     for reference, size in zip(references, sizes, strict=True):
         count = int(np.ceil(size * shares[reference.hand]))

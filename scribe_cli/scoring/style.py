@@ -173,26 +173,27 @@ def conditions_of(strokes: PageStrokes, letter_height: float, joined: bool, mode
 
 @dataclass(frozen=True, eq=False)
 class LineStyle:
-    """Under the shipped model: the stroke sums of each of a page's `lines`, and of the page `mirrored`.
+    """Under the shipped model: the stroke sums of each of a page's `lines`, of the `whole`, and of it `mirrored`.
 
     `writing` is the amount in each line, and `conditions` are the page's CONDITIONS.
     """
 
     lines: np.ndarray
+    whole: np.ndarray
     mirrored: np.ndarray
     writing: np.ndarray
     conditions: np.ndarray
 
-    @property
-    def whole(self) -> np.ndarray:
-        """The stroke sums of the whole page."""
-        return self.lines.sum(0, dtype=np.float32)
+    @staticmethod
+    def of(strokes: PageStrokes, conditions: np.ndarray) -> "LineStyle":
+        whole = strokes.lines.sum(0, dtype=np.float32)
+        return LineStyle(strokes.lines, whole, strokes.mirrored, strokes.writing, conditions)
 
 
 def line_style(page: Page) -> LineStyle:
     strokes = page_strokes(page, style_model().codebook)
     conditions = conditions_of(strokes, page.letter_height, page.script.joined, style_model())
-    return LineStyle(strokes.lines, strokes.mirrored, strokes.writing, conditions)
+    return LineStyle.of(strokes, conditions)
 
 
 class StyleEachWay(NamedTuple):

@@ -11,6 +11,7 @@ from ..page import Character, Page
 from .descriptors import Descriptor
 from .features import PageFeatures, as_float32
 from .reimaging import Reimaging
+from .shelving import ShelvedPage
 from .units import Unit
 
 
@@ -34,15 +35,23 @@ class TrainingOptions:
 
 @dataclass(frozen=True, eq=False)
 class AttributedPage:
-    """A page, or part of one, whose `hand` is known by its number. A `group` is never split between folds."""
+    """A page, or part of one, whose `hand` is known by its number. A `group` is never split between folds.
+
+    If the whole page is `shelved`, the `features` are those of only some of its lines.
+    """
 
     features: PageFeatures
     hand: int
     group: str
+    shelved: ShelvedPage | None = None
 
     @property
     def page(self) -> Page:
         return self.features.page
+
+    def unabridged(self) -> PageFeatures:
+        """All of its writing. That of a shelved page is loaded afresh, and should not be kept."""
+        return self.shelved.features() if self.shelved else self.features
 
 
 def mostly_joined(pages: Iterable[Page]) -> bool:
@@ -74,8 +83,12 @@ class TrainingCharacters:
 
     def features(self, of_page: Callable[[PageFeatures], np.ndarray]) -> np.ndarray:
         """Characters x values, as float32, from the array that `of_page` gives for each reference."""
-        pages = zip(self.references, self.rows, strict=True)
-        return as_float32(np.concatenate([of_page(reference.features)[rows] for reference, rows in pages]))
+        # Each page is converted into its place, so that no second copy of them all is ever held.
+        gathered = np.empty((len(self.hand), of_page(self.references[0].features).shape[1]), np.float32)
+        places = np.split(gathered, np.cumsum([len(rows) for rows in self.rows])[:-1])
+        for reference, rows, place in zip(self.references, self.rows, places, strict=True):
+            place[:] = as_float32(of_page(reference.features)[rows])
+        return gathered
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,10 +40,9 @@ class _LinePath(NamedTuple):
 
 def measure_coverage(page_lines: PageLines, zone: Zone, was_cut: list[bool]) -> Coverage:
     """How much of a zone was read. `was_cut` says of each of its lines whether characters were found along it."""
-    additions = _additions_outside(zone, page_lines)
     if zone != "main":
         # Writing along which no line was traced has no zone, and is counted against the main text alone.
-        return Coverage(read=round(float(np.mean(was_cut)), _DECIMALS), additions=additions)
+        return Coverage(read=round(float(np.mean(was_cut)), _DECIMALS))
 
     states = _cell_states(page_lines, was_cut)
     is_writing = page_lines.maps.writing > _SURELY_WRITING
@@ -53,7 +52,6 @@ def measure_coverage(page_lines: PageLines, zone: Zone, was_cut: list[bool]) -> 
     return Coverage(
         read=round(float(read_cells / (read_cells + np.count_nonzero(unread))), _DECIMALS),
         unread=_largest_patches(unread, page_lines.maps, page_lines.sheet),
-        additions=additions,
         cut_off=len(page_lines.cut_off),
     )
 
@@ -67,7 +65,7 @@ def _line_paths(page_lines: PageLines) -> list[_LinePath]:
     return paths
 
 
-def _additions_outside(zone: Zone, page_lines: PageLines) -> tuple[Addition, ...]:
+def additions_outside(zone: Zone, page_lines: PageLines) -> tuple[Addition, ...]:
     """The additions of the other zones, each with the number by which it can be chosen."""
     counts = Counter[Zone]()
     additions = []

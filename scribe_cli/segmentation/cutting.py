@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..page import Cutting
+from ..spare_core import meanwhile
 from .characters import CharacterCut, cut_strip
 from .cutter import CutterOutput, apply_cutter
 from .ink import dark_on_light
@@ -81,7 +82,10 @@ class CutStrips:
 
 
 def _shown_to_cutter(sheet: InkSheet, strips: list[Strip]) -> UncutStrips:
-    return UncutStrips(sheet, strips, [apply_cutter(strip.ink) for strip in strips])
+    half = len(strips) // 2
+    first_half = meanwhile(lambda: [apply_cutter(strip.ink) for strip in strips[:half]])
+    second_half = [apply_cutter(strip.ink) for strip in strips[half:]]
+    return UncutStrips(sheet, strips, first_half() + second_half)
 
 
 def _is_word_crop(sheet: InkSheet) -> bool:

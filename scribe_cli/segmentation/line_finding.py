@@ -1,6 +1,6 @@
 """Find the lines of an upright page, and their columns and zones, before any of them is cut."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class PageLines:
         sheet: The page's ink.
         maps: What the page reader saw.
         direction: The direction of the writing, and whether it is in doubt.
-        spines: One for each level line, with its column and zone. Those of each zone are in reading order.
+        spines: One for each level line, with its column and zone. Those of the main text are in reading order.
         notes: The additions that run up or down the page.
         cut_off: The lines of a neighbouring column that the edge of the image cuts through. They are not read.
         show_through: The stretches that are on the other side of the leaf. They are not read either.
@@ -46,11 +46,20 @@ class PageLines:
         """The spines of one zone's level lines, in reading order."""
         return [spine for spine in self.spines if spine.zone == zone]
 
+    def with_every_gloss(self) -> "PageLines":
+        """These lines, with the glosses too that only the ink shows, and with every zone in reading order."""
+        not_read = self.cut_off + self.show_through
+        right_to_left = self.direction.direction == "rtl"
+        return replace(self, spines=with_glosses(self.spines, not_read, self.sheet, self.maps, right_to_left))
+
 
 def find_lines(
     upright: np.ndarray, orientation: Orientation, overrides: ReadingOverrides, alphabet_direction: Direction | None
 ) -> PageLines:
-    """The lines of a grey page that has been turned as `orientation` says. Raises an InputError if it has none."""
+    """The lines that the reader traces on a grey page, which has been turned as `orientation` says.
+
+    Raises an InputError if it has none.
+    """
     maps = orientation.maps
     letter_height = main_letter_height(maps)
     if letter_height is None:
@@ -76,7 +85,6 @@ def find_lines(
     spines = with_cutting_heights(text_area.lines, letter_height)
     if estimate.direction == "ttb-lr":  # the page's leftmost line is the lowest in the level image
         spines = spines[::-1]
-    spines = with_glosses(spines, text_area.cut_off + show_through, sheet, maps, right_to_left)
     return PageLines(
         sheet=sheet,
         maps=maps,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..page import Coverage, Cutting, Doubt, Line, Script
+from ..page import Addition, Coverage, Cutting, Doubt, Line, Script
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +16,7 @@ class Segmentation:
         settled: Whether the characters were given, by a layout or as a crop, and so must not be cut again.
         cuttings: The records from which the same strips can be drawn again.
         coverage: How much of the writing was read. Only a whole page that was read from its ink alone has one.
+        additions: The lines of the other zones of such a page, if they were asked for.
         doubts: What the ink did not show clearly.
     """
 
@@ -25,4 +26,5 @@ class Segmentation:
     settled: bool
     cuttings: tuple[Cutting, ...]
     coverage: Coverage | None = None
+    additions: tuple[Addition, ...] = ()
     doubts: frozenset[Doubt] = frozenset()

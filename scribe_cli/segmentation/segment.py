@@ -4,13 +4,14 @@
 """
 
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from ..page import Cutting, Direction, Line, ReadingOverrides, Script, Zone
-from .coverage import measure_coverage
+from ..page import WELL_READ, Cutting, Direction, Line, ReadingOverrides, Script, Zone
+from .coverage import additions_outside, measure_coverage
 from .cutting import UncutStrips, sample_cutter_outputs, strips_along_spines
 from .ink import dark_on_light
 from .line_finding import PageLines, find_lines
@@ -41,6 +42,7 @@ def segment(
     overrides: ReadingOverrides = ReadingOverrides(),
     zone: Zone = "main",
     alphabet_direction: Direction | None = None,
+    list_additions: bool = False,
 ) -> Segmentation:
     """The writing of one zone, in reading order, found from the ink alone.
 
@@ -50,6 +52,8 @@ def segment(
         zone: Whether to cut the main text, or one of the zones of additions.
         alphabet_direction: The direction of the alphabet in which the page is transcribed, if it is. That is a surer
             guide than the look of the ink.
+        list_additions: Whether to list the lines of the other zones too. The search for them is slow, and a verdict
+            has no need of it.
 
     Raises:
         InputError: If the zone has no writing, or the writing is too small.
@@ -67,7 +71,7 @@ def segment(
         return word
 
     upright = turned_view(grey, orientation.turn)
-    segmentation = _segment_page(upright.grey, orientation, overrides, zone, alphabet_direction)
+    segmentation = _segment_page(upright.grey, orientation, overrides, zone, alphabet_direction, list_additions)
     return upright.carried_back(segmentation)
 
 
@@ -77,10 +81,13 @@ def _segment_page(
     overrides: ReadingOverrides,
     zone: Zone,
     alphabet_direction: Direction | None,
+    list_additions: bool,
 ) -> Segmentation:
     """The writing of one zone of an upright page, in that page's pixels."""
     # 1. Trace a spine through each line, and sort the lines into columns and zones.
-    page_lines = find_lines(upright, orientation, overrides, alphabet_direction)
+    traced = find_lines(upright, orientation, overrides, alphabet_direction)
+    with_every_gloss = cache(traced.with_every_gloss)
+    page_lines = traced if zone == "main" else with_every_gloss()
     spines = page_lines.in_zone(zone)
 
     # 2. Straighten each line of the zone into a strip, and show the strips to the cutter.
@@ -102,14 +109,19 @@ def _segment_page(
     if not any(lines):
         raise no_writing_in(zone)
 
-    # 5. Number the lines, and measure how much of the writing they account for.
+    # 5. Measure how much of the writing the lines account for. If much is left, it may be glosses.
+    was_cut = [line is not None for line in lines]
+    coverage = measure_coverage(page_lines, zone, was_cut)
+    if coverage.read < WELL_READ:
+        coverage = measure_coverage(with_every_gloss(), zone, was_cut)
     return Segmentation(
         lines=_numbered(lines, zone),
         script=script,
         letter_height=_letter_height_in(zone, page_lines),
         settled=False,
         cuttings=tuple(cutting for cutting in cuttings if cutting.strips),
-        coverage=measure_coverage(page_lines, zone, was_cut=[line is not None for line in lines]),
+        coverage=coverage,
+        additions=additions_outside(zone, with_every_gloss()) if list_additions else (),
         doubts=orientation.doubts | script_doubts,
     )
 

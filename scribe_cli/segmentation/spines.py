@@ -117,7 +117,8 @@ def smooth_curve(points: np.ndarray, weights: np.ndarray, letter_height: float) 
 
     curve_xs = np.linspace(xs[0], xs[-1], 2 + int(np.ptp(xs) / letter_height))
     distances = (curve_xs[:, None] - xs) / (2 * _CURVE_SMOOTHING * letter_height)
-    kernel = weights / (1 + np.square(distances)) ** 3
+    spread = 1 + np.square(distances)
+    kernel = weights / (spread * spread * spread)
     curve_ys = kernel @ (ys - slope * xs) / kernel.sum(1) + slope * curve_xs
     return np.c_[curve_xs, curve_ys]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..formats.layout import mapped
-from ..page import Box, Character, Coverage, Cutting, Line
+from ..page import Addition, Box, Character, Coverage, Cutting, Line
 from .outcome import Segmentation
 
 _SMALLEST_REGION = 4  # pixels a side. A region with less than this inside the image counts as outside it.
@@ -76,10 +76,12 @@ class ImageView:
         """A record of strips of the copy, with the region and the turn by which to make the copy again."""
         return replace(cutting, turn=(cutting.turn + self.turn) % 360, region=self.region)
 
+    def _additions_in_image(self, additions: tuple[Addition, ...]) -> tuple[Addition, ...]:
+        boxes = self._boxes_in_image([addition.box for addition in additions])
+        return tuple(replace(addition, box=box) for addition, box in zip(additions, boxes, strict=True))
+
     def _coverage_in_image(self, coverage: Coverage) -> Coverage:
-        boxes = self._boxes_in_image([addition.box for addition in coverage.additions])
-        additions = tuple(replace(addition, box=box) for addition, box in zip(coverage.additions, boxes, strict=True))
-        return replace(coverage, unread=tuple(self._boxes_in_image(list(coverage.unread))), additions=additions)
+        return replace(coverage, unread=tuple(self._boxes_in_image(list(coverage.unread))))
 
     def carried_back(self, segmentation: Segmentation) -> Segmentation:
         """A segmentation of the copy, in the image's pixels."""
@@ -90,6 +92,7 @@ class ImageView:
             lines=tuple(map(self.line_in_image, segmentation.lines)),
             cuttings=tuple(map(self.cutting_in_image, segmentation.cuttings)),
             coverage=self._coverage_in_image(segmentation.coverage) if segmentation.coverage else None,
+            additions=self._additions_in_image(segmentation.additions),
         )
 
 

@@ -43,7 +43,7 @@ def _within_stretches(cuts: list[CharacterCut], spine: Spine, sheet: InkSheet) -
     """The cuts less those in the gaps of their line, which are such things as a crack or the rim of a hole."""
     leeway = _BEYOND_STRETCH * spine.letter_height
     starts, ends = ((spine.stretch_ends + (-leeway, leeway)) * sheet.factor).T
-    xs = np.array([cut.middle[0] for cut in cuts])[:, None]
+    xs = extents_of(cuts)[:, ::2].mean(1, keepdims=True)
     return list(compress(cuts, ((starts <= xs) & (xs <= ends)).any(1)))
 
 

@@ -73,7 +73,8 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
         rows, shifts = self._rows_and_shifts(training, joined)
         class_count = len(training.class_names)
         centres = class_means(rows, training.letter_classes, class_count)
-        rows -= centres[training.letter_classes]
+        for letter_class, of_class in rows_by_class(training.letter_classes):
+            rows[of_class] -= centres[letter_class]
         means, scatters = self._means_and_scatters(rows, training)
 
         total_scatter = np.sum([scatter.matrix for scatter in scatters.values()], axis=0)
