@@ -24,6 +24,9 @@ from ..reading.pages import read_page
 from ..results import Failure, Identification, Provenance, Verification
 from ..scoring.copies import without_repeats
 from ..scoring.features import PageFeatures, extract_with_line_style
+from ..scoring.style import style_model
+from ..shipped import onnx_session
+from ..spare_core import meanwhile
 from .archive import damaged_on_error, open_profile
 from .profile import Profile
 
@@ -37,6 +40,13 @@ class _Answered(NamedTuple):
 
     answer: Answer
     features: PageFeatures
+
+
+def _load_models() -> None:
+    """Each is loaded when it is first needed in any case. A spare core can have them ready by then."""
+    for network in ("page-reader", "cutter", "encoder"):
+        onnx_session(network)
+    style_model()
 
 
 def _argument_for(source: Source) -> str:
@@ -64,6 +74,7 @@ class Question:
     device: str = "cpu"
 
     def ask(self, source: Source) -> _Answered:
+        meanwhile(_load_models)
         page = read_page(source, self.reading)
         if self.profile_file is None:
             from .building import profile_of_the_rest  # Enrolment takes time to load, and is seldom needed here.
