@@ -14,7 +14,7 @@ from scribe_cli.formats.sources import Source
 from scribe_cli.profiles.enrolment import enrol
 from scribe_cli.profiles.profile import Profile
 from scribe_cli.reading.pages import read_page
-from scribe_cli.reading.selection import keep
+from scribe_cli.reading.selection import with_only
 from scribe_cli.scoring.features import PageFeatures, extract_features
 from scribe_cli.scoring.recipes import load_recipe
 from scribe_cli.scoring.training_set import AttributedPage, TrainingOptions
@@ -64,8 +64,7 @@ def _sample(profile: Profile, page: PageFeatures, hand: int, found: dict[int, li
     characters = page.page.characters
     for size, rows in found.items():
         for start in rng.integers(max(1, len(characters) - size), size=5):
-            wanted = set(characters[start : start + size])
-            part = page.of_passage(keep(page.page, lambda _, __, c, wanted=wanted: c in wanted))
+            part = page.of_passage(with_only(page.page, set(characters[start : start + size])))
             rows.append(ratios(profile, [part])[0, [hand, 1 - hand]])
 
 

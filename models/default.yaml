@@ -12,6 +12,8 @@ classifier:
   shrinkage: 0.1
   pooled_mean: 20
   pooled_scatter: 1000
+  perceptron: true
 vote: soft
 line_style: true
+single_words: texture
 folds: 4

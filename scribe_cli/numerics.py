@@ -37,6 +37,11 @@ def unit_length(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + _NEGLIGIBLE_LENGTH)
 
 
+def spread_between_classes(log_odds: np.ndarray) -> float:
+    """How far the log odds in a row usually lie from their mean. Two classifiers' are given an equal say by this."""
+    return max(float((log_odds - log_odds.mean(1, keepdims=True)).std()), _NEGLIGIBLE_LENGTH)
+
+
 def _blocks_by_class(rows: np.ndarray, classes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Copies of all the rows, a few at a time so as to bound the memory, each with the class that they are of."""
     order = np.argsort(classes, kind="stable")

@@ -268,6 +268,11 @@ class Page:
         return [character for _, _, character in self.walk()]
 
     @property
+    def word_openings(self) -> list[bool]:
+        """For each character, whether it is the first of its word."""
+        return [character is word.characters[0] for _, word, character in self.walk()]
+
+    @property
     def name(self) -> str:
         """The file's name without its folders, which are the scholar's own, and the page where it has several."""
         return file_name(self.path) + (f" p. {self.number}" if self.number > 1 else "")

@@ -12,7 +12,7 @@ from ..formats.sources import Source
 from ..page import ReadingOverrides
 from ..reading.pages import named_cautions, read_page
 from ..results import Failure, Origin
-from ..scoring.agreement import HowRead, overrides_for_agreement
+from ..scoring.agreement import HowRead, overrides_for_agreement, usual_script
 from ..scoring.features import PageFeatures, extract_with_line_style
 from .workers import Batch, each_page
 
@@ -50,9 +50,11 @@ def each_page_in_agreement(
         if not isinstance(outcome, Failure):
             together[hands[number] if hands else None][number] = outcome.how
 
+    every_page = [page for pages in together.values() for page in pages.values()]
+    of_all_hands = usual_script(every_page) if len(together) > 1 else None
     overruled = {}
     for pages in together.values():
-        for number, overrides in zip(pages, overrides_for_agreement(list(pages.values())), strict=True):
+        for number, overrides in zip(pages, overrides_for_agreement(list(pages.values()), of_all_hands), strict=True):
             if overrides != ReadingOverrides():
                 _log.debug("%s is read again, to agree with the other pages: %s", sources[number].path, overrides)
                 overruled[number] = replace(sources[number], overrides=overrides)

@@ -130,11 +130,12 @@ def weigh_passages(
     if calibration.rivalry:
         rival_llr = calibration.rivalry[vote].log10_lr(lead, passages.characters[:, None])
     trials = trials_of(scores, passages, calibration, setting)
-    decision = decide(trials, calibration.experience, rival_llr)
+    experience = calibration.experience.for_writing(float(_page_conditions(scores, calibration)["writing"]))
+    decision = decide(trials, experience, rival_llr)
     # Which claims lie between twins depends on the ratios, so those are decided again with them withheld.
     between_twins = _claims_between_twins(calibration, decision)
     if between_twins.any():
-        decision = decide(trials, calibration.experience, rival_llr, withheld=between_twins)
+        decision = decide(trials, experience, rival_llr, withheld=between_twins)
     return WeighedClaims(passages, lead, decision, between_twins)
 
 

@@ -2,9 +2,13 @@
 
 Each reference page was tried, held out, against every enrolled hand. The updates are the usual conjugate
 ones for a normal mean and variance, with the shipped model as a prior worth a few pages.
+
+A short passage of a hand lies further from its references than the shipped model expects, since neighbouring letters
+share a dip of the pen and a patch of skin. So passages of the references were tried too.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +17,13 @@ from .evidence_model import EvidenceModel, Expectation, KnownSetting
 from .trials import Stream, Trials, on_model_scale, regressors
 
 SETTINGS: tuple[KnownSetting, ...] = ("same", "other")
+
+
+class HeldOutTrials(NamedTuple):
+    """`trials` are pages or passages x hands, with the setting of each, and `hand` is who wrote each."""
+
+    trials: Trials
+    hand: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +53,19 @@ class Adjustment:
 
 
 @dataclass(frozen=True, eq=False)
+class PassageEffect:
+    """How each hand's own passages differ from its pages: each stream's `shift` in position, and its `widening`.
+
+    `passage` and `page` are the usual amounts of writing in those that were tried.
+    """
+
+    shift: dict[Stream, np.ndarray | float]
+    widening: dict[Stream, np.ndarray | float]
+    passage: float
+    page: float
+
+
+@dataclass(frozen=True, eq=False)
 class Experience:
     """`same_hand_pages` in each setting, and `different_hand_pages`, are what each hand's own trials add to the bounds.
 
@@ -52,6 +76,23 @@ class Experience:
     same_hand_pages: dict[KnownSetting, np.ndarray | int]
     different_hand_pages: np.ndarray | int
     incoherent: np.ndarray | bool = False
+    passages: PassageEffect | None = None
+
+    def for_writing(self, amount: float) -> "Experience":
+        """What to expect of so much writing: between a passage and a page, in proportion to the log of the amount."""
+        effect = self.passages
+        if effect is None or amount >= effect.page:
+            return self
+        share = np.interp(np.log(max(amount, 1)), np.log([effect.passage, effect.page]), [1, 0])
+        adjustments = {
+            (stream, setting): replace(
+                adjustment,
+                same_hand_position=adjustment.same_hand_position + share * effect.shift[stream],
+                spread_factor=adjustment.spread_factor * effect.widening[stream] ** share,
+            )
+            for (stream, setting), adjustment in self.adjustments.items()
+        }
+        return replace(self, adjustments=adjustments, passages=None)
 
     def adjustment(self, stream: Stream, setting: KnownSetting) -> Adjustment:
         return self.adjustments.get((stream, setting), Adjustment())
@@ -66,7 +107,11 @@ def shrunk_mean(values: np.ndarray, weights: np.ndarray, prior: np.ndarray | flo
 
 
 def _adjusted_to_own_pages(
-    positions: np.ndarray, spreads: np.ndarray, is_own: np.ndarray, prior: np.ndarray | float, strangers: np.ndarray
+    positions: np.ndarray,
+    spreads: np.ndarray,
+    is_own: np.ndarray,
+    prior: np.ndarray | float,
+    strangers: np.ndarray | float,
 ) -> Adjustment:
     """`positions` and their expected `spreads` are pages x hands, and `is_own` marks each page's own hand.
 
@@ -126,20 +171,25 @@ class _ReferenceTrials:
     def _positions_at_home(self, stream: Stream) -> np.ndarray:
         return self._model.streams[stream].expect(self._regressors, "same").position(self._values[stream])
 
+    def adjusted(
+        self, stream: Stream, setting: KnownSetting, prior: np.ndarray | float, strangers: np.ndarray | float = 0.0
+    ) -> Adjustment:
+        shipped, values = self._model.streams[stream].expect(self._regressors, setting), self._values[stream]
+        return _adjusted_to_own_pages(
+            positions=shipped.position(values),
+            spreads=shipped.same_hand_spread / shipped.gap,
+            is_own=self._is_own_in[setting] & ~np.isnan(values),
+            prior=prior,
+            strangers=strangers,
+        )
+
     def adjustments(self) -> dict[tuple[Stream, KnownSetting], Adjustment]:
         adjustments = {}
-        for stream, values in self._values.items():
+        for stream in self._values:
             strangers = _position_of_other_hands(self._positions_at_home(stream), self._hand)
             prior: np.ndarray | float = 1.0
             for setting in SETTINGS:
-                shipped = self._model.streams[stream].expect(self._regressors, setting)
-                adjustment = adjustments[stream, setting] = _adjusted_to_own_pages(
-                    positions=shipped.position(values),
-                    spreads=shipped.same_hand_spread / shipped.gap,
-                    is_own=self._is_own_in[setting] & ~np.isnan(values),
-                    prior=prior,
-                    strangers=strangers,
-                )
+                adjustment = adjustments[stream, setting] = self.adjusted(stream, setting, prior, strangers)
                 # A hand that is steadier than most within a book is expected to be so between books too.
                 prior = adjustment.same_hand_position
         return adjustments
@@ -159,7 +209,28 @@ class _ReferenceTrials:
         )
 
 
-def fit_experience(trials: Trials, hand: np.ndarray, model: EvidenceModel) -> Experience:
+def _passage_effect(
+    passages: HeldOutTrials,
+    pages: Trials,
+    of_pages: dict[tuple[Stream, KnownSetting], Adjustment],
+    model: EvidenceModel,
+) -> PassageEffect | None:
+    """The passages update what the pages showed. They may widen a hand's spread, and never narrow it."""
+    passage, page = (float(np.median(trials.questioned["writing"])) for trials in (passages.trials, pages))
+    if passage >= page:
+        return None
+    tried, shift, widening = _ReferenceTrials(*passages, model), {}, {}
+    for stream in passages.trials.streams:
+        before = of_pages[stream, "same"]
+        after = tried.adjusted(stream, "same", prior=before.same_hand_position)
+        shift[stream] = after.same_hand_position - before.same_hand_position
+        widening[stream] = np.maximum(after.spread_factor / before.spread_factor, 1)
+    return PassageEffect(shift, widening, passage, page)
+
+
+def fit_experience(
+    trials: Trials, hand: np.ndarray, model: EvidenceModel, passages: HeldOutTrials | None = None
+) -> Experience:
     """`trials` are held-out pages x hands, with the setting of each, and `hand` is who wrote each page."""
     reference_trials = _ReferenceTrials(trials, hand, model)
     adjustments = reference_trials.adjustments()
@@ -170,4 +241,5 @@ def fit_experience(trials: Trials, hand: np.ndarray, model: EvidenceModel) -> Ex
         if not np.isnan(measured).all()
     ]
     incoherent = bool(own_positions) and np.array(own_positions).mean(0) < CHOSEN.stranger_reach
-    return Experience(adjustments, same_hand_pages, different_hand_pages, incoherent)
+    effect = _passage_effect(passages, trials, adjustments, model) if passages else None
+    return Experience(adjustments, same_hand_pages, different_hand_pages, incoherent, effect)

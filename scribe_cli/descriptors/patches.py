@@ -11,12 +11,13 @@ from .encoder import encode
 _GRID_STEP = 14  # pixels: with a finer grid the patches overlap more, and take longer to encode
 
 
-def stroke_patches(inks: Sequence[np.ndarray], side: int, step: int = _GRID_STEP) -> np.ndarray:
-    """Crops x 256: the mean stroke features of each crop's patches.
+def stroke_patches(inks: Sequence[np.ndarray], side: int, step: int = _GRID_STEP, spread: bool = False) -> np.ndarray:
+    """Crops x 256: the mean stroke features of each crop's patches. With `spread`, their deviations follow: x 512.
 
     A patch is `side` pixels square. One is taken in each inked cell of a grid whose cells are `step` pixels square.
     """
-    return np.stack([encode(_patches(ink, side, step)).stroke_features.mean(0) for ink in inks])
+    of_crops = (encode(_patches(ink, side, step)).stroke_features for ink in inks)
+    return np.stack([np.r_[patches.mean(0), patches.std(0)] if spread else patches.mean(0) for patches in of_crops])
 
 
 def _patches(ink: np.ndarray, side: int, step: int) -> np.ndarray:

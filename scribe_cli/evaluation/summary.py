@@ -204,6 +204,7 @@ def evaluate_splits(
     `unread_hands` has the hand of each page that could not be read, which counts as an error. The placebo control is
     run on `all_references`, or else on a split's training pages.
     """
+    recipe = recipe.suited_to([page for split in splits for page in split.training])
     scored: list[ScoredPage] = []
     controls: list[Control] = []
     epochs, training_scores = [], []

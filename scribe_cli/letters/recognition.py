@@ -6,12 +6,14 @@ Either way one linear discriminant sorts all characters, of references and quest
 
 import warnings
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import at_most
 from ..numerics import LinearDiscriminant
+from ..page import Page
+from .spelling import fit_affinities, in_context
 
 UNREAD = ""
 """The class of worn letters, fragments and marks that no transcription accounts for."""
@@ -37,10 +39,14 @@ _MOST_FOR_AXES = 4000
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
-    """Gives a character its letter class. `names` are letters, UNREAD, or `#1`, `#2`, ... for clusters."""
+    """Gives a character its letter class. `names` are letters, UNREAD, or `#1`, `#2`, ... for clusters.
+
+    `affinities` are those of `spelling`. A recogniser of clusters has none.
+    """
 
     names: list[str]
     discriminant: LinearDiscriminant
+    affinities: np.ndarray | None = None
 
     @property
     def class_count(self) -> int:
@@ -50,12 +56,24 @@ class Recogniser:
         """The class of each row of standard features."""
         return self.discriminant.log_odds(features).argmax(1)
 
-    def classes_and_letters(self, features: np.ndarray) -> tuple[np.ndarray, list[str | None]]:
-        """The class of each row, and the letter to print for it. A cluster has no letter."""
+    def classes_and_letters(self, features: np.ndarray, page: Page) -> tuple[np.ndarray, list[str | None]]:
+        """The class of each of a page's characters, and the letter to print for it. A cluster has no letter."""
         log_odds = self.discriminant.log_odds(features)
-        spelt_classes = (log_odds - _BENEFIT_OF_DOUBT * (np.array(self.names) == UNREAD)).argmax(1)
+        as_letters = log_odds - np.float32(_BENEFIT_OF_DOUBT) * (np.array(self.names) == UNREAD)
+        if self.affinities is not None:
+            as_letters = in_context(as_letters, np.array(page.word_openings), self.affinities)
         letters = [name if name[:1].isalpha() else None for name in self.names]
-        return log_odds.argmax(1), [letters[number] for number in spelt_classes.tolist()]
+        return log_odds.argmax(1), [letters[number] for number in as_letters.argmax(1).tolist()]
+
+    def with_spelling(self, pages: list[Page]) -> "Recogniser":
+        """The same recogniser, if it knows letters, with their affinities on those of the `pages` that are labelled."""
+        labelled = [page for page in pages if any(character.letter for character in page.characters)]
+        if not (labelled and UNREAD in self.names):
+            return self
+        class_of, unread = {name: number for number, name in enumerate(self.names)}, self.names.index(UNREAD)
+        classes = [class_of.get(each.letter or UNREAD, unread) for page in labelled for each in page.characters]
+        opens_word = np.concatenate([page.word_openings for page in labelled])
+        return replace(self, affinities=fit_affinities(np.array(classes), opens_word, self.class_count, unread))
 
 
 def _clusters(features: np.ndarray, most: int, rng: "np.random.Generator") -> np.ndarray:

@@ -17,7 +17,7 @@ from ..errors import InputError, ScribeError
 from ..formats.files import file_sha256, replacing
 from ..scoring.descriptors import STANDARD_WIDTH
 from ..shipped import model_hash
-from .contents import FINGERPRINTS, FORMAT, GALLERY, INK, LETTER_MODEL, PLATES, TRIALS
+from .contents import FINGERPRINTS, FORMAT, GALLERY, INK, LETTER_MODEL, PASSAGE_TRIALS, PLATES, STYLE_MODEL, TRIALS
 from .migrations import migrated_contents, migrated_parts
 from .profile import Profile
 
@@ -26,7 +26,7 @@ _log = logging.getLogger(__name__)
 _CONTENTS = "profile.json"
 _COMPRESSED_PARTS = (INK,)
 """Pictures compress well, and scoring does not read them. The fits are stored as they are, to open quickly."""
-_PARTS_WITH_GAPS = (GALLERY, TRIALS)
+_PARTS_WITH_GAPS = (GALLERY, TRIALS, PASSAGE_TRIALS)
 """In these NaN means that something was not measured. Anywhere else it means damage."""
 _MOST_MEMBERS = 50_000
 _FIXED_DATE = (2000, 1, 1, 0, 0, 0)
@@ -38,7 +38,7 @@ def save_profile(profile: Profile, file: Path) -> None:
         contents = msgspec.json.encode(profile.contents)
         archive.writestr(zipfile.ZipInfo(_CONTENTS, _FIXED_DATE), contents, zipfile.ZIP_DEFLATED)
         fits = list(profile.contents.controls)
-        for part in [*fits, TRIALS, FINGERPRINTS, INK, PLATES]:
+        for part in [*fits, TRIALS, PASSAGE_TRIALS, FINGERPRINTS, INK, PLATES]:
             packing = zipfile.ZIP_DEFLATED if part in _COMPRESSED_PARTS else zipfile.ZIP_STORED
             for name, array in profile.load(part).items():
                 stream = io.BytesIO()
@@ -128,7 +128,8 @@ def open_stored(file: Path) -> Profile:
 def open_profile(file: Path) -> Profile:
     """A profile that this release can score by."""
     profile = open_stored(file)
-    if profile.contents.models.get(LETTER_MODEL, model_hash(LETTER_MODEL)) != model_hash(LETTER_MODEL):
+    needed = [LETTER_MODEL, STYLE_MODEL] if profile.contents.recipe.classifier.uses_style_model else [LETTER_MODEL]
+    if any(profile.contents.models.get(name, model_hash(name)) != model_hash(name) for name in needed):
         raise InputError(
             f"{file} was fitted for other models than this release has. Give it to scribe enroll to fit it again.",
             "bad_profile",

@@ -19,6 +19,8 @@ MODELS = ("page-reader.onnx", "cutter.onnx", LETTER_MODEL, STYLE_MODEL, "backgro
 
 # Beside its fits, a profile has these parts. Each is a folder of arrays in the zip.
 TRIALS = "trials"
+PASSAGE_TRIALS = "passages"
+"""A profile may lack this one. It then expects of a short passage what it does of a page."""
 FINGERPRINTS = "copies"
 GALLERY = "gallery"
 """Only formats 1 and 2 need this one."""

@@ -3,7 +3,7 @@
 1. A lone hand is given a background, as a rival for its votes.
 2. The references are divided into folds.
 3. The models are fitted on all the references, and again without each fold.
-4. Each reference is scored by the fit that lacks it.
+4. Each reference is scored by the fit that lacks it, and so are some short passages.
 5. Those held-out scores calibrate each fit. A fit without a fold is calibrated without that fold's scores too.
 """
 
@@ -13,11 +13,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import __version__
-from ..arrays import Arrays
+from ..arrays import Arrays, spread_out
 from ..decision.scores import WHOLE, passage_means
 from ..decision.trials import setting_between
 from ..errors import InputError
 from ..page import OTHER
+from ..reading.selection import with_only
 from ..results import Control
 from ..scoring.conditions import CONDITIONS, pooled_conditions
 from ..scoring.hand_styles import fit_hand_styles
@@ -27,7 +28,7 @@ from ..scoring.training_set import AttributedPage, TrainingOptions
 from ..shipped import model_hash
 from .background import shipped_background
 from .cameras import coinciding_cameras
-from .contents import FINGERPRINTS, FORMAT, INK, MODELS, PLATES, TRIALS, ProfileContents, fit_name
+from .contents import FINGERPRINTS, FORMAT, INK, MODELS, PASSAGE_TRIALS, PLATES, TRIALS, ProfileContents, fit_name
 from .controls import controls_of
 from .copies import fingerprints_to_arrays
 from .fitted import ReferenceTrials, fit_to_arrays
@@ -40,6 +41,11 @@ from .profile import Profile
 from .scorer import NOTHING_SCORED, Scorer
 
 _log = logging.getLogger(__name__)
+
+_PASSAGE = 150
+"""Characters: about the least writing on which a verdict is often reached."""
+_SHORTEST_PAGE_IN_PASSAGES = 2.5
+_MOST_PAGES_FOR_PASSAGES = 48
 
 
 @dataclass(frozen=True)
@@ -127,6 +133,20 @@ def _score_held_out(fits: _Fits, folded: list[FoldedPage], hands: _Hands, device
     return held_out
 
 
+def _score_passages(fits: _Fits, pages: list[HeldOut], device: str) -> list[HeldOut]:
+    """Step 4 again, for a short passage in each half of some of the longer `pages`."""
+    long_pages = [page for page in pages if len(page.scores) >= _SHORTEST_PAGE_IN_PASSAGES * _PASSAGE]
+    passages = []
+    for page in spread_out(long_pages, _MOST_PAGES_FOR_PASSAGES):
+        features = page.folded.reference.unabridged()
+        characters = features.page.characters
+        for middle in (len(characters) // 4, 3 * len(characters) // 4):
+            passage = with_only(features.page, set(characters[middle - _PASSAGE // 2 :][:_PASSAGE]))
+            scores = fits[page.folded.fold].scorer.score([features.of_passage(passage)], device)
+            passages.append(HeldOut(page.folded, scores, letter_classes={}))
+    return passages
+
+
 def _calibrated(scorer: Scorer, held_out: list[HeldOut]) -> Scorer:
     return replace(
         scorer, temperature=fit_temperature(held_out), class_weights=class_reliabilities(held_out, scorer.letter_model)
@@ -181,7 +201,7 @@ def enrol(
     `plate_material` has an entry for each reference, and then for each page of `own_background`. Without it the profile
     keeps no pictures and no ink, and is not for saving.
     """
-    enrolled_count = len(hand_names)
+    recipe, enrolled_count = recipe.suited_to(references), len(hand_names)
     background = own_background or (shipped_background(references, recipe) if enrolled_count == 1 else [])
     hands = _Hands(hand_names, has_background=bool(background), own_background=bool(own_background))
     everyone = references + [replace(page, hand=enrolled_count) for page in background]
@@ -198,6 +218,9 @@ def enrol(
     # Parts of one page are more alike than any other page will be, unless that page is the one in question.
     fair = [page for page in of_enrolled if same_page or not page.folded.optimistic]
     parts[TRIALS] = _reference_trials(fair, fits, enrolled_count).to_arrays()
+    # The other recipes are there to show their own classifiers, and some would be slow to score passages too.
+    passages = _score_passages(fits, fair, options.device) if recipe.line_style else []
+    parts[PASSAGE_TRIALS] = _reference_trials(passages, fits, enrolled_count).to_arrays() if passages else {}
     parts[FINGERPRINTS] = fingerprints_to_arrays([reference.page for reference in references])
     with_ink = [page for page in everyone if page.hand < hands.competing_count]
     if plate_material is not None:

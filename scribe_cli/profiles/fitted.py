@@ -13,7 +13,7 @@ from ..arrays import Arrays, under_prefix, with_prefix
 from ..choices import Vote
 from ..decision.calibration import Calibration
 from ..decision.evidence_model import evidence_model
-from ..decision.experience import NO_EXPERIENCE, Experience, fit_experience
+from ..decision.experience import NO_EXPERIENCE, Experience, HeldOutTrials, fit_experience
 from ..decision.rivalry import Rivalry
 from ..decision.trials import Trials
 from ..page import OTHER
@@ -43,18 +43,25 @@ class ReferenceTrials:
     def to_arrays(self) -> Arrays:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def experience_without(self, fold: int | None) -> Experience:
-        """What the trials outside this fold add to the shipped evidence model."""
+    def outside(self, fold: int | None) -> HeldOutTrials | None:
+        """The trials outside this fold, if there are any."""
         rows = self.fold != fold
         if not rows.any():
-            return NO_EXPERIENCE
+            return None
         trials = Trials(
             streams={"style": self.style[rows], "misfit": self.misfit[rows]},
             questioned=self.questioned[rows],
             reference=self.reference[rows],
             setting=self.setting[rows],
         )
-        return fit_experience(trials, self.hand[rows], evidence_model())
+        return HeldOutTrials(trials, self.hand[rows])
+
+
+def _experience_without(fold: int | None, pages: ReferenceTrials, passages: ReferenceTrials | None) -> Experience:
+    """What the trials outside this fold add to the shipped evidence model."""
+    if (of_pages := pages.outside(fold)) is None:
+        return NO_EXPERIENCE
+    return fit_experience(*of_pages, evidence_model(), passages.outside(fold) if passages else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +110,12 @@ def has_line_styles(contents: ProfileContents) -> bool:
 
 
 def fit_from_arrays(
-    contents: ProfileContents, fold: int | None, arrays: Arrays, trials: ReferenceTrials, photographs_known: bool
+    contents: ProfileContents,
+    fold: int | None,
+    arrays: Arrays,
+    trials: ReferenceTrials,
+    passage_trials: ReferenceTrials | None,
+    photographs_known: bool,
 ) -> FittedHands:
     """The fit that lacks `fold`, from the `arrays` that `fit_to_arrays` gave."""
     scorer = Scorer(
@@ -119,7 +131,7 @@ def fit_from_arrays(
         hands=contents.hands,
         reference_conditions=arrays["references"],
         labels=[{page.label for page in pages if page.hand == hand} for hand in range(len(contents.hands))],
-        experience=trials.experience_without(fold),
+        experience=_experience_without(fold, trials, passage_trials),
         controls=contents.controls[fit_name(fold)],
         rivalry=lead_model.rivalry if contents.competing_count > 1 else {},
         style_weight=lead_model.style_weight,

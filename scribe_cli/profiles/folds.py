@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..reading.selection import keep
+from ..reading.selection import with_only
 from ..scoring.training_set import AttributedPage
 
 NO_FOLD = -1
@@ -60,7 +60,7 @@ def split_page(reference: AttributedPage, part_count: int) -> list[AttributedPag
 
     def part(number: int, unit_numbers: np.ndarray) -> AttributedPage:
         wanted = {character for unit in unit_numbers for character in units[unit]}
-        passage = keep(page, lambda _line, _word, character: character in wanted)
+        passage = with_only(page, wanted)
         return AttributedPage(reference.features.of_passage(passage), reference.hand, f"{reference.group}#{number}")
 
     return [

@@ -15,7 +15,7 @@ from ..results import HandInfo, ProfileInfo
 from ..scoring.agreement import HowRead, UsualScript, overrides_for
 from ..scoring.features import PageFeatures
 from . import migrations
-from .contents import FINGERPRINTS, TRIALS, ProfileContents, ReferencePage, fit_name
+from .contents import FINGERPRINTS, PASSAGE_TRIALS, TRIALS, ProfileContents, ReferencePage, fit_name
 from .copies import fingerprints_from_arrays
 from .fitted import FittedHands, ReferenceTrials, fit_from_arrays, has_line_styles
 
@@ -46,11 +46,13 @@ class Profile:
     def fitted(self, fold: int | None = None) -> FittedHands:
         """The fit on all the references, or the one without this fold."""
         if fold not in self._fits:
+            passages = self.load(PASSAGE_TRIALS)
             self._fits[fold] = fit_from_arrays(
                 self.contents,
                 fold,
                 self.load(fit_name(fold)),
                 ReferenceTrials(**self.load(TRIALS)),
+                ReferenceTrials(**passages) if passages else None,
                 photographs_known=not migrations.is_before_format_3(self.contents),
             )
         return self._fits[fold]

@@ -133,6 +133,11 @@ def keep(page: Page, wanted: CharacterTest) -> Page:
     return replace(page, lines=kept_lines(page.lines, wanted))
 
 
+def with_only(page: Page, characters: set[Character]) -> Page:
+    """The page with only these of its characters."""
+    return keep(page, lambda _line, _word, character: character in characters)
+
+
 def select(page: Page, span: str) -> Page:
     """The page with only the words that `--select` chooses, such as `3:2-4:5`."""
     first, last = parse_span(span)

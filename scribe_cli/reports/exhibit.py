@@ -101,7 +101,7 @@ class Exhibit:
         scorer, standard = profile.fitted_for(copy_of).scorer, as_float32(extract_features(page).standard)
         model = scorer.letter_model
         assert scorer.class_weights is not None
-        classes, guesses = model.recogniser.classes_and_letters(standard)
+        classes, guesses = model.recogniser.classes_and_letters(standard, page)
         (misfit,) = model.typicality.misfit(standard, classes, np.zeros(len(classes), int))
         # Each fit has clusters of its own, and the references are sorted by those of the fit on them all.
         overall = profile.fitted().scorer.letter_model

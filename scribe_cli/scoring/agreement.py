@@ -115,7 +115,7 @@ def _which_are_upside_down(pages: Sequence[HowRead]) -> list[bool]:
     return upside_down
 
 
-def _usual_script(pages: Sequence[HowRead]) -> UsualScript:
+def usual_script(pages: Sequence[HowRead]) -> UsualScript:
     """By the pages that show it plainly. Where none does, the doubtful ones speak."""
     level = [page for page in pages if Doubt.VERTICAL not in page.doubts]
     witnesses = level if 2 * len(level) >= len(pages) else pages
@@ -124,9 +124,17 @@ def _usual_script(pages: Sequence[HowRead]) -> UsualScript:
     return UsualScript.of([page.script.direction for page in of_direction], [page.script.joined for page in of_joining])
 
 
-def overrides_for_agreement(pages: Sequence[HowRead]) -> list[ReadingOverrides]:
-    """For each page of one hand or one collection, what to read it again with. Most need nothing."""
-    usual = _usual_script(pages)
+def overrides_for_agreement(
+    pages: Sequence[HowRead], of_all_hands: UsualScript | None = None
+) -> list[ReadingOverrides]:
+    """For each page of one hand or one collection, what to read it again with. Most need nothing.
+
+    A hand of which no page shows its script plainly, as single words do not, takes the script `of_all_hands`.
+    """
+    usual = usual_script(pages)
+    if of_all_hands and all(page.doubts & {Doubt.DIRECTION, Doubt.JOINED} for page in pages):
+        joined = usual.joined if of_all_hands.joined is None else of_all_hands.joined
+        usual = UsualScript(of_all_hands.direction or usual.direction, joined)
     return [
         overrides_for(page, usual, upside_down)
         for page, upside_down in zip(pages, _which_are_upside_down(pages), strict=True)

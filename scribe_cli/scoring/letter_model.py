@@ -53,7 +53,7 @@ class LetterModel:
     def classify(self, features: PageFeatures, device: str = "cpu") -> ClassifiedCharacters:
         """Sort each character into its letter class, and then weigh the hands within that class."""
         standard = as_float32(features.standard)
-        letter_classes, letters = self.recogniser.classes_and_letters(standard)
+        letter_classes, letters = self.recogniser.classes_and_letters(standard, features.page)
         log_odds = self.recipe.classifier.log_odds(self.classifier, features, letter_classes, self.recipe.unit, device)
         return ClassifiedCharacters(standard, letter_classes, letters, log_odds)
 
@@ -63,6 +63,8 @@ class LetterModel:
             "weights": self.recogniser.discriminant.weights,
             "bias": self.recogniser.discriminant.bias,
         }
+        if self.recogniser.affinities is not None:
+            recogniser["affinities"] = self.recogniser.affinities
         return (
             with_prefix("letters", recogniser)
             | with_prefix("typical", self.typicality.to_arrays())
@@ -72,9 +74,10 @@ class LetterModel:
     @classmethod
     def from_arrays(cls, recipe: Recipe, arrays: Arrays) -> "LetterModel":
         letters = under_prefix("letters", arrays)
+        discriminant = LinearDiscriminant(letters["weights"], letters["bias"])
         return cls(
             recipe=recipe,
-            recogniser=Recogniser(letters["names"].tolist(), LinearDiscriminant(letters["weights"], letters["bias"])),
+            recogniser=Recogniser(letters["names"].tolist(), discriminant, letters.get("affinities")),
             typicality=Typicality.from_arrays(under_prefix("typical", arrays)),
             classifier=under_prefix("classifier", arrays),
         )
@@ -132,6 +135,7 @@ def fit_letter_model(
 
     most_clusters = cluster_count(len(enrolled_hand) / enrolled_count)
     recogniser = fit_recogniser(standard[enrolled], _labels(characters)[enrolled], options.seed, most_clusters)
+    recogniser = recogniser.with_spelling([each.page for each in references if each.hand < enrolled_count])
     letter_classes = recogniser.letter_classes(standard)
 
     taken_characters = [character for _, taken in characters.by_page() for character in taken]

@@ -2,7 +2,8 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from statistics import median
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -17,6 +18,7 @@ from ..validation import MOST_COUNT, StrictStruct
 from .classifiers import AnyClassifier
 from .classifiers.network import Network
 from .descriptors import Descriptor
+from .training_set import AttributedPage, mostly_joined
 from .units import Unit
 
 
@@ -25,6 +27,7 @@ class Recipe(StrictStruct, frozen=True):
 
     `folds` is how many folds of the references are held out in turn. `leave_out` are letters that are never scored.
     With `line_style` the hands are ranked by the style of whole lines as well as by the recipe's votes.
+    `single_words` names the shipped recipe to follow instead, for hands given as single words in a joined script.
     """
 
     name: str
@@ -36,6 +39,7 @@ class Recipe(StrictStruct, frozen=True):
     folds: Annotated[int, Meta(ge=2, le=10)] = 4
     leave_out: str = ""
     line_style: bool = False
+    single_words: Literal["texture"] | None = None
     cite: str = ""
 
     def __post_init__(self) -> None:
@@ -45,6 +49,16 @@ class Recipe(StrictStruct, frozen=True):
     @property
     def is_network(self) -> bool:
         return isinstance(self.classifier, Network)
+
+    def suited_to(self, references: list[AttributedPage]) -> "Recipe":
+        """This recipe or, under its name, the one that it turns to for such references."""
+        pages = [reference.page for reference in references]
+        has_rivals = len({reference.hand for reference in references}) > 1
+        if not (self.single_words and has_rivals and mostly_joined(pages)):
+            return self
+        if median(sum(len(line.words) for line in page.lines) for page in pages) > 1:
+            return self
+        return replace(load_recipe(self.single_words), name=self.name)
 
     def ignored_keys(self) -> list[str]:
         """The keys that were given a value which this classifier would never use."""

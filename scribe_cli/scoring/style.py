@@ -37,6 +37,8 @@ _THINNING_POWER = 0.6
 """It is below 1, so that a fuller page still gives more patches in all."""
 _MIRRORED_STEP = 3
 """One patch in so many is also looked at in a mirror."""
+_MARGIN = 4
+"""Blank pixels round an image, so that its outermost strokes have edges."""
 _LINES_FOR_WAY_UP = 4
 _WIDTH_FOR_QUALITY = 3000
 """Pixels of line, on which the photograph is judged."""
@@ -115,6 +117,12 @@ def _patches(image: np.ndarray, step: int) -> np.ndarray:
     """Patches x values: the descriptor at one in every `step` edge pixels of a line's image, from left to right."""
     planes, strength = orientation_planes(image)
     return descriptors_at(planes, *edge_points(strength, step))
+
+
+def stroke_sums_of(ink: np.ndarray) -> np.ndarray:
+    """The stroke sums of any image of ink, from a patch at every pixel of its edges."""
+    to_even_sides = [(_MARGIN, _MARGIN + side % 2) for side in ink.shape]
+    return style_model().codebook.sums(_patches(np.pad(ink, to_even_sides), step=1))
 
 
 def strokes_of(line_images: list[np.ndarray], writing: np.ndarray, codebook: Codebook) -> PageStrokes:

@@ -9,7 +9,7 @@ from ...decision import attribution
 from ...page import Box
 from ...profiles.building import profile_of_the_rest
 from ...profiles.profile import Profile
-from ...reading.selection import chooses_other_writing, keep, parse_letters
+from ...reading.selection import chooses_other_writing, parse_letters, with_only
 from ...results import Identification, Verification, present
 from ...scoring.features import extract_features
 from .. import accounts, pictures, plots, wording
@@ -44,7 +44,7 @@ def _verified_page(result: Verification, originals: Originals) -> PageFound | No
     if whole is None:
         return None
     wanted = {whole.page.characters[number] for number in find_characters(p, whole.page).values()}
-    return replace(whole, page=keep(whole.page, lambda _line, _word, character: character in wanted))
+    return replace(whole, page=with_only(whole.page, wanted))
 
 
 def _exhibit(result: Verification, found: PageFound, profile: Profile, originals: Originals) -> Exhibit:

@@ -27,6 +27,11 @@ class Classifier(StrictStruct, frozen=True, tag_field="kind"):
     units: ClassVar[tuple[Unit, ...]] = ("character",)
     uses_features: ClassVar[bool] = False
 
+    @property
+    def uses_style_model(self) -> bool:
+        """Whether what it learns holds only under the style model that it was fitted with."""
+        return False
+
     def fit(self, training: TrainingSet) -> Arrays:
         raise NotImplementedError
 

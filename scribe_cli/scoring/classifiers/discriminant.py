@@ -10,11 +10,12 @@ from typing import Annotated, ClassVar, NamedTuple
 import numpy as np
 from msgspec import Meta
 
-from ...arrays import Arrays, rows_by_class
-from ...numerics import LinearDiscriminant, class_means, shrunk_covariance
+from ...arrays import Arrays, at_most, rows_by_class, under_prefix, with_prefix
+from ...numerics import LinearDiscriminant, class_means, shrunk_covariance, spread_between_classes
 from ...validation import Count, Share
 from ..descriptors import Descriptor
 from ..features import PageFeatures, as_float32
+from ..perceptron import FEWEST_OF_A_HAND, Perceptron, fit_perceptron
 from ..reimaging import ENLARGED
 from ..training_set import TrainingSet, mostly_joined
 from ..units import Unit
@@ -24,6 +25,8 @@ _REIMAGING_WEIGHT_IN_VOTES = 20
 """A whole page shares its photograph's shift, so that counts for so many times one character's scatter."""
 _SCALE_WEIGHT = 2000
 """The same for enlargement, where it is added feature by feature. Each has only a small part of the whole shift."""
+_MOST_FOR_EQUAL_SAY = 5000
+"""The characters on which the perceptron's log odds are scaled to the discriminants'."""
 
 
 class _Scatter(NamedTuple):
@@ -33,10 +36,20 @@ class _Scatter(NamedTuple):
     characters: int
 
 
+def _by_letter_class(fitted: Arrays, rows: np.ndarray, letter_classes: np.ndarray) -> np.ndarray:
+    """Characters x hands: the log odds of each row by the discriminant of its class."""
+    log_odds = np.empty((len(rows), fitted["bias"].shape[1]), np.float32)
+    for letter_class, of_class in rows_by_class(letter_classes):
+        discriminant = LinearDiscriminant(fitted["weights"][letter_class], fitted["bias"][letter_class])
+        log_odds[of_class] = discriminant.log_odds(rows[of_class])
+    return log_odds
+
+
 class Discriminant(Classifier, frozen=True, tag="discriminant"):
     """The pooled model counts as `pooled_mean` characters of each letter and hand, `pooled_scatter` of each letter.
 
     `joined` are further descriptors, which are used when most references are in a joined script.
+    With `perceptron`, one is fitted too where every hand has enough characters, and has an equal say.
     """
 
     uses_features: ClassVar[bool] = True
@@ -44,6 +57,7 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
     shrinkage: Share = 0.1
     pooled_mean: Count = 20
     pooled_scatter: Count = 1000
+    perceptron: bool = False
 
     def _rows_and_shifts(self, training: TrainingSet, joined: bool) -> tuple[np.ndarray, np.ndarray]:
         """Characters x values, and classes x changes x values: the features, and what a camera does to them."""
@@ -71,6 +85,21 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
     def fit(self, training: TrainingSet) -> Arrays:
         joined = bool(self.joined) and mostly_joined(reference.page for reference in training.references)
         rows, shifts = self._rows_and_shifts(training, joined)
+        fitted: Arrays = {"joined": np.array(joined)}
+        hand, letter_classes = training.characters.hand, training.letter_classes
+        if not self.perceptron or np.bincount(hand).min() < FEWEST_OF_A_HAND:
+            return fitted | self._discriminants(rows, shifts, training, joined)
+
+        perceptron = fit_perceptron(rows, hand, letter_classes, shifts, training.options.seed)
+        every = at_most(_MOST_FOR_EQUAL_SAY, len(rows))
+        sample = rows[every].copy()
+        fitted |= self._discriminants(rows, shifts, training, joined)
+        say = spread_between_classes(_by_letter_class(fitted, sample, letter_classes[every]))
+        perceptron = perceptron.scaled(say / spread_between_classes(perceptron.log_odds(sample)))
+        return fitted | with_prefix("perceptron", perceptron.to_arrays())
+
+    def _discriminants(self, rows: np.ndarray, shifts: np.ndarray, training: TrainingSet, joined: bool) -> Arrays:
+        """The `weights` and `bias` of each letter class. The `rows` are centred in place, to save memory."""
         class_count = len(training.class_names)
         centres = class_means(rows, training.letter_classes, class_count)
         for letter_class, of_class in rows_by_class(training.letter_classes):
@@ -93,7 +122,7 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
             covariance += _REIMAGING_WEIGHT_IN_VOTES * shifts[letter_class].T @ shifts[letter_class]
             discriminant = LinearDiscriminant.from_moments(means[letter_class], covariance, centres[letter_class])
             weights[letter_class], bias[letter_class] = discriminant.weights, discriminant.bias
-        return {"weights": weights, "bias": bias, "joined": np.array(joined)}
+        return {"weights": weights, "bias": bias}
 
     def classified_rows(self, fitted: Arrays, features: PageFeatures, unit: Unit, device: str) -> np.ndarray:
         if fitted.get("joined"):
@@ -104,8 +133,7 @@ class Discriminant(Classifier, frozen=True, tag="discriminant"):
         self, fitted: Arrays, features: PageFeatures, letter_classes: np.ndarray, unit: Unit, device: str
     ) -> np.ndarray:
         classified = self.classified_rows(fitted, features, unit, device)
-        log_odds = np.empty((len(classified), fitted["bias"].shape[1]), np.float32)
-        for letter_class, rows in rows_by_class(letter_classes):
-            discriminant = LinearDiscriminant(fitted["weights"][letter_class], fitted["bias"][letter_class])
-            log_odds[rows] = discriminant.log_odds(classified[rows])
+        log_odds = _by_letter_class(fitted, classified, letter_classes)
+        if perceptron := under_prefix("perceptron", fitted):
+            return (log_odds + Perceptron(**perceptron).log_odds(classified)) / 2
         return log_odds
