@@ -6,6 +6,6 @@ They are imported on first use, so that `scribe --help` does not wait for numpy.
 
 import lazy_loader
 
-__version__ = "1.2.0"
+__version__ = "2.0.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

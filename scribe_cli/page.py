@@ -133,10 +133,15 @@ class Coverage:
     unread: tuple[Box, ...] = ()
     cut_off: int = 0
 
+    @property
+    def percent(self) -> int:
+        """The share read, rounded down, so that a page just short of a limit does not seem to reach it."""
+        return round(self.read * 1000) // 10
+
     def in_words(self) -> str:
         places = "; ".join(",".join(map(str, box)) for box in self.unread)
-        where_not = f" What was not is at {places}." if places else ""
-        return f"{self.read:.0%} of the writing was read.{where_not}"
+        where_not = f" The rest is at {places} (in pixels: left, top, right, bottom)." if places else ""
+        return f"{self.percent}% of the writing was read.{where_not}"
 
 
 class Doubt(StrEnum):

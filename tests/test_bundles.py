@@ -17,7 +17,7 @@ from scribe_cli import limits
 def desk(profile, tmp_path_factory):
     """A scholar's folder, with a corrected page, its result and its bundle."""
     folder = tmp_path_factory.mktemp("Dr Secret")
-    for file in (QUESTIONED, QUESTIONED.with_suffix(".txt"), ROOT / "tests/release-1.2/questioned.scribe.xml"):
+    for file in (QUESTIONED, QUESTIONED.with_suffix(".txt"), ROOT / "tests/release-2.0/questioned.scribe.xml"):
         shutil.copy(file, folder)
     (folder / "RIGHTS.md").write_text("label: MS 12\ncredit: Town Library\n", "utf-8")
     page = folder / QUESTIONED.name
@@ -135,6 +135,6 @@ def test_other_questions_are_bundled(command, profile, tmp_path):
 
 
 def test_a_stored_bundle_still_agrees():
-    found = scribe_cli.recheck(ROOT / "tests/release-1.2/bundle.zip")
+    found = scribe_cli.recheck(ROOT / "tests/release-2.0/bundle.zip")
     assert {point.finding: point.now for point in found.points}["claim"] == "A"
     assert all(point.agrees for point in found.points if "vote" in point.finding)

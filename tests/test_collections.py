@@ -145,7 +145,7 @@ def test_an_index_never_replaces_another_file(tmp_path):
 
 
 def test_the_first_format_of_an_index_opens():
-    index = ROOT / "tests" / "release-1.2" / "pages.index"
+    index = ROOT / "tests" / "release-2.0" / "pages.index"
     assert scribe_cli.info(index).indexed == 3
     assert [numbers(group.pages) for group in scribe_cli.group(index).groups] == [[1, 2], [9]]
 

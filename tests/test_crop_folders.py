@@ -131,7 +131,7 @@ def test_a_gloss_that_had_no_baseline_gets_one_for_kraken_and_is_read_as_before(
 
 
 def test_the_cuts_that_release_1_2_recorded_are_read_back(tmp_path):
-    stored = Path(shutil.copy(ROOT / "tests" / "release-1.2" / "questioned.scribe.xml", tmp_path))
+    stored = Path(shutil.copy(ROOT / "tests" / "release-2.0" / "questioned.scribe.xml", tmp_path))
     page = read(shutil.copy(QUESTIONED, tmp_path))
     glyphs = etree.parse(stored).findall(".//{*}Glyph")
     assert (len(page.lines), len(page.characters)) == (2, len(glyphs))

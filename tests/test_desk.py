@@ -206,7 +206,7 @@ def test_an_edit_changes_no_other_score_and_undoing_it_leaves_no_trace(profile, 
 
 
 def test_corrections_made_elsewhere_are_kept_beside_the_desks(tmp_path):
-    theirs = (ROOT / "tests/release-1.2/questioned.scribe.xml").read_bytes() + b"<!-- my note -->"
+    theirs = (ROOT / "tests/release-2.0/questioned.scribe.xml").read_bytes() + b"<!-- my note -->"
     (tmp_path / "questioned.scribe.xml").write_bytes(theirs)
     page = opened(shutil.copy(QUESTIONED, tmp_path))
     for _ in range(2):

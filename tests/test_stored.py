@@ -12,7 +12,7 @@ from scribe_cli.decision.evidence_model import evidence_model
 from scribe_cli.reports.exhibit import find_characters
 from scribe_cli.shipped import model_hash
 
-RELEASES = [ROOT / "tests" / f"release-{version}" for version in ("1.0", "1.1", "1.2")]
+RELEASES = [ROOT / "tests" / f"release-{version}" for version in ("1.0", "1.1", "2.0")]
 
 
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)

@@ -47,7 +47,8 @@ def _findings(result: Result) -> Iterator[_Finding]:
         for vote in ("soft", "majority", "weighted"):
             yield _Finding(f"{vote} vote", getattr(result, vote), _VOTE_TOLERANCE)
     elif isinstance(result, Identification):
-        yield _Finding("verdict", f"{result.status} {result.best or ''}".strip())
+        found = "none of these hands" if result.status == "none" else f"{result.status} {result.best or ''}".strip()
+        yield _Finding("verdict", found)
         for hand in result.ranking:
             yield _Finding(f"verdict on {hand.scribe}", hand.verdict)
             yield _Finding(f"log10 ratio for {hand.scribe}", hand.log10_lr, _RATIO_TOLERANCE)
@@ -66,7 +67,7 @@ def _findings(result: Result) -> Iterator[_Finding]:
 
 def _subject(result: Result) -> str:
     if isinstance(result, Verification | Identification):
-        return wording.page_name(result.path, result.page)
+        return wording.subject(result)
     if isinstance(result, Comparison):
         return f"{wording.page_name(result.a, result.a_page)} and {wording.page_name(result.b, result.b_page)}"
     return " and ".join(result.hands) if isinstance(result, Description) else "the pages"

@@ -10,7 +10,7 @@ import typer
 
 from .. import __version__
 from ..console import LOG
-from ..errors import ExitCode, ScribeError
+from ..errors import ExitCode, ScribeError, UsageError
 from . import blocks, collections, files, hands, options, questions
 from .session import discard_standard_output, say
 
@@ -54,6 +54,8 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
+        if sys.argv.count("--zone") > 1:  # The last would silently be taken, and the result cited as that of both.
+            raise UsageError("Give --zone once. Writing in two zones can be gathered into a passage with scribe desk.")
         _app_for("".join(sys.argv[1:2]))()
     except ScribeError as error:
         LOG.debug("The command was stopped by this error", exc_info=True)

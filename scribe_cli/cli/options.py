@@ -53,7 +53,10 @@ def _option(panel: str, text: str, *names: str, metavar: str | None = None) -> o
 Direction = Annotated[
     choices.DirectionChoice, _option(_WRITING, "The direction of writing.", metavar="auto|rtl|ltr|ttb-lr|ttb-rl")
 ]
-Select = Annotated[str | None, _option(_WRITING, "From line:word to line:word, as one sentence.", metavar="3:2-4:5")]
+Select = Annotated[
+    str | None,
+    _option(_WRITING, "From line:word to line:word, or lines such as 1,3-5, as one sentence.", metavar="3:2-4:5"),
+]
 Region = Annotated[str | None, _option(_WRITING, "A box or a polygon, in pixels.", metavar="X,Y,X,Y")]
 Zone = Annotated[page.Zone, _option(_WRITING, "The main text, or what is written around it.")]
 Passage = Annotated[str | None, _option(_WRITING, "A region that the page's PAGE or ALTO names.", metavar="NAME")]

@@ -107,6 +107,8 @@ class Session:
         )
         for warning in warnings:
             say(f"Warning: {warning}")
+        if self.figures and not self.quiet:
+            say(f"The figures are in {self.figures}.")
 
     def deliver(self, job: "Job[Result]") -> None:
         """Run the job, write its results and its report, and end the command with its exit code."""

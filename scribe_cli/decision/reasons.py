@@ -14,7 +14,8 @@ from .verdicts import Decision
 
 TOO_SHORT = (
     f"There is too little text: a verdict needs at least {CHOSEN.fewest_characters} characters "
-    f"and {CHOSEN.fewest_words} words. Choose more of it, or pool pieces that belong together with --together."
+    f"and {CHOSEN.fewest_words} words. Choose more of it. Pieces in several images can be pooled with --together, "
+    "and pieces on one page with scribe desk."
 )
 TOO_SMALL = (
     f"The writing is too small to judge. Letters such as a or o must be at least {CHOSEN.smallest_letters:g} pixels "
@@ -130,13 +131,13 @@ def of_claim(calibration: Calibration, claims: WeighedClaims, hand: int) -> str 
     deciding = decision.in_deciding_setting(index)
     if np.isnan(deciding.fused.position[index]):
         return (
-            f"These scores say only which of the given scribes is nearest, so the writing may be by none of them. "
+            "These scores say only which of the given scribes is nearest, so the writing may be by none of them. "
             f"To test whether it is typical of {name}, give the page itself to scribe verify."
         )
     if deciding.against_enrolled is None or deciding.against_unenrolled[index] < deciding.against_enrolled[index]:
         finding = (
             f"A scribe who was trained alongside {name} could come as close as this, so the likeness is not enough."
-            if claims.log10_lr[index] >= 0
+            if deciding.against_unenrolled[index] >= 0
             else f"The writing is not typical of {name}, but one scribe's pages do sometimes differ as much."
         )
         return f"{finding} More of the writing, or more reference pages, might decide it."

@@ -1,6 +1,6 @@
 """From a profile to the result of `describe`, and from the places that it names back to specimens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from .. import __version__
 from ..errors import UsageError
@@ -201,7 +201,7 @@ def check_hands(names: list[str], enrolled: list[str]) -> list[str]:
     return names or enrolled
 
 
-def description(profile: Profile, names: list[str], chosen: set[str] | None, command: list[str]) -> Description:
+def description(profile: Profile, names: list[str], chosen: Sequence[str] | None, command: list[str]) -> Description:
     """With `chosen` letters, only those are shown. All are still tried, since the choice may have followed a look."""
     hands = hands_of(profile, names)
     if not all(hand.pages for hand in hands):
@@ -210,7 +210,7 @@ def description(profile: Profile, names: list[str], chosen: set[str] | None, com
             "Give describe the list or folder of its references."
         )
     letters = findings.letters_of(hands)
-    if missing := (chosen or set()) - set(letters):
+    if missing := set(chosen or ()) - set(letters):
         known = " ".join(letter for letter in letters if not is_a_shape(letter)) or "none, for lack of a transcription"
         raise UsageError(f"These hands show too little of {', '.join(sorted(missing))}. Their letters are: {known}.")
     whole, signs = list(findings.of_whole_hands(hands)), list(findings.of_signs(hands))

@@ -87,7 +87,7 @@ def strokes_in(ink: np.ndarray, letter_height: float) -> Strokes:
 
 
 def slant_of(lines: list[Strokes]) -> float:
-    """The commonest lean of the upright strokes, in degrees to the right. NaN if there are too few.
+    """The commonest lean of the upright strokes, in degrees to the right. NaN if they are few, or show no peak.
 
     A mean would be drawn towards 0 by the sides of round letters.
     """
@@ -98,7 +98,8 @@ def slant_of(lines: list[Strokes]) -> float:
     whole_degrees, counts = np.unique(np.rint(leans), return_counts=True)
     candidates = np.linspace(-_STEEPEST_SLANT, _STEEPEST_SLANT, 20 * _STEEPEST_SLANT + 1)
     nearness = np.exp(-np.square((candidates[:, None] - whole_degrees) / _SLANT_WINDOW) / 2)
-    return float(candidates[(nearness @ counts).argmax()])
+    slant = float(candidates[(nearness @ counts).argmax()])
+    return slant if abs(slant) < _STEEPEST_SLANT else np.nan
 
 
 def pen_of(lines: list[Strokes]) -> Pen:

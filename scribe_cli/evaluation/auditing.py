@@ -134,6 +134,8 @@ def _division(judged: list[_Judged], hands: tuple[str, ...], one: int, other: in
         return Division(names, False, "drift", "They differ no more than one hand may from early pages to late.")
     if _rule_each_other_out(judged, one, other):
         return Division(names, True, "pages", "Most pages of each are rejected as the other's.")
+    if not {one, other} <= {page.hand for page in judged if page.is_tested}:
+        return Division(names, False, "none", "A hand needs two pages or more, so that each can be tried on the rest.")
     return Division(
         names,
         False,

@@ -114,7 +114,7 @@ def sources_of(given: PathLike | Iterable[PathLike]) -> list[Source]:
 
 
 def folder_pages(name: str) -> list[Source]:
-    """The pages of a crop folder; or else of a folder's images; or, where it has none, of its layouts."""
+    """The pages of a crop folder; or else of a folder's images; or else of its layouts; or else of its subfolders."""
     folder = Path(name)
     if _cropped_pages(folder.absolute()) is not None:
         return list(pages_of(Source(name, folder)))
@@ -125,9 +125,27 @@ def folder_pages(name: str) -> list[Source]:
     pages = [page for file in files for page in pages_of(Source(os.path.join(name, file.name), file))]
     # An unused file that shares an image's name is noted when that image is read, and so is not among these.
     notes = tuple(note for file in others if (note := sidecars.unused_note(file)))
+    if not pages and (inner := _pages_of_subfolders(name)):
+        return inner
     if not pages:
         raise InputError(" ".join([f"The folder {name} holds no images.", *notes[:_MOST_NOTES_IN_ERROR]]), "not_found")
     return [replace(pages[0], notes=notes), *pages[1:]]
+
+
+def _pages_of_subfolders(name: str) -> list[Source]:
+    """The pages of a library that has a folder for each manuscript. One with no pages is passed over."""
+    folder, pages = Path(name), []
+    for inner in visible(folder):
+        leads_back = inner.is_symlink() and any(
+            place.resolve().is_relative_to(inner.resolve()) for place in (folder, *folder.absolute().parents)
+        )
+        if inner.is_dir() and not leads_back:
+            try:
+                pages += folder_pages(os.path.join(name, inner.name))
+            except InputError as error:
+                if error.code != "not_found":
+                    pages.append(_failed(Source(os.path.join(name, inner.name), inner), error))
+    return pages
 
 
 def images_in(folder: Path) -> list[Path]:

@@ -91,7 +91,9 @@ class Profile:
         """The hash of the first reference that any of these pages shows."""
         return next((reference.pixels for page in pages for reference in self.references_shown(page)), None)
 
-    def score(self, pieces: Sequence[PageFeatures], device: str = "cpu", letters: set[str] | None = None) -> Scores:
+    def score(
+        self, pieces: Sequence[PageFeatures], device: str = "cpu", letters: Sequence[str] | None = None
+    ) -> Scores:
         """The scores of one page, or of several pieces of one, by a fit that never saw it if there is one."""
         pages = [features.page for features in pieces]
         copy_of = self.copy_of(pages)

@@ -202,7 +202,8 @@ def usable_references(references: ReferenceSet) -> ReferenceSet:
     passed_over = [
         f"{Path(failed.path).name} has no writing, and was passed over."
         if failed.error.code == _BLANK
-        else f"{Path(failed.path).name} was read badly, and left out. {failed.error.message}"
+        else f"{Path(failed.path).name} was read badly, and left out. {failed.error.message} "
+        "To use it, correct its lines in scribe desk."
         for failed, _ in references.failed
     ]
     return replace(references, warnings=references.warnings + passed_over)

@@ -40,7 +40,7 @@ class Scorer:
         self,
         pages: Sequence[PageFeatures],
         device: str = "cpu",
-        letters: set[str] | None = None,
+        letters: Sequence[str] | None = None,
         *,
         votes_only: bool = False,
     ) -> Scores:
@@ -113,7 +113,7 @@ class Scorer:
             label=page.label,
         )
 
-    def _rows_to_score(self, scores: Scores, letters: set[str] | None) -> np.ndarray:
+    def _rows_to_score(self, scores: Scores, letters: Sequence[str] | None) -> np.ndarray:
         """True for each character that is among the `letters`, if any are chosen, and that the recipe scores."""
         left_out = set(self.letter_model.recipe.leave_out)
         return np.array([letter not in left_out and (letters is None or letter in letters) for letter in scores.letter])

@@ -138,13 +138,14 @@ def _alphabet_direction(lines: list[str]) -> Direction | None:
 def _cut_region(grey: np.ndarray, outline: np.ndarray, overrides: ReadingOverrides) -> Segmentation:
     """The characters whose middles lie inside an outline. The region is cut by itself, and so at its own scale."""
     view = region_view(grey, outline)
-    turn = 0
-    # A few letters do not show their script or their way up as surely as their page does, so the page is read first.
-    with suppress(InputError):
-        whole_page = segment(grey, overrides)
-        turn = round(whole_page.lines[0].turn)
-        overrides = ReadingOverrides(direction=whole_page.script.direction, joined=whole_page.script.joined)
-    view = view.turned(turn)
+    if overrides.turn is not None:  # The references have shown which way up it is.
+        view, overrides = view.turned(overrides.turn), replace(overrides, turn=0)
+    else:
+        # A few letters do not show their script or their way up as surely as their page does, so that is read first.
+        with suppress(InputError):
+            whole_page = segment(grey, overrides)
+            view = view.turned(round(whole_page.lines[0].turn))
+            overrides = ReadingOverrides(direction=whole_page.script.direction, joined=whole_page.script.joined)
     segmentation = view.carried_back(segment(view.grey, overrides))
     inside = selection.kept_lines(segmentation.lines, lambda _, __, character: selection.within(outline, character))
     return replace(segmentation, lines=inside)

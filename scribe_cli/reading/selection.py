@@ -29,9 +29,14 @@ class WordPosition(NamedTuple):
     word: float
 
 
-def parse_span(select: str) -> tuple[WordPosition, WordPosition]:
-    """The first and last word that `--select` chooses, from `3:2-4:5`, `3-4` or `3`."""
-    if match := _SPAN.fullmatch("".join(select.split())):
+def parse_spans(select: str) -> list[tuple[WordPosition, WordPosition]]:
+    """The first and last word of each stretch that `--select` chooses. Commas part the stretches."""
+    return [_parse_span(span, select) for span in "".join(select.split()).split(",")]
+
+
+def _parse_span(span: str, select: str) -> tuple[WordPosition, WordPosition]:
+    """From `3:2-4:5`, `3-4` or `3`. `select` is the whole option, for the message."""
+    if match := _SPAN.fullmatch(span):
         # A number that is not given is 0, so one that is given may not be.
         line, word, last_line, last_word = map(int, match.groups("0"))
         all_from_one = all(int(number) > 0 for number in match.groups() if number)
@@ -39,7 +44,9 @@ def parse_span(select: str) -> tuple[WordPosition, WordPosition]:
         last = WordPosition(last_line, last_word or math.inf) if last_line else WordPosition(line, word or math.inf)
         if all_from_one and first <= last:
             return first, last
-    raise UsageError(f'--select "{select}" is not a passage. Write LINE:WORD-LINE:WORD, such as 3:2-4:5.')
+    raise UsageError(
+        f'--select "{select}" is not a passage. Write LINE:WORD-LINE:WORD, such as 3:2-4:5, or lines: 1,3-5.'
+    )
 
 
 def parse_ranges(ranges: str) -> Callable[[int], bool]:
@@ -73,9 +80,9 @@ def parse_region(region: str) -> np.ndarray:
     raise UsageError(f'--region "{region}" is not a box or a polygon. Give pixels, such as 100,200,900,320.')
 
 
-def parse_letters(letters: str) -> set[str]:
-    """The letters that `--letters` chooses, from `אבג`, `a,b,c` or `aleph,bet`."""
-    return {letter for name in re.split(r"[,\s]+", letters) for letter in named_letter(name)}
+def parse_letters(letters: str) -> tuple[str, ...]:
+    """The letters that `--letters` chooses, each once and in its order, from `אבג`, `a,b,c` or `aleph,bet`."""
+    return tuple(dict.fromkeys(letter for name in re.split(r"[,\s]+", letters) for letter in named_letter(name)))
 
 
 def check_options(reading: ReadingOptions) -> None:
@@ -83,7 +90,7 @@ def check_options(reading: ReadingOptions) -> None:
     if reading.direction not in get_args(DirectionChoice) or reading.zone not in get_args(Zone):
         raise UsageError(f"Unknown direction or zone: {reading.direction}, {reading.zone}.")
     if reading.select:
-        parse_span(reading.select)
+        parse_spans(reading.select)
     if reading.region:
         parse_region(reading.region)
     if reading.passage and (reading.region or reading.zone != "main"):
@@ -138,10 +145,10 @@ def with_only(page: Page, characters: set[Character]) -> Page:
     return keep(page, lambda _line, _word, character: character in characters)
 
 
-def select(page: Page, span: str) -> Page:
+def select(page: Page, chosen: str) -> Page:
     """The page with only the words that `--select` chooses, such as `3:2-4:5`."""
-    first, last = parse_span(span)
-    return keep(page, lambda line, word, _: first <= (line.number, word.number) <= last)
+    spans = parse_spans(chosen)
+    return keep(page, lambda line, word, _: any(first <= (line.number, word.number) <= last for first, last in spans))
 
 
 def only(page: Page, ranges: str) -> Page:

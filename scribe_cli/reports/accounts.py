@@ -89,6 +89,8 @@ def _of_rivals(evidence: Evidence, who: str, rivals: list[str], is_supported: bo
         others = " or ".join("the other hands that you gave" if name == OTHER else name for name in rivals)
     if lines == 1:
         text = f"The line is {'more' if won else 'less'} like {who} than like {others}"
+    elif lines == 2 and not won:
+        text = f"Neither line is more like {who} than like {others}"
     else:
         how_many = ("Both" if lines == 2 else f"All {lines}") if won == lines else f"{won or 'None'} of the {lines}"
         how_many = f"Only {how_many}" if 0 < won <= (1 - _MOST_LINES) * lines else how_many
@@ -123,7 +125,7 @@ def _limit_of_support(who: str, evidence: Evidence, setting: Setting) -> str:
     if setting == "other":
         return (
             "How far a scribe's hand changes from book to book is known only roughly. Seek support in the ruling, "
-            f"spelling and decoration, and add references of {who} from a second manuscript if there is one."
+            f"spelling and decoration. The more manuscripts the references of {who} come from, the safer the test."
         )
     if evidence.reference_pages is not None and evidence.reference_pages < _FEW_REFERENCES:
         return (

@@ -153,5 +153,8 @@ class Document:
     def missing_credits(self) -> list[str]:
         """A warning, if any figure shows an image that has no credit."""
         names = list(dict.fromkeys(self.uncredited))
-        advice = "Give it in a column named credit in your list, or in a file RIGHTS.md beside the images."
+        advice = (
+            "Give it in a column named credit in your list, or in a file RIGHTS.md beside the images. "
+            "A profile keeps the credits that it was made with, so if these are references, enrol them again."
+        )
         return [f"The figures have no image credit for {listing(names)}. {advice}"] if names else []

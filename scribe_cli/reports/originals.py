@@ -1,6 +1,7 @@
 """Finding again the pages and the profile that a result was made from, so that a report can show them."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -79,7 +80,7 @@ class Originals:
 
     hands: PathLike | None = None
     of: tuple[str, ...] = ()
-    letters: set[str] | None = None
+    letters: Sequence[str] | None = None
     warnings: list[str] = field(default_factory=list)
 
     def page(

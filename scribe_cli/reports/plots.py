@@ -18,6 +18,8 @@ _HANDS = ("#0b5cad", "#e69500", "#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#d5
 _HATCHES = ("", "///", "...", "xxx", "\\\\\\")
 
 
+_MOST_DOTS_ALL_NUMBERED = 60
+"""On a fuller map, the numbers of lone pages would hide those of the groups."""
 _MARKERS = "os^Dv"
 _WIDTH = 6.5
 """Inches, as are the heights of the charts."""
@@ -134,9 +136,11 @@ def map_of_hands(dots: list[Dot]) -> Figure:
         across, up = [dot.x for dot in own], [dot.y for dot in own]
         if own[0].alone:
             axes.plot(across, up, "x", color=NEUTRAL, ms=4)
-            continue
-        marker = _MARKERS[(hand - 1) % len(_MARKERS)]
-        axes.plot(across, up, marker, color=_HANDS[(hand - 1) % len(_HANDS)], mec="black", mew=0.3, ms=4.5)
+            if len(dots) > _MOST_DOTS_ALL_NUMBERED:
+                continue
+        else:
+            marker = _MARKERS[(hand - 1) % len(_MARKERS)]
+            axes.plot(across, up, marker, color=_HANDS[(hand - 1) % len(_HANDS)], mec="black", mew=0.3, ms=4.5)
         beside = max(zip(across, up, strict=True))
         axes.annotate(str(hand), beside, (6, 0), textcoords="offset points", va="center", fontsize=8, weight="bold")
     doubtful = [dot for dot in dots if dot.doubtful]

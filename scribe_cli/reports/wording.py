@@ -5,7 +5,7 @@ from collections import Counter
 
 from msgspec import UNSET, UnsetType
 
-from ..choices import Setting
+from ..choices import ReadingOptions, Setting
 from ..decision.conventions import CHOSEN
 from ..page import OTHER
 from ..results import Failure, Identification, Search, Verification, present
@@ -21,6 +21,7 @@ statistical evidence", JASA 95, 760-768.
 """
 
 _TURNS = {90: "a quarter to the right", 180: "the other way up", 270: "a quarter to the left"}
+_ZONES = {"interlinear": "between the lines", "margin": "in the margin"}
 _SETTINGS = {
     "same": "All the writing was taken to be in one manuscript.",
     "other": "The writing was taken to be in different manuscripts.",
@@ -52,6 +53,23 @@ def title(result: Verification | Identification | Search | Failure) -> str:
     return page_name(result.path, result.page, result.label)
 
 
+def part_of_page(writing: ReadingOptions) -> str:
+    """Which writing was chosen, such as ", between the lines". It is empty for the whole of the main text."""
+    parts = [
+        _ZONES.get(writing.zone),
+        writing.passage and f"the passage {writing.passage}",
+        writing.region and f"the region {writing.region}",
+        writing.select and f"lines {writing.select} only",
+        writing.letters and f"the letters {writing.letters} only",
+    ]
+    return "".join(f", {part}" for part in parts if part)
+
+
+def subject(result: Verification | Identification) -> str:
+    """The page, and the part of it that a verdict is about. A verdict on a gloss must not pass for one on its page."""
+    return title(result) + ("" if result.provenance is UNSET else part_of_page(result.provenance.writing))
+
+
 def count(number: int, noun: str) -> str:
     """Such as "1 page" or "1,200 pages"."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
@@ -67,8 +85,8 @@ def listing(names: list[str]) -> str:
 
 
 def tally(outcomes: list[str], noun: str) -> str:
-    """How often each outcome came, such as "3 pages: supported, 2; rejected, 1."."""
-    counts = "; ".join(f"{outcome}, {number}" for outcome, number in Counter(outcomes).most_common(_MOST_TALLIED))
+    """How often each outcome came, such as "3 pages: supported (2), rejected (1)."."""
+    counts = ", ".join(f"{outcome} ({number})" for outcome, number in Counter(outcomes).most_common(_MOST_TALLIED))
     return f"{count(len(outcomes), noun)}: {counts}."
 
 
@@ -120,10 +138,10 @@ def how_it_was_read(result: Verification | Identification) -> list[str]:
     """How the page was turned, how much of it was read, what was left aside, and whether it is a reference."""
     sentences = [f"The page was turned {_TURNS[result.turned]}."] if result.turned else []
     if result.coverage is not UNSET:
-        sentences.append(f"{result.coverage.read:.0%} of the writing asked about was read.")
+        sentences.append(f"{result.coverage.percent}% of the writing asked about was read.")
         if cut_off := result.coverage.cut_off:
             sentences.append(f"Not included: {count(cut_off, 'line')} of a column that the image cuts off.")
-        if result.provenance is not UNSET and result.provenance.writing.zone == "main":
+        if result.provenance is not UNSET and not part_of_page(result.provenance.writing):
             sentences.append("Additions between the lines or in the margins are no part of it.")
     if result.reference:
         sentences.append("This page is one of the references, so it and its neighbours were left out of them.")

@@ -19,7 +19,7 @@ _GAIN_IN_DOUBT = 0.02
 _GAIN_AGAINST_THE_READER = 0.12
 """The same where the page reader was sure. It is as much as tells a mirror image, which chance seldom gives."""
 _FEWEST_CHARACTERS = 50
-"""Fewer may look better upside down by chance."""
+"""Fewer may look better upside down by chance. But where they lie sideways, there is no better guide."""
 _MOST_COMPARED = 200
 """A page is held against so many others at most, so that the time grows no faster than the pages."""
 
@@ -45,7 +45,9 @@ class HowRead:
     def of(page: Page) -> "HowRead":
         turn = page.turned + (_QUARTER_TO_THE_LEFT if page.script.vertical else 0)
         from_ink_alone = page.coverage is not None
-        can_turn = from_ink_alone and page.lines[0].zone == "main" and len(page.characters) >= _FEWEST_CHARACTERS
+        is_a_guess = Doubt.WAY_UP in page.doubts and page.turned % _HALF_TURN != 0
+        is_enough = is_a_guess or len(page.characters) >= _FEWEST_CHARACTERS
+        can_turn = from_ink_alone and page.lines[0].zone == "main" and is_enough
         return HowRead(page.script, turn % 360, page.doubts, style_each_way(page) if can_turn else None)
 
     @property

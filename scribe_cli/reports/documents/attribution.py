@@ -53,10 +53,7 @@ def _exhibit(result: Verification, found: PageFound, profile: Profile, originals
 
 def _material(result: Verification | Identification, name: str, rivals: list[str], profile: Profile | None) -> str:
     """What was compared with what."""
-    writing = present(result.provenance).writing
-    parts = (writing.select and f"lines {writing.select} only", writing.passage, writing.region and "a chosen region")
-    part = next(filter(None, parts), {"interlinear": "between the lines", "margin": "in the margin"}.get(writing.zone))
-    questioned = f"{wording.title(result)}{f', {part}' if part else ''}: {result.n_characters:,} characters"
+    questioned = f"{wording.subject(result)}: {wording.count(result.n_characters, 'character')}"
     if profile is None or not profile.path:
         return f"{questioned}, compared with {name}."
     pages = sum(profile.contents.hands[page.hand] == name for page in profile.contents.references)
@@ -83,7 +80,8 @@ def _add_marked_page(document: Document, result: Verification, exhibit: Exhibit)
     document.photograph(
         "page",
         pictures.marked(area, list(zip(result.sentences, sides, strict=True)), framed=is_a_part),
-        f"The questioned writing, with each {unit} judged on its own. A solid blue mark leans towards {who} by "
+        f"The questioned writing, with each {unit} judged on its own, against all other scribes, known or not. "
+        f"A solid blue mark leans towards {who} by "
         f"two to one or more ({sides.count(1)} of {len(sides)}), and a broken red one leans away ({sides.count(-1)}). "
         "A lean is less than a verdict, and a few lines may lean the wrong way by chance.",
         exhibit.found.citation,

@@ -5,13 +5,22 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
+from ...arrays import spread_out
+from ...description.findings import fullest_lines
+from ...description.hands import hands_of
+from ...profiles.profile import Profile
 from ...results import Failure, Identification, Verification, present
 from .. import accounts, plots, wording
 from ..document import Document
-from ..originals import Originals
+from ..originals import Originals, origin_in
+from ..plates import Cell, Row
 from ..publishing import for_print
+from ..sample_lines import sample_lines
 from ..views import identification
 from .closing import MEANING_OF_THE_RATIO, close_attribution
+
+_MOST_PAGES_PICTURED = 6
+_LINES_SHOWN = 3
 
 PageResult = Verification | Identification | Failure
 
@@ -69,6 +78,36 @@ def _add_strip(document: Document, summaries: list[_Summary]) -> None:
     )
 
 
+def _add_writing(
+    document: Document,
+    results: Sequence[PageResult],
+    summaries: list[_Summary],
+    profile: Profile | None,
+    originals: Originals,
+) -> None:
+    """Lines of some of the pages, each beside lines of the hand that is claimed or that is nearest."""
+    pages = [
+        (number, result)
+        for number, result in enumerate(results)
+        if not isinstance(result, Failure) and result.together is UNSET
+    ]
+    hands: dict[str, Cell] = {}
+    rows = []
+    for number, result in spread_out(pages, _MOST_PAGES_PICTURED):
+        name = result.claim if isinstance(result, Verification) else result.ranking[0].scribe
+        if name not in hands:
+            known = hands_of(profile, [name]) if profile else []
+            hands[name] = Cell([line.specimen() for hand in known for line in fullest_lines(hand, _LINES_SHOWN)], name)
+        provenance = present(result.provenance)
+        origin = origin_in(provenance, result.path, result.page)
+        questioned = sample_lines(originals, origin, provenance.writing, result.label)
+        heading = f"No. {number + 1}, {summaries[number].title}: {summaries[number].outcome}."
+        rows.append(Row(heading, [questioned, hands[name]], "lines"))
+    which = "Each page" if len(pages) <= _MOST_PAGES_PICTURED else "Some of the pages, each"
+    caption = f"{which} beside lines of the references, at one letter height. A report on one page alone shows more."
+    document.plates("lines", ["Questioned", "References"], rows, caption)
+
+
 def _remarks(results: Sequence[PageResult]) -> list[str]:
     """The errors, why pages are undecided, the warnings, and what was found of pieces together."""
     errors, warnings, pooled = [], [], []
@@ -96,8 +135,9 @@ def batch_document(results: Sequence[PageResult], originals: Originals) -> Docum
         next(present(result.provenance) for result in results if not isinstance(result, Failure))
     )
 
-    results = for_print(results)
+    with_folders, results = results, for_print(results)
     answers = [result for result in results if not isinstance(result, Failure)]
+    part = wording.part_of_page(present(answers[0].provenance).writing)
     first, claim, notes = answers[0], None, []
     document = Document("Which scribes wrote these pages?")
     if isinstance(first, Verification):
@@ -108,11 +148,13 @@ def batch_document(results: Sequence[PageResult], originals: Originals) -> Docum
     summaries = [_summary(result) for result in results]
     of_pages = [_summary(result) for result in results if isinstance(result, Failure) or result.together is UNSET]
     document.lead(wording.tally([summary.outcome for summary in of_pages], "page"))
+    document.text(*([f"What was judged: each page{part}."] if part else []))
     _add_strip(document, of_pages)
     rows = [[str(number), *summary.cells()] for number, summary in enumerate(summaries, 1)]
     document.table([["No.", "Page", "Result", "Weight of evidence", "Share of the votes", "Characters"], *rows])
     document.note(wording.KEY_TO_RATIOS)
     document.text(*_remarks(results))
+    _add_writing(document, with_folders, summaries, profile, originals)
 
     notes += profile.notes(claim) if profile else first.notes
     if references := sum(answer.reference for answer in answers):

@@ -49,7 +49,7 @@ def _average(own: np.ndarray, other: np.ndarray) -> Shown:
 class _Plates:
     """The rows of a description's plates, for those of its hands and letters that are to be shown."""
 
-    def __init__(self, result: Description, hands: Sequence[DescribedHand], letters: set[str] | None) -> None:
+    def __init__(self, result: Description, hands: Sequence[DescribedHand], letters: Sequence[str] | None) -> None:
         self._result, self._letters = result, letters
         self._hands = {result.hands.index(hand.name): hand for hand in hands}
 
@@ -88,7 +88,8 @@ class _Plates:
     def alphabet(self) -> list[Row]:
         of_hands = [{each.letter: each for each in portrait.letters} for portrait in self._result.portraits]
         rows = []
-        for letter in sorted({letter for of_hand in of_hands for letter in of_hand}, key=alphabetical):
+        letters = sorted({letter for of_hand in of_hands for letter in of_hand}, key=alphabetical)
+        for letter in [each for each in self._letters if each in letters] if self._letters else letters:
             places, texts = [], []
             for described in (of_hand.get(letter) for of_hand in of_hands):
                 size = {each.trait: each.value for each in described.measurements} if described else {}
@@ -123,7 +124,7 @@ class _Plates:
 
 def _hands_to_show(result: Description, originals: Originals) -> list[DescribedHand]:
     described = {each.letter for portrait in result.portraits for each in portrait.letters}
-    if missing := (set(originals.of) - set(result.hands)) | ((originals.letters or set()) - described):
+    if missing := (set(originals.of) - set(result.hands)) | (set(originals.letters or ()) - described):
         raise UsageError(f"This result does not describe {', '.join(sorted(missing))}.")
     profile = originals.profile(result)
     return hands_of(profile, list(dict.fromkeys(originals.of or result.hands))) if profile else []

@@ -1,5 +1,7 @@
 """The sections of a report on one page that show its letters, words and lines."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...decision.letter_findings import LetterFinding, leaning, most_unlike_first
@@ -24,7 +26,7 @@ _LINES_SHOWN = 2
 _MOST_WORDS = 16
 _SENTENCES_TRIED = 5
 QUESTIONED = "Questioned"
-BAR_AND_SOURCE = "Under each specimen, a bar marks the letter or word, above its page and line (l.)."
+BAR_AND_SOURCE = "Each specimen has its letter or word underlined, above its page and line (l.)."
 
 
 def _has_rivals(result: Verification) -> bool:
@@ -70,13 +72,13 @@ def _letter_row(result: Verification, exhibit: Exhibit, finding: LetterFinding, 
     return Row(f"{spoken_name(letter)}: {'; '.join(remarks)}.", cells)
 
 
-def add_letter_table(document: Document, result: Verification, exhibit: Exhibit, chosen: set[str] | None) -> None:
+def add_letter_table(document: Document, result: Verification, exhibit: Exhibit, chosen: Sequence[str] | None) -> None:
     """Each letter of the page beside the same letter in each hand. The `chosen` ones, or those that decided."""
     findings = [each for each in exhibit.findings if len(exhibit.excerpts.get(each.letter, [])) >= FEWEST_SEEN]
-    if missing := (chosen or set()) - {each.letter for each in findings}:
+    if missing := set(chosen or ()) - {each.letter for each in findings}:
         raise UsageError(f"This page has under {FEWEST_SEEN} of {', '.join(sorted(missing))}: too few for a plate.")
     if chosen:
-        shown = sorted((each for each in findings if each.letter in chosen), key=lambda each: each.letter)
+        shown = [each for letter in chosen for each in findings if each.letter == letter]
     else:
         in_the_hands = [
             each for each in findings if all(len(hand.models(each.letter, 2)) > 1 for hand in exhibit.hands)

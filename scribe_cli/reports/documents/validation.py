@@ -43,6 +43,8 @@ def track_record(profile: Profile) -> str:
     }
     if made := [f"{what} {wording.listing(list(map(_name, wrong)))}" for what, wrong in mistakes.items() if wrong]:
         return f"{text} It {', and '.join(made)}. Either the test or the attribution is at fault there."
+    if not supported:
+        return f"{text} So these references do not show how often a verdict would be wrong."
     if tested < _FEW_PAGES:
         return f"{text} It made no mistake, but so few pages say little of how often it would."
     return (

@@ -53,7 +53,11 @@
     if row.heading != "" { block(below: 4pt, text(9pt, breakable(row.heading))) }
     grid(columns: (1fr,) * count, column-gutter: gutter, ..row.cells.map(cell => {
       let side = if cell.rtl { right } else { left }
-      let pictures = cell.specimens.map(it => specimen(it, unit, if stacked { side } else { center }))
+      // One letter that would be left over for a second run is dropped. The last stays, since it may be an average.
+      let across = calc.floor((room + gap) / (calc.max(row.widest * unit, least-room-for-a-source) + gap))
+      let shown = cell.specimens
+      if row.kind == "letters" and across > 1 and shown.len() == across + 1 { let _ = shown.remove(-2) }
+      let pictures = shown.map(it => specimen(it, unit, if stacked { side } else { center }))
       set par(leading: 4pt, spacing: 4pt)
       if pictures.len() > 0 {
         block(width: 100%, below: 4pt, {

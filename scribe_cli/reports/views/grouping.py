@@ -24,7 +24,11 @@ def conclusion(result: Grouping) -> str:
     if alone == len(sizes):
         return f"Of {pages}, no two are alike enough to be put in one hand."
     grouped = f"Of {pages}, {sum(sizes) - alone:,} fall into {wording.count(len(sizes) - alone, 'hand')}"
-    return f"{grouped}, and {alone:,} {'is' if alone == 1 else 'are'} left alone." if alone else f"{grouped}."
+    if not alone:
+        return f"{grouped}."
+    return (
+        f"{grouped}, and {alone:,} {'is' if alone == 1 else 'are'} left alone. A lone page is numbered as a hand too."
+    )
 
 
 def doubt_about(page: GroupedPage) -> str:

@@ -45,7 +45,7 @@ class IdentificationView(AttributionView[Identification]):
 
     def text(self, result: Identification) -> list[str]:
         return [
-            wording.title(result),
+            wording.subject(result),
             *terminal.account(accounts.of_identification(result)),
             *terminal.wrapped([strength(result)]),
             "",

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import UNSET
 
+from ...page import file_name
 from ...results import Failure, IndexInfo, Match, Search
 from .. import terminal, wording
 from .base import CollectionView, Row, cells_of
@@ -17,7 +18,9 @@ _MOST_FAILURES_LISTED = 20
 
 
 def match_name(match: Match) -> str:
-    return wording.page_name(match.path, match.page, match.label)
+    """With its manuscript, unless its path shows that. A report has no folders, and every book has an f1.jpg."""
+    place = file_name(match.manuscript)
+    return wording.page_name(match.path, match.page, match.label or (None if place in match.path else place))
 
 
 def conclusion(result: Search) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET
 
 from ...errors import UsageError
+from ...page import OTHER
 from ...results import Failure, SentenceScore, Verification, present
 from .. import accounts, terminal, wording
 from .attribution import CLOSING_COLUMNS, PAGE_COLUMNS, AttributionView
@@ -38,8 +39,9 @@ def votes(result: Verification) -> str:
 
 
 def key_to_votes(result: Verification) -> str:
+    others = "other hands" if result.weighed_against == [OTHER] else "the other hands that were given"
     return (
-        f"A vote is the share of the writing that is nearer to {result.claim} than to the other hands that were given, "
+        f"A vote is the share of the writing that is nearer to {result.claim} than to {others}, "
         f"counted in three ways; {even_vote(result):.2f} is even. It can be high though none of them wrote it."
     )
 
@@ -79,10 +81,10 @@ class VerificationView(AttributionView[Verification]):
         figures = [] if result.verdict is UNSET else [" ".join([strength(result), *wording.setting(result.setting)])]
         amount = (
             f"Weighed against {wording.listing(result.weighed_against)}, "
-            f"on {result.n_characters:,} characters in {len(result.words()):,} words."
+            f"on {wording.count(result.n_characters, 'character')} in {wording.count(len(result.words()), 'word')}."
         )
         return [
-            wording.title(result),
+            wording.subject(result),
             *terminal.account(accounts.of_verification(result)),
             *terminal.wrapped(figures),
             *([] if result.verdict is UNSET else [wording.weight(result.log10_lr)]),
