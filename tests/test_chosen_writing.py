@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import COMMAND, QUESTIONED, ROOT, column, records, references, saved, scribe
+from helpers import COMMAND, QUESTIONED, ROOT, column, read, records, references, saved, scribe
 from PIL import Image, ImageOps
 
 import scribe_cli
@@ -99,3 +99,20 @@ def test_a_recipe_is_neither_written_over_nor_ignored(profile, tmp_path):
     )
     assert recipe.read_text("utf-8") == text
     scribe("verify", QUESTIONED, "--against-rest", "--select", "1-6", "--recipe", recipe, code=2)
+
+
+def test_several_stretches_are_chosen_at_once_and_the_verdict_names_them(profile):
+    page = read(QUESTIONED, select="1, 3-4,6:2")
+    assert [line.number for line in page.lines] == [1, 3, 4, 6]
+    assert [word.number for word in page.lines[-1].words] == [2]
+    printed = scribe("identify", QUESTIONED, "--hands", profile, "--select", "1,3").stdout
+    assert printed.splitlines()[0].endswith("questioned.jpg, lines 1,3 only")
+
+
+def test_two_zones_are_refused_and_not_taken_for_the_last(profile):
+    refusal = scribe("identify", QUESTIONED, "--hands", profile, "--zone", "margin", "--zone", "main", code=2)
+    assert "--zone once" in refusal.stderr
+
+
+def test_a_spare_core_changes_no_figure(profile):
+    assert scribe_cli.verify(QUESTIONED, profile, "A") == scribe_cli.verify(QUESTIONED, profile, "A", jobs=1)

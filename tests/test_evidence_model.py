@@ -21,7 +21,7 @@ from scribe_cli.decision.evidence_model import (
     evidence_model,
     log10_logistic_density,
 )
-from scribe_cli.decision.experience import fit_experience, shrunk_mean
+from scribe_cli.decision.experience import HeldOutTrials, fit_experience, shrunk_mean
 from scribe_cli.decision.fusion import combined_spread
 from scribe_cli.decision.reasons import of_conditions
 from scribe_cli.decision.rivalry import HeldOutLeads, Rivalry, fit_rivalry
@@ -299,6 +299,20 @@ def test_each_hand_is_drawn_towards_the_others_and_they_towards_the_shipped_mode
     assert found.stranger_position == approx([0.1, 0.04])
     assert experience.same_hand_pages["same"].tolist() == [2, 2]
     assert experience.different_hand_pages.tolist() == [2, 2]
+
+
+def test_a_hands_passages_move_what_is_expected_of_little_writing():
+    def tried(position, writing):
+        trials = style_trials(0.1 + np.full((4, 1), position))
+        questioned = trials.questioned.copy()
+        questioned["writing"] = writing
+        return HeldOutTrials(replace(trials, questioned=questioned), np.zeros(4, int))
+
+    experience = fit_experience(*tried(1.0, 1600), small_model(), passages=tried(0.82, 100))
+    # The passages lie 0.18 low. Against a prior of two, four give a common -0.12, and then (-0.72 - 0.24) / 6.
+    # An amount of 400 is halfway from the passages to the pages, in logs.
+    found = [experience.for_writing(n).adjustment("style", "same").same_hand_position[0] for n in (30, 100, 400, 2000)]
+    assert found == approx([0.84, 0.84, 0.92, 1])
 
 
 def test_a_hands_place_within_one_manuscript_is_its_prior_in_another():

@@ -1,5 +1,6 @@
 """Files as libraries and phones hand them out."""
 
+import shutil
 import struct
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from PIL import Image, ImageDraw
 
 import scribe_cli
 from scribe_cli.formats.images import count_pages, read_image
+from scribe_cli.formats.sources import sources_of
 
 RGB = column(length=1500).image
 CLEAN, GREY = Image.fromarray(RGB), Image.fromarray(RGB).convert("L")
@@ -195,3 +197,13 @@ def test_a_jpeg_loads_no_other_decoder():
     code = "import sys, pathlib, scribe_cli.formats.images as images; images.read_image(pathlib.Path(sys.argv[1]))"
     loaded = subprocess.check_output([sys.executable, "-c", code + "; print(*sys.modules)", QUESTIONED], text=True)
     assert not {"tifffile", "imagecodecs", "pillow_heif", "pikepdf", "pypdfium2"} & set(loaded.split())
+
+
+def test_a_folder_of_manuscripts_is_read_through_its_subfolders(tmp_path):
+    for name in ("MS 10/f1.jpg", "MS 2/scans/f2.jpg", "MS 2/scans/f10.jpg"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(QUESTIONED, tmp_path / name)
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "back").symlink_to(tmp_path)
+    found = [source.file.relative_to(tmp_path).as_posix() for source in sources_of(tmp_path)]
+    assert found == ["MS 2/scans/f2.jpg", "MS 2/scans/f10.jpg", "MS 10/f1.jpg"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import scribe_cli
 from scribe_cli.formats.transcription import text_lines, tokens
+from scribe_cli.letters.spelling import fit_affinities, in_context
 
 KNOWN = column()
 
@@ -125,3 +126,14 @@ def test_alto_in_any_unit_gives_lines_text_and_zones(tmp_path, scale, unit):
 def test_a_layout_of_another_shape_is_an_error(tmp_path):
     with pytest.raises(scribe_cli.InputError, match="another shape"):
         read(alto(tmp_path / "page.xml", 1, stretch=1.3))
+
+
+def test_a_doubtful_letter_is_read_by_its_neighbours_and_a_clear_one_is_not():
+    # In these words q (0) is always followed by u (1), and n (2) stands alone. Class 3 is unread ink.
+    affinities = fit_affinities(np.tile([0, 1, 2], 50), np.tile([True, False, True], 50), class_count=4, unread=3)
+    # Of 250 pairs, edges included, 50 open with q and 50 close with u, so chance would give 10 of qu. There are 50.
+    assert affinities[0, 1] == pytest.approx(51 / 11)
+    q, like_n, plainly_n = [90, 0, 0, 0], [0, 88, 90, 0], [0, 40, 90, 0]
+    log_odds = np.array([q, like_n, like_n, q, plainly_n], np.float32)
+    opens_word = np.array([True, False, True, True, False])
+    assert in_context(log_odds, opens_word, affinities).argmax(1).tolist() == [0, 1, 2, 0, 2]

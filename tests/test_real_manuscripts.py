@@ -11,6 +11,7 @@ from PIL import Image
 import scribe_cli
 from scribe_cli.descriptors.canvas import compose
 from scribe_cli.formats.layout_files import read_layout
+from scribe_cli.profiles.archive import open_profile
 
 
 def test_isaiah_columns_are_cut_as_transcribed(data):
@@ -98,3 +99,21 @@ def test_a_region_is_read_in_its_pages_direction_and_without_its_corners(data):
 
 def test_a_layout_that_marks_only_the_folio_number_hides_no_text(data):
     assert len(read(data / "medieval/bnf-it-820/btv1b52500670h_f9.jpg").lines) == pytest.approx(24, abs=1)
+
+
+def test_single_words_are_all_read_as_one_script_and_judged_by_their_texture(data, tmp_path):
+    writers = ["user001", "user005", "user021"]
+    words = {name: sorted((data / "ahawp-words" / name).glob("*.png")) for name in writers}
+    hands = manifest(tmp_path / "hands.csv", **{name: files[:50:3] for name, files in words.items()})
+    scribe_cli.enroll(hands, tmp_path / "words.scribe")
+    contents = open_profile(tmp_path / "words.scribe").contents
+    assert (contents.recipe.name, contents.recipe.unit) == ("default", "word")
+    assert {(page.direction, page.joined) for page in contents.stored} == {("rtl", True)}
+    found = scribe_cli.identify([file for name in writers for file in words[name][50::5]], tmp_path / "words.scribe")
+    assert np.mean([each.ranking[0].scribe in each.path for each in found]) > 0.8
+
+
+def test_the_references_show_which_way_up_a_sideways_note_is(data, tmp_path):
+    hands = manifest(tmp_path / "hands.csv", B=[data / "isaiah" / f"col{number}.jpg" for number in (34, 36)])
+    (note,) = scribe_cli.verify(data / "isaiah" / "col33.jpg", hands, "B", region="80,590,135,1270")
+    assert note.turned == 90

@@ -195,6 +195,15 @@ def test_a_network_recipe_runs_through_the_commands(tmp_path, unit, classifier, 
     assert len(scribe_cli.evaluate(hands, recipe=recipe, epochs=1).levels) == levels
 
 
+def test_a_network_profile_reaches_verdicts(tmp_path):
+    recipe = tmp_path / "small.yaml"
+    recipe.write_text("{name: small, folds: 2, classifier: {kind: char-cnn, width: 8}}")
+    hands = manifest(tmp_path / "hands.csv", A=references(2, 5, 8), B=references(10, 13, 16))
+    scribe_cli.enroll(hands, tmp_path / "p.scribe", recipe=recipe, epochs=4)
+    found = scribe_cli.verify([QUESTIONED, *references(11)], tmp_path / "p.scribe", "A", setting="same")
+    assert [each.verdict for each in found] == ["supported", "rejected"]
+
+
 def test_a_recipe_for_pages_refuses_single_words_at_once(tmp_path):
     words = [saved(column(seed=seed).image[70:125, 700:830], tmp_path / f"{seed}.png") for seed in range(4)]
     with pytest.raises(scribe_cli.UsageError, match="looks at a whole page"):

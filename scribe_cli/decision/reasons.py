@@ -136,7 +136,7 @@ def of_claim(calibration: Calibration, claims: WeighedClaims, hand: int) -> str 
         )
     if deciding.against_enrolled is None or deciding.against_unenrolled[index] < deciding.against_enrolled[index]:
         finding = (
-            f"A scribe who was trained alongside {name} could come as close as this, so the likeness is not enough."
+            "A fellow scribe of the same training could come as close as this, so the likeness is not enough."
             if deciding.against_unenrolled[index] >= 0
             else f"The writing is not typical of {name}, but one scribe's pages do sometimes differ as much."
         )

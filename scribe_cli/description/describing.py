@@ -221,7 +221,7 @@ def description(profile: Profile, names: list[str], chosen: Sequence[str] | None
         everything += [*sizes[letter], *forms[letter], *findings.of_shape(hands, letter)]
     tried = [Tried(finding) for finding in everything if len(hands) == 2 and can_be_tried(finding)]
 
-    shown = [letter for letter in letters if chosen is None or letter in chosen]
+    shown = letters if chosen is None else list(chosen)
     return Description(
         hands=names,
         differences=[each for each in _differences(tried, hands) if each.letter is None or each.letter in shown],

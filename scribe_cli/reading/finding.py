@@ -75,7 +75,7 @@ def find_writing(
             listed = len(layout.lines) + sum(layout.left_out.values())
             warnings.append(f"{layout.file.name} was not used: it lists {listed} lines, and none is main text.")
 
-    if not transcription and is_lone_character(grey):
+    if not transcription and not overrides.joined and is_lone_character(grey):
         return FoundWriting(lone_character(grey), warnings=warnings)
     text_direction = _alphabet_direction(transcription or [])
     segmentation = segment(grey, overrides, reading.zone, text_direction, source.list_additions)

@@ -14,6 +14,8 @@ T = TypeVar("T", bound=Hashable)
 
 _MAJORITY = 2 / 3
 """The share of the pages that must agree, for a doubtful one to follow them."""
+_FEWEST_SURE = 0.15
+"""The share of the pages that must show their script plainly, for the doubtful ones to have no say."""
 _GAIN_IN_DOUBT = 0.02
 """By how much turning a doubtful page over must raise the cosine of its style with the others'."""
 _GAIN_AGAINST_THE_READER = 0.12
@@ -117,12 +119,18 @@ def _which_are_upside_down(pages: Sequence[HowRead]) -> list[bool]:
     return upside_down
 
 
+def _sure_of(doubt: Doubt, pages: Sequence[HowRead]) -> list[HowRead]:
+    """The pages that do not have this doubt, or none if they are so few that they may be flukes."""
+    sure = [page for page in pages if doubt not in page.doubts]
+    return sure if len(sure) >= _FEWEST_SURE * len(pages) else []
+
+
 def usual_script(pages: Sequence[HowRead]) -> UsualScript:
-    """By the pages that show it plainly. Where none does, the doubtful ones speak."""
+    """By the pages that show it plainly. Where hardly any does, the doubtful ones speak too."""
     level = [page for page in pages if Doubt.VERTICAL not in page.doubts]
     witnesses = level if 2 * len(level) >= len(pages) else pages
-    of_direction = [page for page in witnesses if Doubt.DIRECTION not in page.doubts] or witnesses
-    of_joining = [page for page in of_direction if Doubt.JOINED not in page.doubts] or of_direction
+    of_direction = _sure_of(Doubt.DIRECTION, witnesses) or witnesses
+    of_joining = _sure_of(Doubt.JOINED, of_direction) or of_direction
     return UsualScript.of([page.script.direction for page in of_direction], [page.script.joined for page in of_joining])
 
 
@@ -131,10 +139,10 @@ def overrides_for_agreement(
 ) -> list[ReadingOverrides]:
     """For each page of one hand or one collection, what to read it again with. Most need nothing.
 
-    A hand of which no page shows its script plainly, as single words do not, takes the script `of_all_hands`.
+    A hand that is given only as single words, which do not show their script plainly, takes the script `of_all_hands`.
     """
     usual = usual_script(pages)
-    if of_all_hands and all(page.doubts & {Doubt.DIRECTION, Doubt.JOINED} for page in pages):
+    if of_all_hands and all(page.styles is None for page in pages) and not _sure_of(Doubt.JOINED, pages):
         joined = usual.joined if of_all_hands.joined is None else of_all_hands.joined
         usual = UsualScript(of_all_hands.direction or usual.direction, joined)
     return [

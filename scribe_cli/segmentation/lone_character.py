@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..page import CROP_LETTER_HEIGHT, Character, Cutting, Line, Script, Word
+from ..page import CROP_LETTER_HEIGHT, Character, Cutting, Doubt, Line, Script, Word
 from .ink import dark_on_light, darkness_of, find_blots, ink_threshold, shrink, usual_blot_height
 from .outcome import Segmentation
 from .refusals import no_writing
@@ -61,6 +61,7 @@ def lone_character(grey: np.ndarray) -> Segmentation:
         letter_height=CROP_LETTER_HEIGHT / scale / factor,
         settled=True,
         cuttings=(whole_image,),
+        doubts=frozenset([Doubt.JOINED]),  # A short word in a joined script has the same shape.
     )
 
 

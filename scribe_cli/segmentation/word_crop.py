@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..page import Direction, Doubt, Line, ReadingOverrides, Script, runs_downwards
-from .cutter import CutterOutput, likeliest_script_family
+from .cutter import CutterOutput, likeliest_script_family, share_joined
 from .cutting import strips_along_curves
 from .ink import INK_BAND, INK_BAND_IN_LETTER_HEIGHTS, stroke_cover, usual_blot_height
 from .outcome import Segmentation
@@ -129,6 +129,6 @@ def _judge_script_of_word(
         doubts.add(Doubt.DIRECTION)
     joined = overrides.joined
     if joined is None:
-        joined = vertical or (direction == "rtl" and family == "joined")
+        joined = vertical or (direction == "rtl" and share_joined(cutter_outputs) > 0.5)
         doubts.add(Doubt.JOINED)
     return ScriptEstimate(Script(direction, joined), frozenset(doubts))

@@ -88,7 +88,10 @@ class _Plates:
     def alphabet(self) -> list[Row]:
         of_hands = [{each.letter: each for each in portrait.letters} for portrait in self._result.portraits]
         rows = []
-        letters = sorted({letter for of_hand in of_hands for letter in of_hand}, key=alphabetical)
+        letters = list(dict.fromkeys(letter for of_hand in of_hands for letter in of_hand))
+        # Letters that were chosen come in the order in which they were asked for, and that is kept.
+        if all(list(of_hand) == sorted(of_hand, key=alphabetical) for of_hand in of_hands):
+            letters.sort(key=alphabetical)
         for letter in [each for each in self._letters if each in letters] if self._letters else letters:
             places, texts = [], []
             for described in (of_hand.get(letter) for of_hand in of_hands):
