@@ -23,12 +23,15 @@ getattr(scribe_cli, sys.argv[1])(*json.loads(sys.argv[2]), **json.loads(sys.argv
 """
 
 
-def both(what: str, command: str, *given: object, **options: object) -> None:
-    """The same job through the command and through the function."""
+def both(what: str, command: str, *given: object, afresh: Path | None = None, **options: object) -> None:
+    """The same job through the command and through the function. `afresh` is removed in between, or it would help."""
     flags = [part for name, value in options.items() for part in (f"--{name}", value)]
-    arguments = json.dumps(given, default=str), json.dumps(options, default=str)
-    figures = timed(*SCRIBE, command, *given, *flags), timed(sys.executable, "-c", CALL, command, *arguments)
-    show(f"{command}, {what}", "; ".join("{:.2f} s, {:.0f} MB".format(*each) for each in figures))
+    keywords = {"collection" if name == "in" else name: value for name, value in options.items()}
+    by_command = timed(*SCRIBE, command, *given, *flags)
+    if afresh:
+        afresh.unlink()
+    by_function = timed(sys.executable, "-c", CALL, command, *(json.dumps(x, default=str) for x in (given, keywords)))
+    show(f"{command}, {what}", "; ".join("{:.2f} s, {:.0f} MB".format(*each) for each in (by_command, by_function)))
 
 
 def _listing(file: Path, pages: list[Path]) -> Path:
@@ -68,33 +71,63 @@ def sizes(folder: Path, profile: Path) -> None:
     both("the samples", "demo", folder / "demo")
 
 
+def _amounts(folder: Path) -> list[tuple[str, Path]]:
+    """Lists of a few columns and of many, by both scribes."""
+    _scroll(folder, 1)
+    every_column = [folder / f"0-{file.name}" for file in COLUMNS]
+    return [
+        (f"{len(pages)} columns", _listing(folder / f"{len(pages)}.csv", pages))
+        for pages in (every_column[5::11], every_column[::2])
+    ]
+
+
 def blocks(folder: Path, profile: Path) -> None:
-    one = _scroll(folder, 1)
-    for what, pages in (("one column", folder / f"0-{COLUMNS[20].name}"), ("44 columns", one)):
-        crops, scores, saved = folder / f"crops of {what}", folder / "scores.csv", folder / "saved.json"
+    for what, pages in _amounts(folder):
+        crops, scores = folder / f"crops of {what}", folder / "scores.csv"
         both(what, "crop", pages, output=crops)
         both(what, "features", crops, output=folder / "features.npz")
         both(what, "score", crops, hands=profile, output=scores)
         both(what, "vote", scores, claim="A", hands=profile)
-        timed(*SCRIBE, "verify", pages, "--hands", profile, "--claim", "A", "-o", saved)
-        both(what, "report", saved, output=folder / "report.pdf")
 
 
-def scrolls(folder: Path, profile: Path) -> None:
-    for times in (1, 10):
-        what, pages = f"{44 * times} columns", _scroll(folder, times)
+def questions(folder: Path, profile: Path) -> None:
+    for what, pages in _amounts(folder):
+        saved, enrolled = folder / f"{what}.json", folder / f"{what}.scribe"
         both(what, "verify", pages, hands=profile, claim="A")
         both(what, "identify", pages, hands=profile)
         both(what, "compare", pages)
         both(what, "survey", pages)
-        both(what, "enroll", pages, output=folder / "scroll.scribe")
-    both("44 columns", "evaluate", _scroll(folder, 1))
+        both(what, "enroll", pages, output=enrolled)
+        both(what, "describe", enrolled)
+        timed(*SCRIBE, "verify", pages, "--hands", profile, "--claim", "A", "-o", saved)
+        both(what, "report", saved, output=folder / "report.pdf")
+        both(what, "bundle", saved, output=folder / "bundle.zip")
+        both(what, "recheck", folder / "bundle.zip")
+
+
+def experiments(folder: Path, _: Path) -> None:
+    for what, pages in _amounts(folder):
+        both(what, "evaluate", pages)
+        both(what, "audit", pages)
+
+
+def collections(folder: Path, _: Path) -> None:
+    """The part `library` has far larger ones."""
+    for what, pages in _amounts(folder):
+        index = folder / f"{what}.index"
+        both(what, "index", pages, output=index, afresh=index)
+        both(what, "group", index)
+        both(what, "search", COLUMNS[1], **{"in": index})
+
+
+def library_of_references(folder: Path, _: Path) -> None:
+    report("enroll, 440 columns", timed(*SCRIBE, "enroll", _scroll(folder, 10), "-o", folder / "scroll.scribe"))
 
 
 def batches(folder: Path, profile: Path) -> None:
     (folder / "bad.jpg").write_bytes(COLUMNS[0].read_bytes()[:9000])
     verify = [*SCRIBE, "verify", "--hands", profile, "--claim", "A", "--no-sidecars"]
-    for count, jobs in ((100, 1), (100, 2), (1000, 2)):
+    for count, jobs in ((100, 1), (100, 2)):
         pages = [folder / "bad.jpg" if n % 50 == 7 else COLUMNS[n % len(COLUMNS)] for n in range(count)]
         output = folder / f"{count}-{jobs}.jsonl"
         figures = timed(*verify, _listing(folder / "pages.csv", pages), "--jobs", jobs, "-o", output, code=3)
@@ -122,7 +155,7 @@ def main(*parts: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, profile = Path(scratch), Path(scratch, "profile.scribe")
         timed(*SCRIBE, "enroll", _listing(folder / "two.csv", COLUMNS[5::6]), "-o", profile)
-        for part in (sizes, blocks, scrolls, batches, many_hands):
+        for part in (sizes, blocks, questions, experiments, collections, library_of_references, batches, many_hands):
             if not parts or part.__name__ in parts:
                 part(folder, profile)
 

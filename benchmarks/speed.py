@@ -63,10 +63,6 @@ def main(peer: str | None = None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         hands, profile = Path(folder, "hands.csv"), Path(folder, "profile.scribe")
         report("--help", timed(*SCRIBE, "--help", repeats=5))
-        report(
-            "enroll, 44 bare columns",
-            timed(*SCRIBE, "enroll", DATA / "isaiah" / "hands.csv", "--no-sidecars", "-o", profile),
-        )
         rows = [f"{file},{'AB'[int(file.stem[-2:]) > 27]}\n" for file in COLUMNS if file not in questioned]
         hands.write_text("path,scribe\n" + "".join(rows), encoding="utf-8")
         verify = [*SCRIBE, "verify", "--hands", profile, "--claim", "A", "--no-sidecars", "--jobs", "1"]
@@ -75,10 +71,11 @@ def main(peer: str | None = None) -> None:
                 f"enroll {recipe}, {len(rows)} transcribed columns",
                 timed(*SCRIBE, "enroll", hands, "--recipe", recipe, "-o", profile),
             )
-            report(f"verify {recipe}, cold", timed(*verify, questioned[5], repeats=5))
+            report(f"verify {recipe}, cold", timed(*verify[:-2], questioned[5], repeats=5))
+            report(f"verify {recipe}, cold, on one core", timed(*verify, questioned[5], repeats=5))
             show(f"verify {recipe}, in a batch", f"{per_column(verify, questioned):.3f} s a column on one core")
         report("verify, cold, with a transcription", timed(*verify[:-3], questioned[5], repeats=3))
-        report("verify with a PDF report", timed(*verify, questioned[5], "--report", Path(folder, "r.pdf"), repeats=3))
+        report("verify with a PDF report", timed(*verify[:-2], questioned[5], "--report", Path(folder, "r.pdf"), repeats=3))
         show("  size of the PDF", f"{Path(folder, 'r.pdf').stat().st_size / 1e6:.1f} MB")
         show(
             "scribe_cli.verify, in a batch",
