@@ -65,7 +65,7 @@ def scoring_time(name: str) -> None:
 def main() -> None:
     for data in ("medieval", "ahawp-paragraphs", "ahawp-words"):
         measure(data, "default")
-        if data != "medieval":
+        if data == "ahawp-paragraphs":  # On single words `default` is `texture` already.
             measure(data, "texture")
 
 
