@@ -75,7 +75,9 @@ def main(peer: str | None = None) -> None:
             report(f"verify {recipe}, cold, on one core", timed(*verify, questioned[5], repeats=5))
             show(f"verify {recipe}, in a batch", f"{per_column(verify, questioned):.3f} s a column on one core")
         report("verify, cold, with a transcription", timed(*verify[:-3], questioned[5], repeats=3))
-        report("verify with a PDF report", timed(*verify[:-2], questioned[5], "--report", Path(folder, "r.pdf"), repeats=3))
+        report(
+            "verify with a PDF report", timed(*verify[:-2], questioned[5], "--report", Path(folder, "r.pdf"), repeats=3)
+        )
         show("  size of the PDF", f"{Path(folder, 'r.pdf').stat().st_size / 1e6:.1f} MB")
         show(
             "scribe_cli.verify, in a batch",

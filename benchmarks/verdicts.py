@@ -60,12 +60,24 @@ def scrolls() -> None:
         show(f"{name} alone: own columns supported, held out", share(ratios(alone, pages_of(isaiah.bare, hand)) >= 1))
 
 
-def _sample(profile: Profile, page: PageFeatures, hand: int, found: dict[int, list], rng: np.random.Generator) -> None:
+def unenrolled_colleague() -> None:
+    """The hardest false claim: a short passage, by a close colleague of whom the profile knows nothing."""
+    isaiah, rng = reference_set("isaiah"), np.random.default_rng(0)
+    for hand in (0, 1):
+        alone = enrolled([s for s in isaiah.labelled if s.hand == hand])
+        parts = [part for page in pages_of(isaiah.bare, 1 - hand) for part in _passages_of(page, 150, rng)]
+        show(f"{'AB'[hand]} alone: the colleague's passages of 150 supported", share(ratios(alone, parts) >= 1))
+
+
+def _passages_of(page: PageFeatures, size: int, rng: np.random.Generator) -> list[PageFeatures]:
     characters = page.page.characters
+    starts = rng.integers(max(1, len(characters) - size), size=5)
+    return [page.of_passage(with_only(page.page, set(characters[start : start + size]))) for start in starts]
+
+
+def _sample(profile: Profile, page: PageFeatures, hand: int, found: dict[int, list], rng: np.random.Generator) -> None:
     for size, rows in found.items():
-        for start in rng.integers(max(1, len(characters) - size), size=5):
-            part = page.of_passage(with_only(page.page, set(characters[start : start + size])))
-            rows.append(ratios(profile, [part])[0, [hand, 1 - hand]])
+        rows += list(ratios(profile, _passages_of(page, size, rng))[:, [hand, 1 - hand]])
 
 
 def _show(name: str, found: dict[int, list]) -> None:
@@ -150,5 +162,5 @@ def library() -> None:
 
 
 def main() -> None:
-    for part in (scrolls, codices, library, passages, half_size):
+    for part in (scrolls, unenrolled_colleague, codices, library, passages, half_size):
         part()
