@@ -1,9 +1,8 @@
 """`audit`, on the sample columns: 1 to 8 are by A, and 9 to 16 by B."""
 
-from dataclasses import replace
-
 import numpy as np
 from helpers import SAMPLES, manifest, records, references, saved, scribe
+from msgspec.structs import replace
 from PIL import Image, ImageOps
 
 import scribe_cli

@@ -147,7 +147,7 @@ def test_pages_are_turned_named_enrolled_and_searched(browser, tmp_path):
         assert [hand.name for hand in scribe_cli.info(tmp_path / "hands.scribe").hands] == ["=A", "C"]
         tab.open("b.png")
         tab.ask("search")
-        assert tab.page.locator("#answer a").all_inner_texts() == ["a.png", "c.png"]
+        assert tab.page.locator("#answer a").all_inner_texts() == [f"{name}.png ({tmp_path.name})" for name in "ac"]
         tab.page.click("#turn-over")
         tab.settled()
         assert read(tmp_path / "b.png").turned == 180 and tab.errors == []

@@ -40,7 +40,8 @@ def test_the_documented_commands_run(tmp_path):
     assert done.returncode == 0, done.stderr
     assert "\nquestioned.jpg\nnot shown\n" in done.stdout
     # The tutorial shows what is printed. Figures, and so the order of near matches, differ a little between processors.
-    shown, printed = (re.sub(r"\d+", "0", text) for text in (examples("docs/tutorial.md", "console"), done.stdout))
+    on_the_terminal = done.stdout + done.stderr
+    shown, printed = (re.sub(r"\d+", "0", text) for text in (examples("docs/tutorial.md", "console"), on_the_terminal))
     assert set(shown.splitlines()) - set(printed.splitlines()) == set()
     assert done.stdout.splitlines()[-1].startswith("supported")
 

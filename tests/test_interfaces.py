@@ -82,7 +82,7 @@ def test_an_internal_error_keeps_its_traceback_but_not_in_a_report(profile, monk
         raise ZeroDivisionError
 
     (sound,) = scribe_cli.verify(QUESTIONED, profile, "A")
-    monkeypatch.setattr(questions, "extract_features", broken_step)
+    monkeypatch.setattr(questions, "extract_with_line_style", broken_step)
     with caplog.at_level(logging.DEBUG, "scribe_cli"):
         (failed,) = scribe_cli.verify(QUESTIONED, profile, "A")
     assert failed.error.code == "internal"

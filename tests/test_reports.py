@@ -85,7 +85,7 @@ def test_every_command_prints_a_report(command, profile, tmp_path):
         "identify": (["identify", QUESTIONED, "--hands", profile], "Identified: the writing points to A"),
         "batch": (
             ["verify", SAMPLES, "--hands", profile, "--claim", "A"],
-            "3 pages: inconclusive, 1; supported, 1; rejected, 1",
+            "3 pages: inconclusive (1), supported (1), rejected (1)",
         ),
         "compare": (["compare", SAMPLES], "3 pairs"),
         "pair": (["compare", *references(1, 2)], "The two pages side by side"),
