@@ -207,3 +207,13 @@ def test_a_folder_of_manuscripts_is_read_through_its_subfolders(tmp_path):
     (tmp_path / "notes" / "back").symlink_to(tmp_path)
     found = [source.file.relative_to(tmp_path).as_posix() for source in sources_of(tmp_path)]
     assert found == ["MS 2/scans/f2.jpg", "MS 2/scans/f10.jpg", "MS 10/f1.jpg"]
+
+
+def test_reports_and_figures_are_not_taken_for_pages(profile, tmp_path):
+    (tmp_path / "MS").mkdir()
+    shutil.copy(QUESTIONED, page := tmp_path / "MS" / "figure-1.jpg")
+    results = scribe_cli.verify(page, profile, "A")
+    scribe_cli.report(results, tmp_path / "report.pdf", figures=tmp_path / "MS")
+    assert [source.file for source in sources_of(tmp_path)] == [page]
+    printed = [tmp_path / "report.pdf", next(page.parent.glob("*.tif*")), next(page.parent.glob("*.pdf"))]
+    assert ["scribe printed" in source.problem.message for source in sources_of(printed)] == [True] * 3

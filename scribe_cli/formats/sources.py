@@ -20,6 +20,7 @@ from .images import SUFFIXES as IMAGE_SUFFIXES
 from .images import count_pages
 from .layout_files import is_other_xml
 from .paths import PathLike, locate, visible, with_ending
+from .printed import is_printed_by_scribe
 from .sidecars import ImagePage
 
 # The error for a folder with no images says why at most this many of its files were not used, so that it stays short.
@@ -149,8 +150,12 @@ def _pages_of_subfolders(name: str) -> list[Source]:
 
 
 def images_in(folder: Path) -> list[Path]:
-    """The images, PDFs and files of pen trajectories that lie directly in a folder, in natural order."""
-    return [file for file in visible(folder) if file.suffix.lower() in (*IMAGE_SUFFIXES, ".traj") and not file.is_dir()]
+    """The images, PDFs and files of pen trajectories that lie directly in a folder, in natural order.
+
+    scribe's own reports and figures are passed over.
+    """
+    files = [file for file in visible(folder) if file.suffix.lower() in (*IMAGE_SUFFIXES, ".traj")]
+    return [file for file in files if not file.is_dir() and not is_printed_by_scribe(file)]
 
 
 def row_pages(row: tables.Row, table: Path) -> Iterator[Source]:
@@ -247,6 +252,8 @@ def _refuse_unusable(source: Source) -> None:
         raise InputError(f"{source.path} {cause}", "unsupported")
     if file.name.endswith(crops.OVERLAY) and (crops.is_crop_folder(file.parent) or ledger.is_kept_in(file.parent)):
         raise InputError(f"{source.path} is a picture of the cuts, not a page. Give its folder.", "unsupported")
+    if is_printed_by_scribe(file):
+        raise InputError(f"{source.path} is a report or figure that scribe printed, not a page.", "unsupported")
 
 
 def _with_image_for_sidecar(source: Source) -> tuple[Source, int | None]:

@@ -18,6 +18,7 @@ from ..bundles.contents import CHECKSUMS, CONTENTS
 from ..errors import InputError
 from ..formats import checksums
 from ..formats.files import read_text
+from ..formats.printed import REPORT_TITLE, describes_a_report
 from ..formats.scores_table import BOX, PLACE
 from ..formats.tables import BOM, csv_line
 from ..limits import TABLE_BYTES
@@ -30,16 +31,9 @@ _HEADERS = [list(view.columns) for view in VIEWS if view.columns]
 _SINCE_CHECKSUMS = ("input", "setting", "turned", "read")
 """The columns that no table without checksums has."""
 _RECORD_OPENING = '{"schema":1,'
-_REPORT_KEYWORDS = "Printed by scribe"
-"""`report.typ` puts this into every PDF."""
 
 # What follows knows the output that has no mark of its own: that of releases 1.0 and 1.1, and text saved with `>`.
 # A new command need not be added. Its text is then replaced only with --force, if it was saved that way.
-_REPORT_TITLE = re.compile(
-    r"Did .* write this\?|Which (scribes? wrote .*|of these pages did .* write)\?|The same hand\?"
-    r"|Where does the hand change\?|How well are these hands told apart\?",
-    re.DOTALL,
-)
 _REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 # How each command's text opens and closes. A note before or after it breaks the match.
 _VERDICT = r"(Supported|Rejected|Identified|Same|Different): |Inconclusive\. |None of the enrolled|The \w+ vote for "
@@ -116,8 +110,7 @@ def _is_our_pdf(file: Path) -> bool:
 
     with closing(pypdfium2.PdfDocument(file)) as document:
         about = document.get_metadata_dict()
-        is_a_report = about["Keywords"] == _REPORT_KEYWORDS or _REPORT_TITLE.fullmatch(about["Title"])
-        if not (about["Creator"].startswith("Typst") and is_a_report):
+        if not (about["Creator"].startswith("Typst") and describes_a_report(about)):
             return False
         # A viewer that saves highlights or comments adds annotations, or signs as the producer.
         return not about["Producer"] and not any(pypdfium2.raw.FPDFPage_GetAnnotCount(page) for page in document)
@@ -131,7 +124,7 @@ def is_report(file: Path) -> bool:
     if checksums.has_closing_line(text):
         return checksums.text_is_unchanged(text, checksums.HTML_COMMENT)
     title = re.search(r"<title>(.*?)</title>", text[:4096], re.DOTALL)
-    return bool(title and _REPORT_TITLE.fullmatch(title[1]) and _REPORT_POLICY in text and text.endswith("</html>"))
+    return bool(title and REPORT_TITLE.fullmatch(title[1]) and _REPORT_POLICY in text and text.endswith("</html>"))
 
 
 @_damaged_is_not_ours

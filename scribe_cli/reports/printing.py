@@ -17,6 +17,7 @@ from ..choices import Paper
 from ..formats.checksums import HTML_COMMENT, with_closing_line
 from ..formats.files import sole_writer, write_bytes, write_text
 from ..formats.ledger import write_shared
+from ..formats.printed import FIGURES
 from .document import Document, chart_as_svg
 
 if TYPE_CHECKING:
@@ -101,4 +102,4 @@ def write_figures(document: Document, folder: Path, width: float, force: bool) -
         for suffix, content in _figure_files(document, figure, width).items()
     }
     with sole_writer(folder / "figures"):
-        write_shared(folder, "figures", files, force)
+        write_shared(folder, FIGURES, files, force)
