@@ -274,3 +274,13 @@ def test_reports_show_writing_and_no_folders(library, tmp_path, command):
 def test_a_spread_keeps_both_ends_and_repeats_nothing(length, count):
     taken = spread_out(range(length), count)
     assert (taken[0], taken[-1], len(set(taken))) == (0, length - 1, min(length, count))
+
+
+def test_subfolders_that_are_left_out_are_named(tmp_path):
+    for name, page in (("leaf.jpg", QUESTIONED), ("MS 1/f1.jpg", ALL[0])):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(page, tmp_path / name)
+    (found,) = scribe_cli.search(tmp_path / "leaf.jpg", tmp_path)
+    assert f"The subfolder {tmp_path / 'MS 1'} did not count" in found.warnings[0]
+    both = scribe_cli.index([tmp_path, tmp_path / "MS 1"], tmp_path / "all.index")
+    assert (both.indexed, both.warnings) == (2, [])

@@ -63,7 +63,9 @@ def index(
     with right_to_write(file, index_file.is_index, force):
         if not index_file.is_index(file):
             index_file.create_index(file)
-        return update_index(file, batch.share(named.pages.sources), named.indexes, reading, batch, prune)
+        info = update_index(file, batch.share(named.pages.sources), named.indexes, reading, batch, prune)
+    info.warnings += named.warnings
+    return info
 
 
 def search(
@@ -145,7 +147,7 @@ def search_job(
         results=lambda: resumption.results_after(0),
         count=len(sources) + together,
         inputs=inputs + named.inputs,
-        warnings=catalogue.warnings,
+        warnings=catalogue.warnings + named.warnings,
         errors=errors,
         resumption=resumption,
     )
@@ -190,4 +192,4 @@ def grouping_job(
                 write_groups(Path(save), result)
         yield result
 
-    return Job(Grouping, results, inputs=named.inputs, outputs=[Path(save)] if save else [])
+    return Job(Grouping, results, inputs=named.inputs, outputs=[Path(save)] if save else [], warnings=named.warnings)

@@ -11,9 +11,11 @@ from ..choices import ReadingOptions
 from ..collections.indexing import update_index
 from ..collections.stored import DescribedPages, load_collection
 from ..errors import UsageError
+from ..formats.crops import is_crop_folder
 from ..formats.files import cache_folder, sole_writer
 from ..formats.index_file import SUFFIX, create_index, is_index, names_an_index
-from ..formats.paths import PathLike
+from ..formats.paths import PathLike, visible
+from ..formats.sources import images_in
 from ..limits import PAGES_IN_MEMORY
 from ..results import Failure
 
@@ -34,6 +36,26 @@ class NamedCollection:
     @property
     def inputs(self) -> list[Path]:
         return self.indexes + self.pages.inputs
+
+    @property
+    def warnings(self) -> list[str]:
+        """A folder with images of its own stands for those alone, though the user may have meant all beneath it."""
+        folders = [Path(argument) for argument in self.arguments if os.path.isdir(argument)]
+        drawn_on = {source.file.parent for source in self.pages.sources}
+        left_out = [
+            inner
+            for folder in folders
+            if folder.absolute() in drawn_on
+            for inner in visible(folder)
+            if inner.is_dir() and inner.absolute() not in drawn_on and not is_crop_folder(inner) and images_in(inner)
+        ]
+        if not left_out:
+            return []
+        others = f" and {len(left_out) - 1:,} more" if len(left_out) > 1 else ""
+        return [
+            f"The subfolder {left_out[0]}{others} did not count, since the folder above has images of its own. "
+            "Name the subfolders too, or move those images into one."
+        ]
 
     def refuse_options_for_indexes(self, reading: ReadingOptions) -> None:
         if self.indexes and reading != ReadingOptions():
