@@ -1,10 +1,10 @@
 """The few textbook formulas that several packages need. They use numpy alone, since `verify` must start quickly."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
+
+from .arrays import rows_by_class
 
 _ROWS_AT_ONCE = 4096
 _NEGLIGIBLE_LENGTH = 1e-9
@@ -42,23 +42,15 @@ def spread_between_classes(log_odds: np.ndarray) -> float:
     return max(float((log_odds - log_odds.mean(1, keepdims=True)).std()), _NEGLIGIBLE_LENGTH)
 
 
-def _blocks_by_class(rows: np.ndarray, classes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Copies of all the rows, a few at a time so as to bound the memory, each with the class that they are of."""
-    order = np.argsort(classes, kind="stable")
-    class_starts = np.flatnonzero(np.diff(classes[order], prepend=-1))
-    starts = np.union1d(class_starts, np.arange(0, len(rows), _ROWS_AT_ONCE)).tolist()
-    for start, end in pairwise([*starts, len(rows)]):
-        yield classes[order[start]], rows[order[start:end]]
-
-
 def class_means(rows: np.ndarray, classes: np.ndarray, class_count: int, prior_rows: float = 1e-6) -> np.ndarray:
     """Classes x values, as float32: the mean of the `rows` of each class.
 
     Each mean is drawn towards 0, as if its class had `prior_rows` more rows of zeros. An empty class gets 0.
     """
     sums = np.zeros((class_count, rows.shape[1]), rows.dtype)
-    for number, block in _blocks_by_class(rows, classes):
-        sums[number] += block.sum(0)
+    for number, of_class in rows_by_class(classes):
+        for start in range(0, len(of_class), _ROWS_AT_ONCE):  # Rows are copied a few at a time, to bound the memory.
+            sums[number] += rows[of_class[start : start + _ROWS_AT_ONCE]].sum(0)
     return (sums / (np.bincount(classes, minlength=class_count)[:, None] + prior_rows)).astype(np.float32)
 
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from msgspec import UNSET
 
-from ...page import file_name
 from ...results import Failure, IndexInfo, Match, Search
 from .. import terminal, wording
 from .base import CollectionView, Row, cells_of
@@ -19,8 +18,8 @@ _MOST_FAILURES_LISTED = 20
 
 def match_name(match: Match) -> str:
     """With its manuscript, unless its path shows that. A report has no folders, and every book has an f1.jpg."""
-    place = file_name(match.manuscript)
-    return wording.page_name(match.path, match.page, match.label or (None if place in match.path else place))
+    is_in_path = not match.label and match.manuscript in match.path
+    return wording.page_name(match.path, match.page, None if is_in_path else match.manuscript)
 
 
 def conclusion(result: Search) -> str:
